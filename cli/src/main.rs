@@ -1,0 +1,3 @@
+//! The `darwinjit` command.
+
+fn main() {}

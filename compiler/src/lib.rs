@@ -1,0 +1,1 @@
+//! The DarwinBots 2 DNA language and its optimising compiler.

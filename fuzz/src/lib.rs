@@ -1,0 +1,1 @@
+//! Generators and oracles that test darwinjit, and its fuzz targets.

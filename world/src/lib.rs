@@ -1,0 +1,1 @@
+//! The DarwinBots 2 world, parallel and deterministic.
