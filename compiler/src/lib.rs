@@ -1,1 +1,41 @@
 //! The DarwinBots 2 DNA language and its optimising compiler.
+//!
+//! [`BotFile`] turns text into [`Dna`] and back. `darwinjit-runtime` runs it, with the code that this crate
+//! compiles. `docs/language.md` defines the language, and `docs/compiler.md` explains the compiler.
+
+#![forbid(unsafe_code)]
+
+mod arithmetic;
+mod cell;
+mod dna;
+mod effects;
+mod layout;
+mod sysvars;
+mod tally;
+mod text;
+mod token;
+mod words;
+
+pub use cell::{Cell, CellSet, ParseCellError};
+pub use dna::{Dna, MAX_TOKENS};
+pub use effects::Effects;
+pub use sysvars::{Sysvar, SysvarKind};
+pub use text::{BotFile, LoadError, MAX_FILE_BYTES, UnknownWord, decode};
+pub use token::{Class, Token};
+
+/// The compiler's insides, for `darwinjit-runtime` and this project's tools. Any release may change them.
+#[doc(hidden)]
+pub mod unstable {
+    pub mod arithmetic {
+        pub use crate::arithmetic::*;
+    }
+    pub mod layout {
+        pub use crate::layout::*;
+    }
+    pub mod tally {
+        pub use crate::tally::*;
+    }
+    pub mod words {
+        pub use crate::words::*;
+    }
+}

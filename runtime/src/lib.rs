@@ -1,1 +1,43 @@
-//! Engines that run DarwinBots 2 DNA: reference, threaded bytecode and native code.
+//! The engines that run DarwinBots 2 DNA: a reference interpreter, threaded bytecode and native code.
+//!
+//! ```
+//! use darwinjit_compiler::{BotFile, Cell};
+//! use darwinjit_runtime::{Engine, Memory, Runtime, Surroundings};
+//!
+//! let runtime = Runtime::new(Engine::Auto)?;
+//! let bot = BotFile::parse("cond *.eye5 0 > start *.eye5 2 mult .up store stop")?;
+//! let genome = runtime.intern(bot.dna().clone());
+//!
+//! let mut memory = Memory::default();
+//! memory.set(Cell::EYE5, 21);
+//! runtime.runner().run(&genome, &mut memory, &Surroundings::new(0));
+//! assert_eq!(memory.get(Cell::UP), 42);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod engine;
+mod genome;
+#[expect(unsafe_code, reason = "a cell is found by its slot alone")]
+mod memory;
+mod outcome;
+mod reference;
+mod runtime;
+mod shrink;
+mod surroundings;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use darwinjit_compiler::unstable::arithmetic::mix;
+pub use engine::{Engine, ParseEngineError};
+pub use genome::{Genome, GenomeId};
+pub use memory::Memory;
+pub use outcome::{Outcome, Prices};
+pub use reference::run_reference;
+pub use runtime::{Runner, Runtime, RuntimeError, Stats};
+pub use shrink::shrink;
+pub use surroundings::{Surroundings, draws};
+
+/// What the locks of this crate guard is whole between any two steps, so a panic elsewhere need not spread.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,215 @@
+//! Bot files: DarwinBots' text format, in and out.
+
+mod checksum;
+mod export;
+mod load;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub(crate) use export::write_plain;
+
+use crate::Dna;
+
+/// The largest bot file that loads, in bytes. A genome that fills all 32000 tokens takes about a hundredth of it.
+pub const MAX_FILE_BYTES: usize = 32 << 20;
+const MAX_DEFINITIONS: usize = 1000;
+const MAX_TAG_BYTES: usize = 45;
+
+/// Turns a file's bytes into text: UTF-8, or UTF-16 after its byte order mark, with invalid bytes replaced.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// A genome with the metadata that DarwinBots saves beside it.
+///
+/// ```
+/// use darwinjit_compiler::BotFile;
+///
+/// let bot = BotFile::parse("cond *.eye5 0 > start 10 .up store stop")?;
+/// let saved = BotFile::new(bot.dna().clone()).with_generation(7).export();
+/// assert_eq!(BotFile::parse(&saved)?.generation(), 7);
+/// # Ok::<(), darwinjit_compiler::LoadError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct BotFile {
+    dna: Dna,
+    generation: u32,
+    mutations: u32,
+    tag: Option<String>,
+    inherited: [i16; 20],
+    spans: Vec<Range<u32>>,
+    unknown_words: Vec<UnknownWord>,
+}
+
+impl BotFile {
+    /// A file for this genome, with no metadata yet.
+    pub fn new(dna: Dna) -> BotFile {
+        BotFile {
+            dna,
+            generation: 0,
+            mutations: 0,
+            tag: None,
+            inherited: [0; 20],
+            spans: Vec::new(),
+            unknown_words: Vec::new(),
+        }
+    }
+
+    /// Loads text. Unknown words are no error: see [`unknown_words`](BotFile::unknown_words).
+    pub fn parse(text: &str) -> Result<BotFile, LoadError> {
+        check_size(text.len())?;
+        load::load(text)
+    }
+
+    /// Loads a file's content, as [`decode`] reads it.
+    pub fn from_bytes(bytes: &[u8]) -> Result<BotFile, LoadError> {
+        check_size(bytes.len())?;
+        load::load(&decode(bytes))
+    }
+
+    /// The text of a file that DarwinBots loads, with CRLF line ends.
+    pub fn export(&self) -> String {
+        export::export(self)
+    }
+
+    /// The genome.
+    pub fn dna(&self) -> &Dna {
+        &self.dna
+    }
+
+    /// The bot's generation; 0 if the file gives none, or was edited after it was saved.
+    pub fn generation(&self) -> u32 {
+        self.generation
+    }
+
+    /// The mutations that the bot had gathered; 0 if the file gives none, or was edited after it was saved.
+    pub fn mutations(&self) -> u32 {
+        self.mutations
+    }
+
+    /// The bot's label.
+    pub fn tag(&self) -> Option<&str> {
+        self.tag.as_deref()
+    }
+
+    /// The words that are probably slips, in the order of the text.
+    pub fn unknown_words(&self) -> &[UnknownWord] {
+        &self.unknown_words
+    }
+
+    /// The bytes of the loaded text that gave the token at this index of [`Dna::tokens`].
+    pub fn token_span(&self, index: usize) -> Option<Range<usize>> {
+        self.spans.get(index).map(|span| span.start as usize..span.end as usize)
+    }
+
+    /// Sets the generation.
+    #[must_use]
+    pub fn with_generation(self, generation: u32) -> BotFile {
+        BotFile { generation, ..self }
+    }
+
+    /// Sets the number of mutations.
+    #[must_use]
+    pub fn with_mutations(self, mutations: u32) -> BotFile {
+        BotFile { mutations, ..self }
+    }
+
+    /// Sets the label. It is cut to 45 bytes, and each byte that is not printable ASCII becomes `?`.
+    #[must_use]
+    pub fn with_tag(self, tag: &str) -> BotFile {
+        BotFile { tag: clean_tag(tag), ..self }
+    }
+
+    /// Sets cells 971 to 990, which export writes as a first gene that deletes itself.
+    #[must_use]
+    pub fn with_inherited_memory(self, inherited: [i16; 20]) -> BotFile {
+        BotFile { inherited, ..self }
+    }
+}
+
+/// A word that is neither in the language, nor a known name, nor wholly a number. It loads all the same.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownWord {
+    text: String,
+    line: usize,
+    span: Range<usize>,
+    value: i16,
+}
+
+impl UnknownWord {
+    /// The word, shortened and safe to print on a terminal.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Its line, counting from 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// Its bytes in the loaded text.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    /// The number that it loads as: 0, unless it begins with digits.
+    pub fn value(&self) -> i16 {
+        self.value
+    }
+}
+
+/// Why a bot file does not load. The message names neither the file nor the line.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{problem}")]
+pub struct LoadError {
+    line: usize,
+    problem: Problem,
+}
+
+impl LoadError {
+    /// The line at fault, counting from 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+enum Problem {
+    #[error("`{0}` is out of range: numbers run from -32768 to 32767, and `mult` makes larger ones")]
+    OutOfRange(String),
+    #[error("`{0}` begins with `def`, so it must be a definition such as `def count 60`")]
+    BadDefinition(String),
+    #[error("too many definitions: a bot may have {MAX_DEFINITIONS}")]
+    TooManyDefinitions,
+    #[error("the file is too large to be a bot: the limit is {} MiB", MAX_FILE_BYTES >> 20)]
+    TooLarge,
+}
+
+fn check_size(bytes: usize) -> Result<(), LoadError> {
+    if bytes > MAX_FILE_BYTES { Err(LoadError { line: 1, problem: Problem::TooLarge }) } else { Ok(()) }
+}
+
+fn clean_tag(tag: &str) -> Option<String> {
+    let shown = |byte: u8| if matches!(byte, b' '..=b'~') { char::from(byte) } else { '?' };
+    let tag: String = tag.bytes().take(MAX_TAG_BYTES).map(shown).collect();
+    let tag = tag.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
+    (!tag.is_empty()).then_some(tag)
+}
+
+/// The start of someone's text, without the characters that a terminal would obey.
+pub(crate) fn printable(text: &str) -> String {
+    const SHOWN: usize = 40;
+    let mut shown = String::new();
+    let mut characters = text.chars();
+    for character in characters.by_ref().take(SHOWN) {
+        match character {
+            ' '..='~' => shown.push(character),
+            _ => shown.extend(character.escape_debug()),
+        }
+    }
+    if characters.next().is_some() {
+        shown.push_str("...");
+    }
+    shown
+}

@@ -1,0 +1,132 @@
+//! Tokens: the pairs of numbers that a genome is made of, and that mutation works on.
+
+use std::fmt;
+
+use crate::Cell;
+use crate::words::{Store, Word};
+
+/// The type of a token. The discriminants are DarwinBots' type numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(u16)]
+pub enum Class {
+    /// Pushes its value.
+    Number,
+    /// Pushes the content of the cell at its value.
+    Read,
+    /// `add` to `over`.
+    Basic,
+    /// `angle` to `debugbool`.
+    Advanced,
+    /// `~` to `>>`.
+    Bitwise,
+    /// `<` to `<=`.
+    Comparison,
+    /// `and` to `overbool`.
+    Logic,
+    /// `store` to `negstore`.
+    Store,
+    /// Has no words.
+    Reserved,
+    /// `cond`, `start`, `else` and `stop`.
+    Marker,
+    /// `end`.
+    End,
+}
+
+impl Class {
+    /// Every class, by type number.
+    pub const ALL: [Class; 11] = [
+        Class::Number,
+        Class::Read,
+        Class::Basic,
+        Class::Advanced,
+        Class::Bitwise,
+        Class::Comparison,
+        Class::Logic,
+        Class::Store,
+        Class::Reserved,
+        Class::Marker,
+        Class::End,
+    ];
+}
+
+/// One word of a genome. Within a class, the words have the values 1, 2, 3 and so on.
+///
+/// Every pair is a token. One that spells no word does nothing when it runs, and is written `VOID`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Token {
+    class: Class,
+    value: i16,
+}
+
+impl Token {
+    /// `store`.
+    pub const STORE: Token = Store::Store.token();
+    /// `end`.
+    pub const END: Token = Token::new(Class::End, 1);
+
+    /// The token with this class and value.
+    #[inline]
+    pub const fn new(class: Class, value: i16) -> Token {
+        Token { class, value }
+    }
+
+    /// The token that pushes `value`.
+    #[inline]
+    pub const fn number(value: i16) -> Token {
+        Token::new(Class::Number, value)
+    }
+
+    /// The token that pushes the content of the cell at `address`.
+    #[inline]
+    pub const fn read(address: i16) -> Token {
+        Token::new(Class::Read, address)
+    }
+
+    /// The type.
+    #[inline]
+    pub const fn class(self) -> Class {
+        self.class
+    }
+
+    /// The number, the address, or the word's place in its class.
+    #[inline]
+    pub const fn value(self) -> i16 {
+        self.value
+    }
+
+    pub(crate) fn is_store(self) -> bool {
+        matches!(Word::of(self), Word::Store(_))
+    }
+
+    /// The name of the sysvar whose address is exactly this token's value.
+    pub(crate) fn sysvar_name(self) -> Option<&'static str> {
+        Cell::new(u16::try_from(self.value).ok()?)?.name()
+    }
+}
+
+impl std::hash::Hash for Token {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write_u32((self.class as u32) << 16 | u32::from(self.value as u16));
+    }
+}
+
+impl fmt::Display for Token {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.class, self.sysvar_name()) {
+            (Class::Number, _) => write!(f, "{}", self.value),
+            (Class::Read, Some(name)) => write!(f, "*.{name}"),
+            (Class::Read, None) => write!(f, "*{}", self.value),
+            _ => f.write_str(Word::of(*self).spelling().unwrap_or("VOID")),
+        }
+    }
+}
+
+impl fmt::Debug for Token {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match Word::of(*self) {
+            Word::Void => write!(f, "VOID({:?}, {})", self.class, self.value),
+            _ => fmt::Display::fmt(self, f),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! A bot's 1000 cells, in the two banks that the compiler's `layout` module describes.
+
+use std::fmt;
+use std::mem::offset_of;
+
+use darwinjit_compiler::Cell;
+use darwinjit_compiler::unstable::arithmetic::CELL_LIMIT;
+use darwinjit_compiler::unstable::layout::{FREE_SLOTS, NAMED_SLOTS, POINTER_SLOTS};
+
+use crate::Genome;
+
+/// The cells that share a cache line.
+pub(crate) const LINE_SLOTS: usize = 32;
+
+/// A bot's memory. Every cell holds a value from -32000 to 32000, and starts at 0.
+#[derive(Clone)]
+#[repr(C, align(64))]
+pub struct Memory {
+    low: [i16; POINTER_SLOTS.start],
+    free: FreePointer,
+    high: [i16; NAMED_SLOTS - POINTER_SLOTS.end],
+}
+
+/// Eight bytes wide on every host. Until a free cell is written, all of them read as 0.
+#[derive(Clone)]
+#[repr(C, align(8))]
+struct FreePointer(Option<Box<FreeBank>>);
+
+#[derive(Clone)]
+#[repr(C, align(64))]
+struct FreeBank([i16; FREE_SLOTS]);
+
+static BLANK: FreeBank = FreeBank([0; FREE_SLOTS]);
+
+const _: () = assert!(size_of::<Memory>() == 2 * NAMED_SLOTS && offset_of!(Memory, high) == 2 * POINTER_SLOTS.end);
+
+impl Memory {
+    /// The value of a cell.
+    #[inline]
+    pub fn get(&self, cell: Cell) -> i16 {
+        match cell.slot() {
+            // SAFETY: a cell's slot in the named bank is the index of an `i16` of `low` or `high` within `self`.
+            slot @ ..NAMED_SLOTS => unsafe { *std::ptr::from_ref(self).cast::<i16>().add(slot) },
+            slot => self.free_bank().0[slot - NAMED_SLOTS],
+        }
+    }
+
+    /// Writes a cell, limiting the value to the range of a cell.
+    #[inline]
+    pub fn set(&mut self, cell: Cell, value: i16) {
+        let value = value.clamp(-CELL_LIMIT as i16, CELL_LIMIT as i16);
+        match cell.slot() {
+            // SAFETY: as in `get`.
+            slot @ ..NAMED_SLOTS => unsafe { *std::ptr::from_mut(self).cast::<i16>().add(slot) = value },
+            _ if value == 0 && self.free.0.is_none() => {}
+            slot => self.free_bank_mut().0[slot - NAMED_SLOTS] = value,
+        }
+    }
+
+    /// Sets a cell to 0.
+    #[inline]
+    pub fn clear(&mut self, cell: Cell) {
+        self.set(cell, 0);
+    }
+
+    /// The cells that are not 0, by address.
+    pub fn iter(&self) -> impl Iterator<Item = (Cell, i16)> {
+        Cell::all().map(|cell| (cell, self.get(cell))).filter(|&(_, value)| value != 0)
+    }
+
+    /// Starts to fetch the lines of the free bank that the genome touches.
+    #[doc(hidden)]
+    #[inline]
+    pub fn prefetch_for(&self, genome: &Genome) {
+        let Some(bank) = &self.free.0 else { return };
+        let mut lines = genome.free_lines();
+        while lines != 0 {
+            prefetch(bank.0.as_ptr().wrapping_add(lines.trailing_zeros() as usize * LINE_SLOTS));
+            lines &= lines - 1;
+        }
+    }
+
+    #[inline]
+    fn free_bank(&self) -> &FreeBank {
+        self.free.0.as_deref().unwrap_or(&BLANK)
+    }
+
+    #[inline]
+    fn free_bank_mut(&mut self) -> &mut FreeBank {
+        #[cold]
+        fn allocate() -> Box<FreeBank> {
+            Box::new(FreeBank([0; FREE_SLOTS]))
+        }
+        self.free.0.get_or_insert_with(allocate)
+    }
+}
+
+#[inline]
+fn prefetch(line: *const i16) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+    // SAFETY: SSE is enabled, and a prefetch is a hint that accesses nothing.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(line.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch is a hint that accesses nothing.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) line, options(nostack, readonly, preserves_flags));
+    }
+    let _ = line;
+}
+
+impl Default for Memory {
+    fn default() -> Memory {
+        Memory { low: [0; _], free: FreePointer(None), high: [0; _] }
+    }
+}
+
+impl PartialEq for Memory {
+    fn eq(&self, other: &Memory) -> bool {
+        self.low == other.low && self.high == other.high && self.free_bank().0 == other.free_bank().0
+    }
+}
+
+impl Eq for Memory {}
+
+impl FromIterator<(Cell, i16)> for Memory {
+    fn from_iter<I: IntoIterator<Item = (Cell, i16)>>(cells: I) -> Memory {
+        let mut memory = Memory::default();
+        cells.into_iter().for_each(|(cell, value)| memory.set(cell, value));
+        memory
+    }
+}
+
+impl fmt::Debug for Memory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_cell_keeps_a_value_of_its_own() {
+        let cells = || Cell::all().map(|cell| (cell, cell.address() as i16));
+        assert!(cells().collect::<Memory>().iter().eq(cells()));
+    }
+
+    #[test]
+    fn values_are_limited() {
+        let memory = Memory::from_iter([(Cell::UP, i16::MAX), (Cell::wrapping(50), i16::MIN)]);
+        assert_eq!((memory.get(Cell::UP), memory.get(Cell::wrapping(50))), (32_000, -32_000));
+    }
+
+    #[test]
+    fn only_a_value_allocates_the_free_bank_and_equality_ignores_it() {
+        let (mut memory, cell) = (Memory::default(), Cell::wrapping(50));
+        memory.set(cell, 0);
+        assert!(memory.free.0.is_none());
+        memory.set(cell, 1);
+        assert_ne!(memory, Memory::default());
+        memory.clear(cell);
+        assert_eq!(memory, Memory::default());
+    }
+}
