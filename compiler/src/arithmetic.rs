@@ -101,7 +101,11 @@ pub fn sub(a: i32, b: i32) -> i32 {
 
 #[inline]
 fn sum(a: i32, b: i32, sign: i32) -> i32 {
-    if a.abs() <= EXACT_IN_SINGLE && b.abs() <= EXACT_IN_SINGLE { a + sign * b } else { large_sum(a, b, sign) }
+    if a.abs() <= EXACT_IN_SINGLE && b.abs() <= EXACT_IN_SINGLE {
+        a + sign * b
+    } else {
+        large_sum(a, b, sign)
+    }
 }
 
 #[cold]
@@ -289,7 +293,10 @@ mod tests {
 
     #[test]
     fn extreme_draws_stay_in_range() {
-        assert_eq!([rnd(5, 1), rnd(5, LAST_DRAW), rnd(-5, 1), rnd(-5, LAST_DRAW), rnd(-1, 7)], [0, 5, -1, -4, 0]);
+        assert_eq!(
+            [rnd(5, 1), rnd(5, LAST_DRAW), rnd(-5, 1), rnd(-5, LAST_DRAW), rnd(-1, 7)],
+            [0, 5, -1, -4, 0]
+        );
         for m in -CELL_LIMIT..=CELL_LIMIT {
             assert_eq!((rnd_store(m, 1), rnd_store(m, LAST_DRAW)), (0, m));
         }

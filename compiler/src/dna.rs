@@ -118,7 +118,9 @@ fn signature(tokens: &[Token]) -> [i16; 11] {
         let cell = match (token.class(), token.value()) {
             (Class::Read, value) if EYES.contains(&value) => Cell::MYEYE,
             (Class::Number, value) if value == address(Cell::TIE) => Cell::MYTIES,
-            (Class::Number, value) if MOVES.contains(&value) && stored_to() => Cell::MYUP.offset(value as u16 - 1),
+            (Class::Number, value) if MOVES.contains(&value) && stored_to() => {
+                Cell::MYUP.offset(value as u16 - 1)
+            }
             (Class::Number, value) if value == address(Cell::MKPOISON) && stored_to() => Cell::MYPOISON,
             (Class::Number, value) if value == address(Cell::MKVENOM) && stored_to() => Cell::MYVENOM,
             _ => continue,

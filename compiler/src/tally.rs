@@ -132,7 +132,8 @@ mod tests {
     #[test]
     fn the_largest_counts_do_not_disturb_each_other() {
         let most = |meter| if meter == Meter::Store { 16_000 * STORE_PARTS } else { 32_000 };
-        let tally = Meter::ALL.into_iter().fold(Tally::ZERO, |sum, meter| sum + Tally::of(meter, most(meter)));
+        let tally =
+            Meter::ALL.into_iter().fold(Tally::ZERO, |sum, meter| sum + Tally::of(meter, most(meter)));
         assert!(Meter::ALL.into_iter().all(|meter| tally.count(meter) == most(meter)));
     }
 

@@ -137,7 +137,8 @@ mod tests {
 
     #[test]
     fn all_77_words_load_as_they_are_spelt() {
-        let pairs = Class::ALL.into_iter().flat_map(|class| (-1..20).map(move |value| Token::new(class, value)));
+        let pairs =
+            Class::ALL.into_iter().flat_map(|class| (-1..20).map(move |value| Token::new(class, value)));
         let words: Vec<_> = pairs.filter_map(|token| Some((token, Word::of(token).spelling()?))).collect();
         assert_eq!(words.len(), 77);
         for (token, text) in words {

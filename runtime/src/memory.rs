@@ -32,7 +32,8 @@ struct FreeBank([i16; FREE_SLOTS]);
 
 static BLANK: FreeBank = FreeBank([0; FREE_SLOTS]);
 
-const _: () = assert!(size_of::<Memory>() == 2 * NAMED_SLOTS && offset_of!(Memory, high) == 2 * POINTER_SLOTS.end);
+const _: () =
+    assert!(size_of::<Memory>() == 2 * NAMED_SLOTS && offset_of!(Memory, high) == 2 * POINTER_SLOTS.end);
 
 impl Memory {
     /// The value of a cell.

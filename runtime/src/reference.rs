@@ -127,7 +127,9 @@ impl Run<'_> {
             Basic::Mult => self.integers.binary(math::mult),
             Basic::Div => self.integers.binary(math::div),
             Basic::Mod => self.integers.binary(math::modulo),
-            Basic::Rnd => self.integers.unary(|a| math::rnd(a, math::draw(self.surroundings.draws, position))),
+            Basic::Rnd => {
+                self.integers.unary(|a| math::rnd(a, math::draw(self.surroundings.draws, position)))
+            }
             Basic::Fetch => {
                 let address = self.integers.pop();
                 self.integers.push(self.read(address));

@@ -51,7 +51,9 @@ pub struct Stats {
 impl Runtime {
     /// Fails only for [`Engine::Native`], on a host without native code.
     pub fn new(engine: Engine) -> Result<Runtime, RuntimeError> {
-        Ok(Runtime { shared: Arc::new(Shared { engine, genomes: GenomeTable::new(), runs: AtomicU64::new(0) }) })
+        Ok(Runtime {
+            shared: Arc::new(Shared { engine, genomes: GenomeTable::new(), runs: AtomicU64::new(0) }),
+        })
     }
 
     /// The engine that was asked for.
@@ -75,7 +77,12 @@ impl Runtime {
     /// The figures so far, less those of runners that are still alive.
     pub fn stats(&self) -> Stats {
         let (genomes_seen, genomes_alive) = self.shared.genomes.census();
-        Stats { genomes_seen, genomes_alive, reference_runs: self.shared.runs.load(Ordering::Relaxed), ..Stats::default() }
+        Stats {
+            genomes_seen,
+            genomes_alive,
+            reference_runs: self.shared.runs.load(Ordering::Relaxed),
+            ..Stats::default()
+        }
     }
 }
 

@@ -10,7 +10,12 @@ const TOKEN_BUDGET: usize = 4_000_000;
 /// The smallest case found on which `engine` still differs from the reference, or `None` if it agrees on this one.
 ///
 /// For [`Engine::Auto`], a difference in either tier counts.
-pub fn shrink(engine: Engine, dna: &Dna, memory: &Memory, surroundings: &Surroundings) -> Option<(Dna, Memory)> {
+pub fn shrink(
+    engine: Engine,
+    dna: &Dna,
+    memory: &Memory,
+    surroundings: &Surroundings,
+) -> Option<(Dna, Memory)> {
     let tiers = if engine == Engine::Auto { vec![Engine::Threaded, Engine::Native] } else { vec![engine] };
     tiers.into_iter().filter_map(|tier| Runtime::new(tier).ok()).find_map(|runtime| {
         minimise(dna, memory, |dna, memory| {
@@ -80,7 +85,9 @@ mod tests {
 
     #[test]
     fn only_what_the_fault_needs_is_left() {
-        let bot = dna("cond *.nrg 9 > start 3 .up store *.eye5 2 mult .dx store 50 inc stop start 1 .dn store stop");
+        let bot = dna(
+            "cond *.nrg 9 > start 3 .up store *.eye5 2 mult .dx store 50 inc stop start 1 .dn store stop",
+        );
         let memory = Memory::from_iter([(Cell::NRG, 10), (Cell::EYE5, 21), (Cell::BODY, 4)]);
         let writes_42 = |dna: &Dna, memory: &Memory| {
             let mut memory = memory.clone();
@@ -94,7 +101,10 @@ mod tests {
     #[test]
     fn agreement_has_nothing_to_shrink() {
         for engine in Engine::ALL {
-            assert_eq!(shrink(engine, &dna("start 9 rnd .up store"), &Memory::default(), &Surroundings::new(1)), None);
+            assert_eq!(
+                shrink(engine, &dna("start 9 rnd .up store"), &Memory::default(), &Surroundings::new(1)),
+                None
+            );
         }
     }
 }

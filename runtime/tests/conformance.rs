@@ -52,7 +52,8 @@ fn judge(runtime: &Runtime, case: &Case, bots: &Path) -> Result<(), String> {
         (Err(error), false) => return Err(error.to_string()),
     };
     let genome = runtime.intern(bot.dna().clone());
-    let mut memory: Memory = case.memory.iter().map(|(&at, &value)| (Cell::new(at).unwrap(), value)).collect();
+    let mut memory: Memory =
+        case.memory.iter().map(|(&at, &value)| (Cell::new(at).unwrap(), value)).collect();
     let mut energy = 0.0;
     for cycle in 0..case.cycles.unwrap_or(1) {
         let surroundings = Surroundings::new(draws(1, cycle, 1)).position(case.position[0], case.position[1]);
@@ -108,10 +109,11 @@ fn auto() {
 }
 
 #[test]
-#[ignore = "needs the community's bots"]
 fn community_bots() {
-    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared");
-    let shared = std::env::var_os("DARWINJIT_SHARED").map_or_else(beside, PathBuf::from);
+    let Some(shared) = std::env::var_os("DARWINJIT_SHARED").map(PathBuf::from) else {
+        eprintln!("DARWINJIT_SHARED is not set, so the community's bots are not checked");
+        return;
+    };
     for engine in Engine::ALL {
         check(engine, &[shared.join("conformance/dna/bots.jsonl")], &shared.join("bots"));
     }

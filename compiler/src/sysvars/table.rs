@@ -29,11 +29,13 @@ const CONSUMED: &str = "cleared every cycle, once used";
 const REWRITTEN: &str = "rewritten every cycle";
 const UNTOUCHED: &str = "never touched";
 const FROM_TIE: &str = "from age 2, rewritten every cycle from the tie chosen by readtie; cleared when there is no such tie; also filled when the bot makes a tie";
-const FROM_SIGHT: &str = "cleared after the DNA runs; set from what the focus eye sees or the bot collides with";
+const FROM_SIGHT: &str =
+    "cleared after the DNA runs; set from what the focus eye sees or the bot collides with";
 const FROM_CONTACT: &str = "cleared after the DNA runs; set by a contact";
 const FROM_SHOT: &str = "cleared after the DNA runs; set by a shot that lands";
 const FROM_GENOME: &str = "written when the genome is loaded, inherited or changed";
-const TIE_SHAPE: &str = "rewritten every cycle while that tie is hardened; obeyed only after a two-operand store";
+const TIE_SHAPE: &str =
+    "rewritten every cycle while that tie is hardened; obeyed only after a two-operand store";
 const MADE: &str = "cleared once used; kept while energy is 0 or less";
 
 // Constant, name, address, kind, whether mutation may read it, and write it, upkeep, meaning.

@@ -12,7 +12,8 @@ const FIRST_INHERITED_CELL: usize = 971;
 /// The token at an index as a file shows it: a number that is stored to goes by its sysvar's name.
 fn spell(tokens: &[Token], index: usize) -> impl fmt::Display {
     let token = tokens[index];
-    let is_target = token.class() == Class::Number && tokens.get(index + 1).is_some_and(|next| next.is_store());
+    let is_target =
+        token.class() == Class::Number && tokens.get(index + 1).is_some_and(|next| next.is_store());
     fmt::from_fn(move |f| match token.sysvar_name() {
         Some(name) if is_target => write!(f, ".{name}"),
         _ => write!(f, "{token}"),

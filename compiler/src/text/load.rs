@@ -158,7 +158,8 @@ fn number(text: &str) -> Result<(i16, bool), Problem> {
 /// The longest match of `[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?` at the start.
 fn numeric_prefix(text: &str) -> &str {
     let bytes = text.as_bytes();
-    let one_of = |at: usize, set: &[u8]| at + usize::from(bytes.get(at).is_some_and(|byte| set.contains(byte)));
+    let one_of =
+        |at: usize, set: &[u8]| at + usize::from(bytes.get(at).is_some_and(|byte| set.contains(byte)));
     let digits = |at: usize| at + bytes[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
 
     let whole = one_of(0, b"+-");
