@@ -23,7 +23,7 @@ pub(crate) const MIX_ROUNDS: [(u32, u64); 2] = [(30, 0xbf58_476d_1ce4_e5b9), (27
 pub(crate) const MIX_LAST_SHIFT: u32 = 31;
 
 const UNITS_PER_RADIAN: f32 = 200.0;
-const FULL_TURN: i32 = 1256;
+pub(crate) const FULL_TURN: i32 = 1256;
 
 /// Where a bot is, for `angle` and `dist`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +38,21 @@ pub struct Place {
 impl Place {
     /// The corner of a field that needs no scaling.
     pub const ORIGIN: Place = Place { position: [0.0; 2], scale: [1.0; 2] };
+}
+
+/// All that a run can know besides its cells.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Ambient {
+    /// The key of the run's random draws.
+    pub draws: u64,
+    /// Where the bot is.
+    pub place: Place,
+}
+
+impl Ambient {
+    /// For words that do not look.
+    pub const NOWHERE: Ambient = Ambient { draws: 0, place: Place::ORIGIN };
 }
 
 /// The scale of one side of the field.

@@ -67,6 +67,10 @@ impl Cell {
     pub const fn slot(self) -> usize {
         self.slot as usize
     }
+
+    pub(crate) fn in_slot(slot: usize) -> Option<Cell> {
+        Cell::new(*ADDRESS_OF_SLOT.get(slot)?)
+    }
 }
 
 impl Ord for Cell {
@@ -160,9 +164,60 @@ impl CellSet {
         })
     }
 
+    /// The cells in either set.
+    #[inline]
+    #[must_use]
+    pub fn union(&self, other: &CellSet) -> CellSet {
+        CellSet { bits: std::array::from_fn(|word| self.bits[word] | other.bits[word]) }
+    }
+
+    /// The cells in both sets.
+    #[inline]
+    #[must_use]
+    pub fn intersection(&self, other: &CellSet) -> CellSet {
+        CellSet { bits: std::array::from_fn(|word| self.bits[word] & other.bits[word]) }
+    }
+
+    /// The cells in this set and not in the other.
+    #[inline]
+    #[must_use]
+    pub fn without(&self, other: &CellSet) -> CellSet {
+        CellSet { bits: std::array::from_fn(|word| self.bits[word] & !other.bits[word]) }
+    }
+
+    /// The cells that the addresses from `first` to `last` reach. `first` is not 0.
+    pub(crate) const fn reached_by(first: u32, last: u32) -> CellSet {
+        const ALL: CellSet = CellSet::EMPTY.with_span(1, CELLS);
+        if (last - first) as usize >= CELLS {
+            return ALL;
+        }
+        let (first, last) = ((first as usize - 1) % CELLS + 1, (last as usize - 1) % CELLS + 1);
+        if first <= last {
+            CellSet::EMPTY.with_span(first, last)
+        } else {
+            CellSet::EMPTY.with_span(first, CELLS).with_span(1, last)
+        }
+    }
+
+    const fn with_span(mut self, mut first: usize, last: usize) -> CellSet {
+        while first <= last {
+            let beyond = if first / 64 == last / 64 { 63 - last % 64 } else { 0 };
+            self.bits[first / 64] |= (u64::MAX << (first % 64)) & (u64::MAX >> beyond);
+            first = (first | 63) + 1;
+        }
+        self
+    }
+
+    #[inline]
     pub(crate) const fn insert(&mut self, cell: Cell) {
         let address = cell.address() as usize;
         self.bits[address / 64 % WORDS] |= 1 << (address % 64);
+    }
+
+    #[inline]
+    pub(crate) const fn remove(&mut self, cell: Cell) {
+        let address = cell.address() as usize;
+        self.bits[address / 64 % WORDS] &= !(1 << (address % 64));
     }
 }
 

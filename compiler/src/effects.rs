@@ -1,6 +1,7 @@
 //! The cells that a genome can read and write.
 
 use crate::CellSet;
+use crate::ir::{Op, Program};
 
 /// What a genome can do to memory. Both sets may be larger than the truth, and never smaller.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,7 +11,7 @@ pub struct Effects {
 }
 
 impl Effects {
-    /// The cells whose value at the start of a run can affect another cell, a tie flag or the energy charged.
+    /// The cells whose value at the start of a run can affect what it writes, a tie flag or the energy charged.
     #[inline]
     pub fn reads(&self) -> &CellSet {
         &self.reads
@@ -20,5 +21,22 @@ impl Effects {
     #[inline]
     pub fn writes(&self) -> &CellSet {
         &self.writes
+    }
+}
+
+impl Program {
+    /// Every cell that the program's instructions can load or store. The more passes have run, the fewer.
+    pub fn effects(&self) -> Effects {
+        let (mut reads, mut writes) = (CellSet::EMPTY, CellSet::EMPTY);
+        for (_, inst) in self.body() {
+            match inst.op {
+                Op::Load(cell) => reads.insert(cell),
+                Op::Store(cell, _) => writes.insert(cell),
+                Op::LoadAt(address) => reads = reads.union(&self.range(address).cells_read()),
+                Op::StoreAt(address, _) => writes = writes.union(&self.range(address).cells_written()),
+                _ => {}
+            }
+        }
+        Effects { reads, writes }
     }
 }

@@ -5,6 +5,7 @@
 //! bank, which most bots never allocate. A *slot* numbers the cells of both banks, the named one first.
 
 use crate::sysvars::TABLE;
+use crate::{Cell, CellSet};
 
 /// The named cells in the order of their slots. Any order is correct; this one is tuned to the world's phases.
 #[rustfmt::skip]
@@ -53,12 +54,35 @@ pub const CELLS: usize = 1000;
 pub const NAMED_SLOTS: usize = 256;
 /// The length of the free bank, in whole cache lines.
 pub const FREE_SLOTS: usize = 768;
+/// The slots of both banks.
+pub const SLOTS: usize = NAMED_SLOTS + FREE_SLOTS;
+/// The length of the ring that holds the spill stack: a power of two beyond the stack's capacity.
+pub const SPILL_RING: usize = 128;
 /// Slots of the named bank that hold the pointer to the free bank, and no cell.
 pub const POINTER_SLOTS: std::ops::Range<usize> = 64..68;
 
 /// The slot of each address. Entry 0 repeats entry 1000, so `abs(x) % 1000` indexes it for any `x`.
 pub const SLOT_OF_ADDRESS: &[u16; CELLS + 1] = &assign_slots();
-pub(crate) const ADDRESS_OF_SLOT: &[u16; NAMED_SLOTS + FREE_SLOTS] = &invert_slots();
+pub(crate) const ADDRESS_OF_SLOT: &[u16; SLOTS] = &invert_slots();
+
+/// The cells of the free bank.
+pub const FREE_CELLS: CellSet = {
+    let (mut cells, mut address) = (CellSet::EMPTY, 1);
+    while address <= CELLS {
+        if SLOT_OF_ADDRESS[address] as usize >= NAMED_SLOTS {
+            cells.insert(Cell::wrapping(address as i32));
+        }
+        address += 1;
+    }
+    cells
+};
+
+/// The bit of the tie flags that a store at this address raises, or 0.
+#[inline]
+pub fn tie_flag(address: i32) -> u8 {
+    let bit = (address.unsigned_abs() % CELLS as u32).wrapping_sub(Cell::TIEANG1.address().into());
+    1u8.checked_shl(bit).unwrap_or(0)
+}
 
 const fn assign_slots() -> [u16; CELLS + 1] {
     const UNASSIGNED: u16 = u16::MAX;
@@ -83,13 +107,13 @@ const fn assign_slots() -> [u16; CELLS + 1] {
         }
         address += 1;
     }
-    assert!(slot <= NAMED_SLOTS + FREE_SLOTS, "the free bank is full");
+    assert!(slot <= SLOTS, "the free bank is full");
     slots[0] = slots[CELLS];
     slots
 }
 
-const fn invert_slots() -> [u16; NAMED_SLOTS + FREE_SLOTS] {
-    let mut addresses = [0; NAMED_SLOTS + FREE_SLOTS];
+const fn invert_slots() -> [u16; SLOTS] {
+    let mut addresses = [0; SLOTS];
     let mut address = 1;
     while address <= CELLS {
         addresses[SLOT_OF_ADDRESS[address] as usize] = address as u16;
@@ -113,7 +137,6 @@ const fn address_named(name: &str) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Cell;
 
     #[test]
     fn exactly_the_named_cells_lie_in_the_named_bank() {

@@ -6,10 +6,16 @@
 #![forbid(unsafe_code)]
 
 mod arithmetic;
+mod bytecode;
 mod cell;
 mod dna;
 mod effects;
+mod ir;
 mod layout;
+mod lower;
+mod native;
+mod passes;
+mod schedule;
 mod sysvars;
 mod tally;
 mod text;
@@ -28,6 +34,16 @@ pub use token::{Class, Token};
 pub mod unstable {
     pub mod arithmetic {
         pub use crate::arithmetic::*;
+    }
+    pub mod bytecode {
+        pub use crate::bytecode::*;
+    }
+    pub mod ir {
+        pub use crate::ir::*;
+        pub use crate::passes::{Passes, compile};
+    }
+    pub mod native {
+        pub use crate::native::*;
     }
     pub mod layout {
         pub use crate::layout::*;

@@ -84,6 +84,18 @@ impl Tally {
     }
 }
 
+/// What a run leaves besides its memory, in the layout that machine code writes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct Receipt {
+    /// The tokens that ran, but for the markers.
+    pub tally: Tally,
+    /// The markers.
+    pub markers: u16,
+    /// One bit for each cell from `.tieang1` to `.tielen4`.
+    pub tie_flags: u8,
+}
+
 impl Add for Tally {
     type Output = Tally;
 

@@ -5,11 +5,17 @@ use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
-use darwinjit_compiler::{Dna, Effects};
+use darwinjit_compiler::unstable::bytecode::Bytecode;
+use darwinjit_compiler::unstable::ir::Program;
+use darwinjit_compiler::unstable::layout::{FREE_CELLS, NAMED_SLOTS};
+use darwinjit_compiler::{Cell, CellSet, Dna, Effects};
 use hashbrown::HashTable;
 
 use crate::lock;
+use crate::memory::LINE_SLOTS;
+use crate::native::CodeSlot;
 use crate::runtime::Shared;
+use crate::tiering::Heat;
 
 /// DNA that is ready to run. Clones share one compiled form, and compare equal by identity.
 #[derive(Clone)]
@@ -21,11 +27,54 @@ pub struct Genome(pub(crate) Arc<Interned>);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GenomeId(u64);
 
+/// What every run reads comes first. The alignment keeps it off the line of the reference counts, which births write.
+#[repr(C, align(64))]
 pub(crate) struct Interned {
     id: GenomeId,
     pub(crate) owner: Arc<Shared>,
+    pub(crate) free_use: FreeUse,
+    pub(crate) native: CodeSlot,
+    pub(crate) translation: Option<Translation>,
     pub(crate) dna: Dna,
     hash: u64,
+    pub(crate) heat: Heat,
+}
+
+/// What every engine but the reference has from the start.
+#[repr(C)]
+pub(crate) struct Translation {
+    pub(crate) bytecode: Bytecode,
+    effects: Effects,
+}
+
+impl Translation {
+    pub(crate) fn new(program: &Program) -> Translation {
+        Translation { bytecode: Bytecode::new(program), effects: program.effects() }
+    }
+}
+
+/// What a genome does with the free bank.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct FreeUse {
+    /// One bit for each cache line that is worth fetching ahead of a run.
+    lines: u32,
+    pub(crate) writes: bool,
+}
+
+impl FreeUse {
+    fn of(effects: &Effects) -> FreeUse {
+        /// More cells than this come of a computed address, which touches just one of them.
+        const MOST_CELLS: usize = 64;
+        let line = |cell: Cell| 1 << ((cell.slot() - NAMED_SLOTS) / LINE_SLOTS);
+        let lines = |cells: &CellSet| {
+            let free = cells.intersection(&FREE_CELLS);
+            let mut cells = free.iter();
+            let lines = cells.by_ref().take(MOST_CELLS).fold(0, |lines, cell| lines | line(cell));
+            (if cells.next().is_none() { lines } else { 0 }, lines != 0)
+        };
+        let ((read, _), (written, writes)) = (lines(effects.reads()), lines(effects.writes()));
+        FreeUse { lines: read | written, writes }
+    }
 }
 
 impl Genome {
@@ -38,7 +87,7 @@ impl Genome {
     /// The cells that a run can read and write. [`Engine::Reference`](crate::Engine::Reference) does not know.
     #[inline]
     pub fn effects(&self) -> Option<&Effects> {
-        None
+        self.0.translation.as_ref().map(|translation| &translation.effects)
     }
 
     /// A key to group runs by.
@@ -50,7 +99,7 @@ impl Genome {
     /// One bit for each cache line of the free bank that a run touches.
     #[inline]
     pub(crate) fn free_lines(&self) -> u32 {
-        0
+        self.0.free_use.lines
     }
 }
 
@@ -87,7 +136,10 @@ pub(crate) struct GenomeTable {
 
 #[derive(Default)]
 #[repr(align(64))]
-struct Shard(Mutex<HashTable<(u64, Weak<Interned>)>>);
+struct Shard(Mutex<Entries>);
+
+/// Each genome with its hash.
+type Entries = HashTable<(u64, Weak<Interned>)>;
 
 impl GenomeTable {
     pub(crate) fn new() -> GenomeTable {
@@ -109,18 +161,43 @@ impl GenomeTable {
     /// The living genome with this DNA, or a new one.
     pub(crate) fn intern(&self, dna: Dna, owner: &Arc<Shared>) -> Genome {
         let hash = self.hasher.hash_one(&dna);
-        // Declared before the guard, to be dropped after it: a genome that dies locks its shard.
+        // Declared before the guards, to be dropped after them: a genome that dies locks its shard.
         let mut collisions = Vec::new();
-        let mut shard = lock(&self.shard(hash).0);
-        let candidates = shard.iter_hash(hash).filter(|(other, _)| *other == hash);
-        for known in candidates.filter_map(|(_, genome)| genome.upgrade()) {
-            if known.dna == dna {
-                return Genome(known);
+        let mut find = |shard: &Entries| {
+            let candidates = shard.iter_hash(hash).filter(|(other, _)| *other == hash);
+            for known in candidates.filter_map(|(_, genome)| genome.upgrade()) {
+                if known.dna == dna {
+                    return Some(Genome(known));
+                }
+                collisions.push(known);
             }
-            collisions.push(known);
+            None
+        };
+        if let Some(known) = find(&lock(&self.shard(hash).0)) {
+            return known;
         }
-        let id = GenomeId(self.seen.fetch_add(1, Ordering::Relaxed));
-        let genome = Arc::new(Interned { id, owner: owner.clone(), dna, hash });
+        // No lock is held while compiling. Should two threads race with the same DNA, one's work is thrown away.
+        let (translation, machine_code) = owner.prepare(&dna);
+        let mut shard = lock(&self.shard(hash).0);
+        if let Some(known) = find(&shard) {
+            return known;
+        }
+        let genome = Arc::new(Interned {
+            id: GenomeId(self.seen.fetch_add(1, Ordering::Relaxed)),
+            owner: owner.clone(),
+            free_use: translation
+                .as_ref()
+                .map(|translation| FreeUse::of(&translation.effects))
+                .unwrap_or_default(),
+            native: CodeSlot::default(),
+            translation,
+            dna,
+            hash,
+            heat: Heat::default(),
+        });
+        if let Some(machine_code) = machine_code {
+            owner.submit(&genome, machine_code);
+        }
         shard.insert_unique(hash, (hash, Arc::downgrade(&genome)), |&(hash, _)| hash);
         Genome(genome)
     }

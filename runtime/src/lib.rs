@@ -17,13 +17,20 @@
 
 mod engine;
 mod genome;
+#[expect(unsafe_code, reason = "verified bytecode is run without bounds checks")]
+mod interpreter;
 #[expect(unsafe_code, reason = "a cell is found by its slot alone")]
 mod memory;
+mod native;
 mod outcome;
 mod reference;
+#[expect(unsafe_code, reason = "it enters both kinds of code")]
+mod runner;
 mod runtime;
 mod shrink;
+mod stats;
 mod surroundings;
+mod tiering;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -33,9 +40,17 @@ pub use genome::{Genome, GenomeId};
 pub use memory::Memory;
 pub use outcome::{Outcome, Prices};
 pub use reference::run_reference;
-pub use runtime::{Runner, Runtime, RuntimeError, Stats};
+pub use runner::Runner;
+pub use runtime::{Runtime, RuntimeError};
 pub use shrink::shrink;
+pub use stats::Stats;
 pub use surroundings::{Surroundings, draws};
+
+/// For this project's tests and tools. Any release may change it.
+#[doc(hidden)]
+pub mod unstable {
+    pub use crate::runtime::Tuning;
+}
 
 /// What the locks of this crate guard is whole between any two steps, so a panic elsewhere need not spread.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -30,6 +30,13 @@ struct FreePointer(Option<Box<FreeBank>>);
 #[repr(C, align(64))]
 struct FreeBank([i16; FREE_SLOTS]);
 
+/// The first slots of a memory's two banks.
+#[derive(Clone, Copy)]
+pub(crate) struct Banks {
+    pub(crate) named: *mut i16,
+    pub(crate) free: *mut i16,
+}
+
 static BLANK: FreeBank = FreeBank([0; FREE_SLOTS]);
 
 const _: () =
@@ -79,6 +86,17 @@ impl Memory {
             prefetch(bank.0.as_ptr().wrapping_add(lines.trailing_zeros() as usize * LINE_SLOTS));
             lines &= lines - 1;
         }
+    }
+
+    /// The named and the free bank, for compiled code. The second may be written only if `writes_free` is set.
+    #[inline]
+    pub(crate) fn banks(&mut self, writes_free: bool) -> Banks {
+        let free = match &mut self.free.0 {
+            Some(bank) => bank.0.as_mut_ptr(),
+            None if writes_free => self.free_bank_mut().0.as_mut_ptr(),
+            None => BLANK.0.as_ptr().cast_mut(),
+        };
+        Banks { named: std::ptr::from_mut(self).cast(), free }
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! What a run leaves besides its memory.
 
-use darwinjit_compiler::unstable::tally::{Meter, STORE_PARTS, Tally};
+use darwinjit_compiler::unstable::tally::{Meter, Receipt, STORE_PARTS};
 
 /// The energy that one token of each class costs. All are 0 by default.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -28,28 +28,23 @@ pub struct Prices {
 
 /// How many tokens of each class ran, and which tie cells they wrote. Every engine gives the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(C)]
-pub struct Outcome {
-    pub(crate) tally: Tally,
-    pub(crate) markers: u16,
-    pub(crate) tie_flags: u8,
-}
+pub struct Outcome(pub(crate) Receipt);
 
 impl Outcome {
     /// Bit `i` is set if a store with two operands wrote cell `480 + i`, from `.tieang1` to `.tielen4`.
     #[inline]
     pub fn tie_flags(&self) -> u8 {
-        self.tie_flags
+        self.0.tie_flags
     }
 
     /// The energy that the run costs. The order of this sum is part of a world's result.
     #[inline]
     pub fn energy(&self, prices: &Prices) -> f64 {
-        let count = |meter| f64::from(self.tally.count(meter));
+        let count = |meter| f64::from(self.0.tally.count(meter));
         let pushes = count(Meter::Number) * prices.number + count(Meter::Read) * prices.read;
         let sums = count(Meter::Basic) * prices.basic + count(Meter::Advanced) * prices.advanced;
         let tests = count(Meter::Condition) * prices.condition + count(Meter::Logic) * prices.logic;
-        let rest = count(Meter::Bitwise) * prices.bitwise + f64::from(self.markers) * prices.flow;
+        let rest = count(Meter::Bitwise) * prices.bitwise + f64::from(self.0.markers) * prices.flow;
         let stores = count(Meter::Store) * prices.store / f64::from(STORE_PARTS);
         ((pushes + sums) + (tests + rest)) + stores
     }

@@ -4,7 +4,7 @@
 //! the tokens and the arithmetic of single words.
 
 use darwinjit_compiler::unstable::arithmetic::{self as math, STACK_CAPACITY};
-use darwinjit_compiler::unstable::tally::{Meter, STORE_PARTS, Tally};
+use darwinjit_compiler::unstable::tally::{Meter, Receipt, STORE_PARTS, Tally};
 use darwinjit_compiler::unstable::words::{Advanced, Basic, Bitwise, Comparison, Logic, Marker, Store, Word};
 use darwinjit_compiler::{Cell, Class, Dna, MAX_TOKENS, Token};
 
@@ -20,12 +20,12 @@ pub fn run_reference(dna: &Dna, memory: &mut Memory, surroundings: &Surroundings
         mode: Mode::Skip,
         gene: 0,
         pending: false,
-        outcome: Outcome::default(),
+        receipt: Receipt::default(),
     };
     for (index, &token) in dna.tokens().iter().take(MAX_TOKENS).enumerate() {
         run.step(token, index as u16 + 1);
     }
-    run.outcome
+    Outcome(run.receipt)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,7 +44,7 @@ struct Run<'a> {
     gene: i16,
     /// Whether an `else` that came now would run.
     pending: bool,
-    outcome: Outcome,
+    receipt: Receipt,
 }
 
 impl Run<'_> {
@@ -54,7 +54,7 @@ impl Run<'_> {
                 self.marker(marker);
             }
             self.memory.set(Cell::THISGENE, self.gene);
-            self.outcome.markers += 1;
+            self.receipt.markers += 1;
             return;
         }
         if self.mode == Mode::Skip {
@@ -128,7 +128,7 @@ impl Run<'_> {
             Basic::Div => self.integers.binary(math::div),
             Basic::Mod => self.integers.binary(math::modulo),
             Basic::Rnd => {
-                self.integers.unary(|a| math::rnd(a, math::draw(self.surroundings.draws, position)))
+                self.integers.unary(|a| math::rnd(a, math::draw(self.surroundings.0.draws, position)))
             }
             Basic::Fetch => {
                 let address = self.integers.pop();
@@ -149,7 +149,7 @@ impl Run<'_> {
     }
 
     fn advanced(&mut self, word: Advanced) {
-        let place = &self.surroundings.place;
+        let place = &self.surroundings.0.place;
         match word {
             Advanced::Angle => self.integers.binary(|a, b| math::angle(a, b, place)),
             Advanced::Dist => self.integers.binary(|a, b| math::dist(a, b, place)),
@@ -239,7 +239,7 @@ impl Run<'_> {
             Store::Floor => (math::wrap(m.max(v).into()), 5),
             Store::Inc => (math::wrap((m + 1).into()), 10),
             Store::Dec => (math::wrap((m - 1).into()), 10),
-            Store::Rnd => (math::rnd_store(m, math::draw(self.surroundings.draws, position)), 7),
+            Store::Rnd => (math::rnd_store(m, math::draw(self.surroundings.0.draws, position)), 7),
             Store::Sgn => (m.signum(), 7),
             Store::Sqr => (math::sqr(m), 7),
             Store::Abs => (m.abs(), 8),
@@ -249,7 +249,7 @@ impl Run<'_> {
         self.memory.set(cell, value as i16);
         self.charge(Meter::Store, STORE_PARTS / share);
         if pops_value && (Cell::TIEANG1..=Cell::TIELEN4).contains(&cell) {
-            self.outcome.tie_flags |= 1 << (cell.address() - Cell::TIEANG1.address());
+            self.receipt.tie_flags |= 1 << (cell.address() - Cell::TIEANG1.address());
         }
     }
 
@@ -258,7 +258,7 @@ impl Run<'_> {
     }
 
     fn charge(&mut self, meter: Meter, count: u32) {
-        self.outcome.tally += Tally::of(meter, count);
+        self.receipt.tally += Tally::of(meter, count);
     }
 }
 

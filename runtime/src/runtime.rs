@@ -2,58 +2,80 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use darwinjit_compiler::Dna;
+use darwinjit_compiler::unstable::ir::{Passes, compile};
+use darwinjit_compiler::unstable::native::MachineCode;
 
-use crate::genome::GenomeTable;
-use crate::{Engine, Genome, Memory, Outcome, Surroundings, run_reference};
+use crate::genome::{GenomeTable, Interned, Translation};
+use crate::native::CodeCache;
+use crate::stats::Counters;
+use crate::tiering::Background;
+use crate::{Engine, Genome, Runner, Stats};
 
-/// Compiles genomes and runs them with one [`Engine`].
+/// Compiles genomes and runs them with one [`Engine`]. Any number of threads may use it at once.
 pub struct Runtime {
     shared: Arc<Shared>,
 }
 
+/// What a runtime's genomes keep alive.
 pub(crate) struct Shared {
-    engine: Engine,
+    pub(crate) engine: Engine,
+    pub(crate) tuning: Tuning,
     pub(crate) genomes: GenomeTable,
-    runs: AtomicU64,
+    /// Present if there can be machine code.
+    pub(crate) cache: Option<CodeCache>,
+    pub(crate) background: Background,
+    pub(crate) counters: Counters,
+}
+
+/// Choices that never change a result, for tests that must reach what ordinary runs seldom do.
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// The compiler's passes.
+    pub passes: Passes,
+    /// Under [`Engine::Auto`], the runs that earn machine code, in place of the estimate of what pays.
+    pub runs_to_earn: Option<u32>,
+    /// Under [`Engine::Auto`], the most bytes of machine code to keep.
+    pub cache_bytes: usize,
+}
+
+impl Default for Tuning {
+    fn default() -> Tuning {
+        Tuning { passes: Passes::ALL, runs_to_earn: None, cache_bytes: 32 << 20 }
+    }
+}
+
+impl Tuning {
+    /// [`Runtime::new`], with these choices.
+    pub fn runtime(self, engine: Engine) -> Result<Runtime, RuntimeError> {
+        let cache = match engine {
+            Engine::Reference | Engine::Threaded => None,
+            Engine::Auto => CodeCache::new(self.cache_bytes).ok(),
+            Engine::Native => {
+                let cache = CodeCache::new(usize::MAX).map_err(RuntimeError)?;
+                cache.probe().map_err(RuntimeError)?;
+                Some(cache)
+            }
+        };
+        let (genomes, background, counters) =
+            (GenomeTable::new(), Background::default(), Counters::default());
+        Ok(Runtime {
+            shared: Arc::new(Shared { engine, tuning: self, genomes, cache, background, counters }),
+        })
+    }
 }
 
 /// Why an engine is not to be had on this host.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("this host cannot run native code ({0}); the engines `auto` and `threaded` work without it")]
-pub struct RuntimeError(pub(crate) String);
-
-/// What a runtime has done so far.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Stats {
-    /// Genomes interned. DNA that dies out and arises again counts again.
-    pub genomes_seen: u64,
-    /// Genomes that something still carries.
-    pub genomes_alive: u64,
-    /// Genomes compiled to machine code.
-    pub genomes_compiled: u64,
-    /// Time spent turning tokens into bytecode, summed over threads.
-    pub translate_time: Duration,
-    /// Time spent making machine code, summed over threads.
-    pub compile_time: Duration,
-    /// Runs of the reference interpreter.
-    pub reference_runs: u64,
-    /// Runs of bytecode.
-    pub threaded_runs: u64,
-    /// Runs of machine code.
-    pub native_runs: u64,
-}
+pub struct RuntimeError(String);
 
 impl Runtime {
     /// Fails only for [`Engine::Native`], on a host without native code.
     pub fn new(engine: Engine) -> Result<Runtime, RuntimeError> {
-        Ok(Runtime {
-            shared: Arc::new(Shared { engine, genomes: GenomeTable::new(), runs: AtomicU64::new(0) }),
-        })
+        Tuning::default().runtime(engine)
     }
 
     /// The engine that was asked for.
@@ -61,27 +83,38 @@ impl Runtime {
         self.shared.engine
     }
 
-    /// The genome with this DNA.
+    /// The genome with this DNA. If none is alive, it is compiled on this thread, as far as the engine needs.
     pub fn intern(&self, dna: Dna) -> Genome {
         self.shared.genomes.intern(dna, &self.shared)
     }
 
-    /// A handle for a batch of runs on one thread.
+    /// A handle for a batch of runs on one thread. Keep it for a cycle or less: it delays the freeing of code.
     pub fn runner(&self) -> Runner<'_> {
-        Runner { shared: &self.shared, runs: 0 }
+        Runner::new(&self.shared)
     }
 
-    /// Installs finished machine code and frees dead code.
-    pub fn maintain(&self) {}
+    /// Installs finished machine code and frees dead code. Call it between cycles; as a rule it is three loads.
+    #[inline]
+    pub fn maintain(&self) {
+        if let Some(cache) = &self.shared.cache {
+            cache.maintain();
+        }
+    }
 
     /// The figures so far, less those of runners that are still alive.
     pub fn stats(&self) -> Stats {
-        let (genomes_seen, genomes_alive) = self.shared.genomes.census();
+        let Shared { genomes, cache, counters, .. } = &*self.shared;
+        let (genomes_seen, genomes_alive) = genomes.census();
         Stats {
             genomes_seen,
             genomes_alive,
-            reference_runs: self.shared.runs.load(Ordering::Relaxed),
-            ..Stats::default()
+            genomes_compiled: counters.genomes_compiled.get(),
+            translate_time: Duration::from_nanos(counters.translate_nanos.get()),
+            compile_time: Duration::from_nanos(counters.compile_nanos.get()),
+            code_bytes: cache.as_ref().map_or(0, |cache| cache.mapped_bytes() as u64),
+            reference_runs: counters.reference_runs.get(),
+            threaded_runs: counters.threaded_runs.get(),
+            native_runs: counters.native_runs.get(),
         }
     }
 }
@@ -92,22 +125,32 @@ impl fmt::Debug for Runtime {
     }
 }
 
-/// Runs genomes on one thread.
-pub struct Runner<'a> {
-    shared: &'a Shared,
-    runs: u64,
-}
-
-impl Runner<'_> {
-    /// Runs a genome once.
-    pub fn run(&mut self, genome: &Genome, memory: &mut Memory, surroundings: &Surroundings) -> Outcome {
-        self.runs += 1;
-        run_reference(genome.dna(), memory, surroundings)
+impl Shared {
+    /// What the engine makes of new DNA at once.
+    pub(crate) fn prepare(&self, dna: &Dna) -> (Option<Translation>, Option<MachineCode>) {
+        let translate =
+            || self.counters.translate_nanos.time(|| Translation::new(&compile(dna, self.tuning.passes)));
+        match self.engine {
+            Engine::Reference => (None, None),
+            Engine::Threaded | Engine::Auto => (Some(translate()), None),
+            Engine::Native => (Some(translate()), self.machine_code(dna)),
+        }
     }
-}
 
-impl Drop for Runner<'_> {
-    fn drop(&mut self) {
-        self.shared.runs.fetch_add(self.runs, Ordering::Relaxed);
+    /// The IR is made anew, which takes a fiftieth of Cranelift's time and saves keeping it for every genome.
+    ///
+    /// Should Cranelift refuse the program, the genome goes on as bytecode, and [`Stats`] shows that it does.
+    pub(crate) fn machine_code(&self, dna: &Dna) -> Option<MachineCode> {
+        let backend = &self.cache.as_ref()?.backend;
+        let code = self.counters.compile_nanos.time(|| backend.compile(&compile(dna, self.tuning.passes)));
+        debug_assert_eq!(code.as_ref().err(), None, "{dna:?}");
+        code.ok()
+    }
+
+    pub(crate) fn submit(&self, genome: &Arc<Interned>, code: MachineCode) {
+        if let Some(cache) = &self.cache {
+            cache.submit(genome, code);
+            self.counters.genomes_compiled.add(1);
+        }
     }
 }

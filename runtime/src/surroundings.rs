@@ -1,6 +1,6 @@
 //! What a run is given besides its memory.
 
-use darwinjit_compiler::unstable::arithmetic::{Place, field_scale, mix};
+use darwinjit_compiler::unstable::arithmetic::{Ambient, Place, field_scale, mix};
 
 /// The key of one bot's random draws in one cycle. A `rnd` at token position `p` draws from `mix(key, p)`.
 #[inline]
@@ -10,24 +10,20 @@ pub const fn draws(seed: u64, cycle: u64, bot: u64) -> u64 {
 
 /// The key of a run's random draws, and the bot's place for `angle` and `dist`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(C)]
-pub struct Surroundings {
-    pub(crate) draws: u64,
-    pub(crate) place: Place,
-}
+pub struct Surroundings(pub(crate) Ambient);
 
 impl Surroundings {
     /// A bot at 0, 0 in a field of at most 32000 a side, with a key from [`draws`].
     #[inline]
     pub const fn new(draws: u64) -> Surroundings {
-        Surroundings { draws, place: Place::ORIGIN }
+        Surroundings(Ambient { draws, place: Place::ORIGIN })
     }
 
     /// Sets the key of the random draws.
     #[inline]
     #[must_use]
     pub const fn draws(mut self, draws: u64) -> Surroundings {
-        self.draws = draws;
+        self.0.draws = draws;
         self
     }
 
@@ -35,7 +31,7 @@ impl Surroundings {
     #[inline]
     #[must_use]
     pub const fn position(mut self, x: f32, y: f32) -> Surroundings {
-        self.place.position = [x, y];
+        self.0.place.position = [x, y];
         self
     }
 
@@ -43,7 +39,7 @@ impl Surroundings {
     #[inline]
     #[must_use]
     pub fn field(mut self, width: u32, height: u32) -> Surroundings {
-        self.place.scale = [field_scale(width), field_scale(height)];
+        self.0.place.scale = [field_scale(width), field_scale(height)];
         self
     }
 }

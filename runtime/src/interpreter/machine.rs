@@ -1,0 +1,197 @@
+//! What each opcode does, written once for all of them.
+//!
+//! [`Machine::step`] is always inlined with a constant opcode, so its matches fold away and leave a handler of a
+//! few instructions.
+
+use std::hint::select_unpredictable;
+use std::mem::MaybeUninit;
+use std::ops::ControlFlow;
+
+use darwinjit_compiler::Cell;
+use darwinjit_compiler::unstable::arithmetic::{self as math, Ambient};
+use darwinjit_compiler::unstable::bytecode::{Action, Bytecode, Instruction, Opcode, Operation, Source};
+use darwinjit_compiler::unstable::layout::{NAMED_SLOTS, SPILL_RING, tie_flag};
+use darwinjit_compiler::unstable::tally::Tally;
+
+use crate::memory::Banks;
+
+/// The state that stays in hardware registers: six words, as many as x86-64 passes there.
+pub(super) struct Machine<'a, 'b> {
+    pub(super) next: *const Instruction,
+    pub(super) accumulator: i32,
+    pub(super) named: *mut i16,
+    pub(super) frame: &'a mut Frame<'b>,
+    pub(super) tally: Tally,
+}
+
+/// The rest of a run's state.
+pub(super) struct Frame<'a> {
+    /// Where the free bank's slot 0 would be, so that both banks are indexed by slot.
+    free: *mut i16,
+    registers: *mut i32,
+    charges: *const Tally,
+    ambient: &'a Ambient,
+    pub(super) tie_flags: u8,
+    stack: SpillStack,
+}
+
+impl<'a> Frame<'a> {
+    #[inline]
+    pub(super) fn new(
+        bytecode: &'a Bytecode,
+        banks: Banks,
+        registers: *mut i32,
+        ambient: &'a Ambient,
+    ) -> Frame<'a> {
+        Frame {
+            free: banks.free.wrapping_sub(NAMED_SLOTS),
+            registers,
+            charges: bytecode.charges().as_ptr(),
+            ambient,
+            tie_flags: 0,
+            stack: SpillStack { top: 0, depth: 0, ring: [const { MaybeUninit::uninit() }; _] },
+        }
+    }
+}
+
+impl<'a, 'b> Machine<'a, 'b> {
+    #[inline]
+    pub(super) fn new(bytecode: &Bytecode, banks: Banks, frame: &'a mut Frame<'b>) -> Machine<'a, 'b> {
+        let tally = bytecode.charges()[Bytecode::FIRST_CHARGE];
+        Machine { next: bytecode.instructions().as_ptr(), accumulator: 0, named: banks.named, frame, tally }
+    }
+
+    /// Executes the next instruction, and breaks if it ends the run.
+    ///
+    /// # Safety
+    ///
+    /// `next` must point at an instruction with this opcode, in the bytecode that the machine was made for.
+    #[inline(always)]
+    pub(super) unsafe fn step(&mut self, opcode: Opcode) -> ControlFlow<()> {
+        // SAFETY: `Bytecode::verify` holds for all bytecode. So jumps land on instructions, the last of which
+        // returns, and registers, charges and slots are within bounds. Registers are written before they are read.
+        unsafe {
+            let instruction = *self.next;
+            self.next = self.next.add(1);
+            let target = instruction.target();
+            let [left, right] = instruction.operands(opcode);
+            let (a, b) = (self.operand(opcode.left, left), self.operand(opcode.right, right));
+            let result = match opcode.operation {
+                Operation::Copy => a,
+                Operation::Fetch => (*self.cell(Cell::wrapping(a).slot())).into(),
+                Operation::Pop => self.frame.stack.pop(),
+                Operation::Near => math::near(a, b, *self.frame.registers.add(target)).into(),
+                Operation::NotNear => math::not_near(a, b, *self.frame.registers.add(target)).into(),
+                Operation::Apply(operator) => operator.apply(a, b, self.frame.ambient),
+            };
+            match opcode.action {
+                Action::Set => {
+                    self.accumulator = result;
+                    *self.frame.registers.add(target) = result;
+                }
+                Action::JumpIf | Action::JumpUnless => {
+                    if (result != 0) == matches!(opcode.action, Action::JumpIf) {
+                        keep_branch();
+                        self.next = self.next.add(target);
+                    }
+                }
+                Action::Store | Action::StoreWrapped => {
+                    let (slot, charge) = instruction.slot_and_charge();
+                    let wraps = matches!(opcode.action, Action::StoreWrapped);
+                    *self.cell(slot) = if wraps { math::wrap(result.into()) } else { result } as i16;
+                    self.tally += *self.frame.charges.add(charge);
+                }
+                Action::StoreAt => {
+                    *self.cell(Cell::wrapping(*self.frame.registers.add(target)).slot()) = result as i16
+                }
+                Action::Flag => self.frame.tie_flags |= tie_flag(result),
+                Action::Push => self.frame.stack.push(result),
+                Action::Keep => self.frame.stack.depth = self.frame.stack.depth.min(result as u32),
+                Action::Swap => self.frame.stack.swap(),
+                Action::Over => self.frame.stack.over(),
+                Action::Charge => self.tally += *self.frame.charges.add(target),
+                Action::Jump => self.next = self.next.add(target),
+                Action::Return => return ControlFlow::Break(()),
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// # Safety
+    ///
+    /// `number` must be that of a written register, or the slot of a cell, if `source` says that it is one.
+    #[inline(always)]
+    unsafe fn operand(&self, source: Source, number: i32) -> i32 {
+        match source {
+            Source::None => 0,
+            Source::Acc => self.accumulator,
+            Source::Imm => number,
+            // SAFETY: the caller vouches for the number.
+            Source::Reg => unsafe { *self.frame.registers.add(number as u32 as usize) },
+            // SAFETY: likewise.
+            Source::Cell => unsafe { *self.cell(number as u16 as usize) }.into(),
+        }
+    }
+
+    #[inline(always)]
+    fn cell(&self, slot: usize) -> *mut i16 {
+        select_unpredictable(slot < NAMED_SLOTS, self.named, self.frame.free).wrapping_add(slot)
+    }
+}
+
+/// Stops a jump from becoming a conditional move, which would make the next dispatch wait for the condition.
+#[inline(always)]
+fn keep_branch() {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: it is no instruction at all.
+    unsafe {
+        std::arch::asm!("", options(nomem, nostack, preserves_flags));
+    }
+}
+
+/// The `depth` latest entries of a ring, up to `top`.
+struct SpillStack {
+    top: u32,
+    depth: u32,
+    ring: [MaybeUninit<i32>; SPILL_RING],
+}
+
+impl SpillStack {
+    #[inline]
+    fn push(&mut self, value: i32) {
+        (self.top, self.depth) = (self.top + 1, self.depth + 1);
+        self.ring[self.top as usize % SPILL_RING].write(value);
+    }
+
+    #[inline]
+    fn pop(&mut self) -> i32 {
+        let value = self.peek(0);
+        let popped = self.depth.min(1);
+        (self.top, self.depth) = (self.top - popped, self.depth - popped);
+        value
+    }
+
+    #[inline]
+    fn swap(&mut self) {
+        if self.depth >= 2 {
+            self.ring.swap(self.top as usize % SPILL_RING, (self.top - 1) as usize % SPILL_RING);
+        }
+    }
+
+    #[inline]
+    fn over(&mut self) {
+        if self.depth > 0 {
+            self.push(self.peek(1));
+        }
+    }
+
+    /// The value with `above` others above it, or 0.
+    #[inline]
+    fn peek(&self, above: u32) -> i32 {
+        if above >= self.depth {
+            return 0;
+        }
+        // SAFETY: `depth` never exceeds `top`, and each entry from 1 to `top` has been pushed.
+        unsafe { self.ring[(self.top - above) as usize % SPILL_RING].assume_init() }
+    }
+}
