@@ -1,0 +1,5 @@
+//! Cases for the oracles. Every generator gives a valid case for any bytes, and a small one when they run out.
+
+pub mod dna;
+pub mod state;
+pub mod text;

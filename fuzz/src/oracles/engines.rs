@@ -1,0 +1,66 @@
+//! The compiled engines against the reference.
+
+use std::sync::LazyLock;
+
+use arbitrary::{Result, Unstructured};
+use darwinjit_compiler::Dna;
+use darwinjit_compiler::unstable::bytecode::Bytecode;
+use darwinjit_compiler::unstable::ir::{Passes, compile};
+use darwinjit_runtime::unstable::Tuning;
+use darwinjit_runtime::{Engine, Memory, Runtime, Surroundings, run_reference, shrink};
+
+use super::effects;
+use crate::generators::{dna, state};
+
+/// How many states each genome is run from.
+const STATES: usize = 6;
+
+/// These live on from case to case, so that their code caches are put to work too.
+static RUNTIMES: LazyLock<[Runtime; 2]> = LazyLock::new(|| {
+    [Engine::Threaded, Engine::Native].map(|engine| Runtime::new(engine).expect("the host is supported"))
+});
+
+/// Draws a genome and judges it.
+pub fn any_genome_agrees(u: &mut Unstructured<'_>) -> Result<()> {
+    let dna = dna::any(u)?;
+    agrees(u, &dna)
+}
+
+/// Bytecode and machine code leave what the reference leaves, and the effects cover what it does.
+///
+/// The genome is also compiled with a random choice of passes, so that one pass cannot hide a fault of another.
+pub fn agrees(u: &mut Unstructured<'_>, dna: &Dna) -> Result<()> {
+    let passes = Passes::from_bits(u.arbitrary()?);
+    for program in [Passes::ALL, passes].map(|passes| compile(dna, passes)) {
+        assert_eq!(program.verify(), Ok(()), "{dna:?} with {passes:?}");
+        assert_eq!(Bytecode::new(&program).verify(), Ok(()), "{dna:?} with {passes:?}");
+    }
+    let engine = if u.int_in_range(0..=7)? == 7 { Engine::Native } else { Engine::Threaded };
+    let partial = Tuning { passes, ..Tuning::default() }.runtime(engine).expect("the host is supported");
+    let runtimes = [(&RUNTIMES[0], Passes::ALL), (&RUNTIMES[1], Passes::ALL), (&partial, passes)];
+    let genomes = runtimes.map(|(runtime, _)| runtime.intern(dna.clone()));
+
+    for _ in 0..STATES {
+        let (before, surroundings) = (state::memory(u, dna)?, state::surroundings(u)?);
+        let mut expected = before.clone();
+        let outcome = run_reference(dna, &mut expected, &surroundings);
+        for ((runtime, passes), genome) in runtimes.iter().zip(&genomes) {
+            let mut actual = before.clone();
+            if runtime.runner().run(genome, &mut actual, &surroundings) != outcome || actual != expected {
+                report(runtime.engine(), *passes, dna, &before, &surroundings);
+            }
+        }
+        effects::cover(genomes[0].effects().expect("bytecode has effects"), dna, &before, &surroundings);
+    }
+    assert_eq!(RUNTIMES[1].stats().threaded_runs, 0, "{dna:?} has no machine code");
+    Ok(())
+}
+
+fn report(engine: Engine, passes: Passes, dna: &Dna, memory: &Memory, surroundings: &Surroundings) -> ! {
+    let (dna, memory) =
+        shrink(engine, dna, memory, surroundings).unwrap_or_else(|| (dna.clone(), memory.clone()));
+    let program = compile(&dna, passes);
+    panic!(
+        "{engine} differs from the reference on {dna:?}\nfrom {memory:?}\nin {surroundings:?}\n{passes:?}\n{program:#}"
+    )
+}

@@ -1,0 +1,5 @@
+//! Judges of cases. Each panics on a finding, with what it takes to repeat it.
+
+pub mod effects;
+pub mod engines;
+pub mod text;

@@ -1,0 +1,48 @@
+//! A seeded slice of the DNA fuzz targets.
+
+use std::path::Path;
+
+use darwinjit_compiler::BotFile;
+use darwinjit_fuzz::generators::dna;
+use darwinjit_fuzz::{oracles, seeded};
+use rayon::prelude::*;
+
+#[test]
+fn the_engines_agree_with_the_reference() {
+    (0..4000).into_par_iter().for_each(|seed| seeded(seed, oracles::engines::any_genome_agrees));
+}
+
+#[test]
+fn text_round_trips() {
+    (0..1000).for_each(|seed| seeded(seed, oracles::text::any_text_round_trips));
+}
+
+#[test]
+fn the_oracles_make_do_with_few_bytes() {
+    for bytes in [&[][..], &[0; 40], &[255; 40], &[255; 4000]] {
+        oracles::engines::any_genome_agrees(&mut arbitrary::Unstructured::new(bytes)).unwrap();
+        oracles::text::any_text_round_trips(&mut arbitrary::Unstructured::new(bytes)).unwrap();
+    }
+}
+
+#[test]
+fn the_engines_agree_on_mutants_of_the_communitys_bots() {
+    let Some(shared) = std::env::var_os("DARWINJIT_SHARED") else {
+        return eprintln!("DARWINJIT_SHARED is not set, so the community's bots are not checked");
+    };
+    let files = ["bots", "bots/league"]
+        .into_iter()
+        .flat_map(|folder| Path::new(&shared).join(folder).read_dir().unwrap());
+    let files: Vec<_> = files.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
+    assert!(!files.is_empty());
+    files.par_iter().for_each(|path| {
+        let bytes = std::fs::read(path).unwrap();
+        oracles::text::loads_or_is_refused(&bytes);
+        let parent = BotFile::from_bytes(&bytes).unwrap();
+        for seed in 0..4 {
+            seeded(seed, |u| {
+                dna::mutant(u, parent.dna()).and_then(|mutant| oracles::engines::agrees(u, &mutant))
+            });
+        }
+    });
+}
