@@ -1,1 +1,4 @@
-//! Criterion benchmarks of darwinjit.
+//! The workloads of darwinjit's benchmarks.
+
+pub mod bots;
+pub mod hostile;
