@@ -1,3 +1,48 @@
 //! The `darwinjit` command.
 
-fn main() {}
+mod bench;
+mod builtin;
+mod exec;
+mod failure;
+mod machine;
+mod run;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::failure::Failure;
+
+#[derive(Parser)]
+#[command(version, about, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  darwinjit run                         watch the built-in ecosystem evolve
+  darwinjit run mine.txt rival.txt      give your bots a pasture
+  darwinjit run pond.toml --forever     run a scenario until Ctrl-C
+  darwinjit exec mine.txt --set eye5=60 see what a bot does when it sees something";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a world: a scenario file, some bot files, or the built-in ecosystem
+    Run(run::Args),
+    /// Run one bot's DNA alone on given memory
+    Exec(exec::Args),
+    /// Measure throughput
+    Bench(bench::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Run(args) => run::main(args),
+        Command::Exec(args) => exec::main(&args),
+        Command::Bench(args) => bench::main(&args),
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}

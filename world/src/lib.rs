@@ -1,1 +1,74 @@
 //! The DarwinBots 2 world, parallel and deterministic.
+//!
+//! A [`Scenario`] says what a world holds and which rules it follows. A [`World`] runs it, and the same scenario
+//! and seed give the same run on any engine and any number of threads.
+//!
+//! ```
+//! use darwinjit_world::{Options, Scenario, World};
+//!
+//! let scenario = Scenario::parse(
+//!     r#"
+//!     [[species]]
+//!     name = "swimmer"
+//!     dna = "cond start 10 .up store stop"
+//!     count = 20
+//!     "#,
+//! )?;
+//! let mut world = World::new(scenario, Options::default())?;
+//! for _ in 0..100 {
+//!     world.step()?;
+//! }
+//! assert_eq!(world.population(), 20);
+//! assert!(world.bots().all(|bot| bot.age() == 100));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod body;
+mod bot;
+mod cells;
+mod cycle;
+mod economy;
+mod founding;
+mod genetics;
+mod math;
+mod parallel;
+mod phases;
+mod physics;
+mod plants;
+mod population;
+mod random;
+mod record;
+mod reproduction;
+mod scenario;
+mod scenery;
+mod senses;
+mod shots;
+mod space;
+mod species;
+mod step;
+mod ties;
+mod timing;
+mod verify;
+mod view;
+mod world;
+
+pub use darwinjit_runtime::Engine;
+
+pub use self::record::StateHash;
+pub use self::scenario::{Scenario, ScenarioBuilder, ScenarioError, load_bot};
+pub use self::space::VectorWidth;
+pub use self::timing::StageTime;
+pub use self::verify::Disagreement;
+pub use self::view::BotView;
+pub use self::world::{Options, StepError, World};
+
+/// The table of scenario keys, for this project's manual and fuzzers. Any release may change it.
+#[doc(hidden)]
+pub mod unstable {
+    pub use crate::scenario::key::{Bounds, Key, Shape};
+
+    /// Every key, by table.
+    pub fn scenario_keys() -> Vec<(&'static str, Vec<Key>)> {
+        crate::Scenario::keys()
+    }
+}

@@ -1,0 +1,124 @@
+//! `darwinjit exec`: one bot's DNA, alone.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use darwinjit_compiler::Cell;
+use darwinjit_runtime::{Engine, Memory, Prices, Runtime, Surroundings, draws};
+use darwinjit_world::load_bot;
+use serde::Serialize;
+
+use crate::failure::Outcome;
+use crate::{machine, terminal};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  darwinjit exec hunter.txt --set eye5=60 --set refeye=3 --cost store=0.04")]
+pub struct Args {
+    /// The bot file
+    bot: PathBuf,
+    /// Set a cell first, by address or sysvar name. All others start at 0
+    #[arg(long = "set", value_name = "CELL=VALUE", value_parser = cell_value)]
+    cells: Vec<(Cell, i16)>,
+    /// Where the bot stands, for `angle` and `dist`
+    #[arg(long, value_name = "X,Y", value_parser = position, default_value = "0,0", allow_hyphen_values = true)]
+    position: [f32; 2],
+    /// The size of the field. DNA sees a side above 32000 scaled down
+    #[arg(long, value_name = "WIDTH,HEIGHT", value_parser = pair::<u32>, default_value = "32000,32000")]
+    field: [u32; 2],
+    /// How often to run the DNA. No world step runs in between
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    cycles: u64,
+    /// The price of a class of words: number, read, basic, advanced, bitwise, condition, logic, store or flow
+    #[arg(long = "cost", value_name = "CLASS=ENERGY", value_parser = class_price)]
+    costs: Vec<(PriceOf, f64)>,
+    /// Fixes the draws of `rnd` and `rndstore`
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    /// Repeat the draws of one run in a world, by the key that `run --verify` gives
+    #[arg(long, value_name = "KEY", conflicts_with = "seed")]
+    draws: Option<u64>,
+    /// What runs the DNA. It never changes a result
+    #[arg(long, value_parser = machine::engine_parser(), default_value = "auto", ignore_case = true)]
+    engine: Engine,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+type PriceOf = fn(&mut Prices) -> &mut f64;
+
+fn assignment<'a>(text: &'a str, form: &str) -> Result<(&'a str, &'a str), String> {
+    text.split_once('=').map(|(name, value)| (name.trim(), value.trim())).ok_or_else(|| format!("write it as {form}"))
+}
+
+fn cell_value(text: &str) -> Result<(Cell, i16), String> {
+    let (cell, value) = assignment(text, "CELL=VALUE, such as eye5=60")?;
+    let value = value.parse().ok().filter(|value| (-32000..=32000).contains(value));
+    Ok((Cell::from_str(cell).map_err(|error| error.to_string())?, value.ok_or("a cell holds a whole number from -32000 to 32000")?))
+}
+
+fn class_price(text: &str) -> Result<(PriceOf, f64), String> {
+    let (class, price) = assignment(text, "CLASS=ENERGY, such as store=0.04")?;
+    let class: PriceOf = match class.to_ascii_lowercase().as_str() {
+        "number" => |prices| &mut prices.number,
+        "read" => |prices| &mut prices.read,
+        "basic" => |prices| &mut prices.basic,
+        "advanced" => |prices| &mut prices.advanced,
+        "bitwise" => |prices| &mut prices.bitwise,
+        "condition" => |prices| &mut prices.condition,
+        "logic" => |prices| &mut prices.logic,
+        "store" => |prices| &mut prices.store,
+        "flow" => |prices| &mut prices.flow,
+        _ => return Err("the classes are number, read, basic, advanced, bitwise, condition, logic, store and flow".into()),
+    };
+    Ok((class, price.parse().ok().filter(|price: &f64| price.abs() <= 1e12).ok_or("a price is a number within ±1e12")?))
+}
+
+fn pair<T: FromStr>(text: &str) -> Result<[T; 2], String> {
+    let numbers = text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
+    numbers.ok_or_else(|| "write two numbers with a comma between them".to_owned())
+}
+
+fn position(text: &str) -> Result<[f32; 2], String> {
+    let position = Some(pair::<f32>(text)?).filter(|numbers| numbers.iter().all(|number| number.abs() <= 1e9));
+    position.ok_or_else(|| "a coordinate is a number within ±1e9".to_owned())
+}
+
+#[derive(Serialize)]
+struct Report {
+    memory: BTreeMap<u16, i16>,
+    energy: f64,
+    /// Which of `.tieang1` to `.tielen4` were stored into, from the lowest bit.
+    tie_flags: u8,
+}
+
+pub fn main(args: &Args) -> Outcome {
+    let (bot, warning) = load_bot(&args.bot)?;
+    warning.inspect(|warning| terminal::tell("warning", warning));
+    let mut prices = Prices::default();
+    args.costs.iter().for_each(|(class, price)| *class(&mut prices) = *price);
+
+    let runtime = Runtime::new(args.engine)?;
+    let genome = runtime.intern(bot.dna().clone());
+    let place = Surroundings::new(0).position(args.position[0], args.position[1]).field(args.field[0], args.field[1]);
+    let mut memory: Memory = args.cells.iter().copied().collect();
+    let (mut energy, mut tie_flags) = (0.0, 0);
+    for cycle in 1..=args.cycles {
+        runtime.maintain();
+        let key = args.draws.map_or_else(|| draws(args.seed, cycle, 1), |key| key.wrapping_add(cycle - 1));
+        let outcome = runtime.runner().run(&genome, &mut memory, &place.draws(key));
+        energy += outcome.energy(&prices);
+        tie_flags |= outcome.tie_flags();
+    }
+
+    if args.json {
+        let memory = memory.iter().map(|(cell, value)| (cell.address(), value)).collect();
+        return terminal::print(format_args!("{}\n", serde_json::json!(Report { memory, energy, tie_flags })));
+    }
+    let row = |(cell, value): (Cell, i16)| {
+        vec![cell.address().to_string(), cell.name().map_or_else(String::new, |name| format!(".{name}")), value.to_string()]
+    };
+    let table = terminal::table(&["cell", "name", "value"], &memory.iter().map(row).collect::<Vec<_>>(), 2);
+    terminal::print(format_args!("{table}energy spent: {energy}\n"))
+}

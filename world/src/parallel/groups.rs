@@ -1,0 +1,207 @@
+//! Runs rules that change two bots at once, in a fixed order and yet in parallel.
+//!
+//! Bots that no chain of links connects cannot affect each other. So a lock-free union-find sorts the links into
+//! connected groups, each task takes whole groups, and it goes through their links in order. The result is that
+//! of one thread going through all links in order. One huge group is still one thread's work.
+
+#![allow(unsafe_code)]
+
+use std::marker::PhantomData;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Post, Sharded, Slot, fan_out};
+
+/// With fewer links than this, sorting them into groups costs more than it saves.
+const WORTH_SHARING: usize = 48;
+
+/// Two bots that a rule may change together.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Link {
+    /// Links are handled in this order, which must come from ids and be unique.
+    pub order: (u64, u64),
+    pub from: Slot,
+    pub to: Slot,
+}
+
+/// The reusable room that grouping needs.
+#[derive(Default)]
+pub(crate) struct Groups {
+    forest: Forest,
+    routed: Post<Link>,
+    queues: Sharded<Link>,
+    shards: Vec<RawShard>,
+}
+
+impl Groups {
+    /// Calls `rule` on every link.
+    pub fn run<T: Send>(
+        &mut self,
+        items: &mut Sharded<T>,
+        links: &Sharded<Link>,
+        rule: impl Fn(&mut Members<'_, T>, &Link) + Sync,
+    ) {
+        let (count, total) = (items.count(), links.total());
+        if total == 0 {
+            return;
+        }
+        let Self { forest, routed, queues, shards } = self;
+        shards.clear();
+        shards.extend(items.all_mut().iter_mut().map(|shard| RawShard { start: shard.as_mut_ptr().cast(), len: shard.len() }));
+        let shards = shards.as_slice();
+        let work_off = |queue: &mut Vec<Link>, owner| {
+            queue.sort_unstable_by_key(|link| link.order);
+            let mut members = Members { shards, owner, items: PhantomData };
+            queue.drain(..).for_each(|link| rule(&mut members, &link));
+        };
+
+        let queues = queues.shards(count);
+        if count == 1 || total < WORTH_SHARING {
+            queues[0].extend(links.items());
+            return work_off(&mut queues[0], None);
+        }
+        forest.clear(shards);
+        let forest = &*forest;
+        fan_out(links.all(), |_, links| links.iter().for_each(|link| forest.join(link.from, link.to)));
+        fan_out((links.all(), routed.outboxes(links.count())), |_, (links, outbox)| {
+            outbox.reset(count);
+            links.iter().for_each(|link| outbox.send(forest.root(link.from).shard(), *link));
+        });
+        fan_out(queues, |shard, queue| {
+            queue.extend(routed.inbox(shard));
+            work_off(queue, Some((forest, shard)));
+        });
+    }
+}
+
+/// The items that one task may change: those of its own groups. Asking for any other panics.
+pub(crate) struct Members<'a, T> {
+    shards: &'a [RawShard],
+    /// The task owns an item if its root lies in this shard. `None` if it is the only task.
+    owner: Option<(&'a Forest, usize)>,
+    items: PhantomData<&'a mut T>,
+}
+
+impl<T> Members<'_, T> {
+    #[inline]
+    fn pointer(&self, slot: Slot) -> *mut T {
+        let shard = &self.shards[slot.shard()];
+        assert!(slot.index() < shard.len);
+        assert!(self.owner.is_none_or(|(forest, task)| forest.root(slot).shard() == task), "a bot outside the group");
+        shard.start.cast::<T>().wrapping_add(slot.index())
+    }
+
+    #[inline]
+    pub fn get(&mut self, slot: Slot) -> &mut T {
+        // SAFETY: `run` borrows all items exclusively. The slot is in bounds, and no other task can reach it,
+        // since roots do not change once the joining pass is over. `&mut self` keeps this task's uses apart.
+        unsafe { &mut *self.pointer(slot) }
+    }
+
+    #[inline]
+    pub fn pair(&mut self, a: Slot, b: Slot) -> (&mut T, &mut T) {
+        assert_ne!(a, b);
+        // SAFETY: as in `get`, and the two slots differ.
+        unsafe { (&mut *self.pointer(a), &mut *self.pointer(b)) }
+    }
+}
+
+struct RawShard {
+    start: *mut (),
+    len: usize,
+}
+
+// SAFETY: the pointer is only followed by `Members`, during the `run` that set it, and for items that are `Send`.
+unsafe impl Send for RawShard {}
+// SAFETY: as above.
+unsafe impl Sync for RawShard {}
+
+/// A union-find forest. An entry is a round in its high half and a parent in its low half; one from an earlier
+/// round counts as a root, so clearing is free. A parent is always a lower slot, which rules out cycles.
+#[derive(Default)]
+struct Forest {
+    entries: Sharded<AtomicU64>,
+    round: u32,
+}
+
+impl Forest {
+    fn clear(&mut self, shards: &[RawShard]) {
+        self.round = self.round.checked_add(1).unwrap_or_else(|| {
+            self.entries = Sharded::default();
+            1
+        });
+        for (entries, shard) in self.entries.shards(shards.len()).iter_mut().zip(shards) {
+            entries.resize_with(shard.len, AtomicU64::default);
+        }
+    }
+
+    #[inline]
+    fn entry(&self, parent: Slot) -> u64 {
+        u64::from(self.round) << 32 | u64::from(parent.to_bits())
+    }
+
+    #[inline]
+    fn parent(&self, entry: u64) -> Option<Slot> {
+        (entry >> 32 == u64::from(self.round)).then(|| Slot::from_bits(entry as u32))
+    }
+
+    #[inline]
+    fn root(&self, mut slot: Slot) -> Slot {
+        while let Some(parent) = self.parent(self.entries[slot].load(Relaxed)) {
+            let Some(grandparent) = self.parent(self.entries[parent].load(Relaxed)) else { return parent };
+            // Halving the path is safe in a race: an ancestor stays an ancestor, and only roots are ever joined.
+            self.entries[slot].store(self.entry(grandparent), Relaxed);
+            slot = grandparent;
+        }
+        slot
+    }
+
+    fn join(&self, mut a: Slot, mut b: Slot) {
+        loop {
+            (a, b) = (self.root(a), self.root(b));
+            if a == b {
+                return;
+            }
+            let higher = &self.entries[a.max(b)];
+            let seen = higher.load(Relaxed);
+            if self.parent(seen).is_none() && higher.compare_exchange(seen, self.entry(a.min(b)), Relaxed, Relaxed).is_ok() {
+                return;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use darwinjit_runtime::mix;
+
+    use super::*;
+
+    /// An order-sensitive rule gives, in groups, what it gives on one list.
+    #[test]
+    fn groups_agree_with_one_pass_in_order() {
+        let slot = |n: u64| Slot::new(n as usize % 8, n as usize / 8 % 200);
+        let rule = |a: u64, b: u64| (mix(a, b), mix(b, !a));
+        let numbered = || {
+            let mut items = Sharded::<u64>::default();
+            items.shards(8).iter_mut().zip(0..).for_each(|(shard, n)| shard.extend((0..200).map(|i| n * 200 + i)));
+            items
+        };
+        let mut groups = Groups::default();
+        for total in [10, 500, 3000] {
+            let (mut expected, mut items, mut links) = (numbered(), numbered(), Sharded::<Link>::default());
+            for n in 0..total {
+                let (from, to) = (slot(mix(total, n)), slot(mix(!total, n)));
+                if from != to {
+                    (expected[from], expected[to]) = rule(expected[from], expected[to]);
+                    links.shards(8)[n as usize % 8].push(Link { order: (n, 0), from, to });
+                }
+            }
+            groups.run(&mut items, &links, |members, link| {
+                let (a, b) = members.pair(link.from, link.to);
+                (*a, *b) = rule(*a, *b);
+            });
+            assert!(items.items().eq(expected.items()));
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Messages from the tasks of one pass to the tasks of the next, without locks.
+
+/// Every sender has a box for every receiver. The boxes keep their room from cycle to cycle.
+pub(crate) struct Post<T>(Vec<Outbox<T>>);
+
+/// What one task sends. Its alignment keeps two tasks from counting in one cache line.
+#[repr(align(64))]
+pub(crate) struct Outbox<T> {
+    boxes: Vec<Vec<T>>,
+    sent: usize,
+}
+
+impl<T> Default for Post<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Post<T> {
+    /// The outboxes of `senders` tasks. Each task must [`reset`](Outbox::reset) its own before a new round.
+    pub fn outboxes(&mut self, senders: usize) -> &mut [Outbox<T>] {
+        self.0.resize_with(senders, || Outbox { boxes: Vec::new(), sent: 0 });
+        &mut self.0
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|outbox| outbox.sent == 0)
+    }
+
+    /// What was sent to one receiver, in an order on which nothing may depend.
+    pub fn inbox(&self, receiver: usize) -> impl Iterator<Item = &T> {
+        self.0.iter().filter(|outbox| outbox.sent > 0).flat_map(move |outbox| &outbox.boxes[receiver])
+    }
+
+    /// Hands every receiver its messages to keep.
+    pub fn deliver(self, receivers: usize) -> Vec<Vec<Vec<T>>> {
+        let mut inboxes: Vec<Vec<Vec<T>>> = (0..receivers).map(|_| Vec::new()).collect();
+        for outbox in self.0 {
+            for (inbox, bundle) in inboxes.iter_mut().zip(outbox.boxes).filter(|(_, bundle)| !bundle.is_empty()) {
+                inbox.push(bundle);
+            }
+        }
+        inboxes
+    }
+}
+
+impl<T> Outbox<T> {
+    pub fn reset(&mut self, receivers: usize) {
+        if std::mem::take(&mut self.sent) > 0 {
+            self.boxes.iter_mut().for_each(Vec::clear);
+        }
+        self.boxes.resize_with(receivers, Vec::new);
+    }
+
+    #[inline]
+    pub fn send(&mut self, receiver: usize, message: T) {
+        self.boxes[receiver].push(message);
+        self.sent += 1;
+    }
+}

@@ -1,0 +1,70 @@
+//! Collisions: pairs are found from one snapshot, parted in order of their ids, and described to each other last.
+
+use darwinjit_compiler::Cell;
+
+use crate::bot::Bot;
+use crate::cells;
+use crate::cycle::Cycle;
+use crate::parallel::{Groups, Link, Post, Sharded, Slot, fan_out};
+use crate::physics::{collide, overlap, parting_share};
+use crate::senses::{Description, Observer, Scene};
+use crate::space::Grid;
+
+#[derive(Default)]
+pub(crate) struct Collisions {
+    contacts: Sharded<Link>,
+    groups: Groups,
+    descriptions: Post<(Slot, Description)>,
+}
+
+impl Collisions {
+    pub fn run(&mut self, bots: &mut Sharded<Bot>, bodies: &Grid, scene: &Scene, cycle: &Cycle) {
+        find_contacts(bots, bodies, &mut self.contacts);
+        if !self.contacts.any() {
+            return;
+        }
+        let elasticity = cycle.settings.physics.elasticity;
+        let share = parting_share(elasticity);
+        self.groups.run(bots, &self.contacts, |members, link| {
+            let (a, b) = members.pair(link.from, link.to);
+            collide(a, b, elasticity, share);
+        });
+
+        let all = &*bots;
+        fan_out((self.contacts.all(), self.descriptions.outboxes(self.contacts.count())), |_, (contacts, outbox)| {
+            let mut observer = Observer::new(scene, cycle.settings, cycle.method);
+            outbox.reset(all.count());
+            for link in contacts.iter() {
+                let (a, b) = (&all[link.from], &all[link.to]);
+                for (bot, other) in [(a, b), (b, a)] {
+                    if bot.touched == other.slot && !bot.is_corpse() {
+                        let mut description = Description::by_touch(bot, other);
+                        description.spied = cells::named_by(bot.get(Cell::MEMLOC)).map(|cell| observer.peek(other, cell));
+                        outbox.send(bot.slot.shard(), (bot.slot, description));
+                    }
+                }
+            }
+        });
+        fan_out(bots.all_mut(), |shard, bots| {
+            self.descriptions.inbox(shard).for_each(|(slot, description)| {
+                let bot = &mut bots[slot.index()];
+                description.write(&mut bot.memory);
+                bot.described = true;
+            });
+        });
+    }
+}
+
+/// Every pair that overlaps, with the lower id first.
+pub(crate) fn find_contacts(bots: &Sharded<Bot>, bodies: &Grid, contacts: &mut Sharded<Link>) {
+    fan_out(contacts.shards(bodies.parts()), |part, contacts| {
+        contacts.clear();
+        bodies.pairs(part, |a, b| {
+            let (a, b) = (&bots[a], &bots[b]);
+            if overlap(a, b) {
+                let (a, b) = if a.id < b.id { (a, b) } else { (b, a) };
+                contacts.push(Link { order: (a.id.0, b.id.0), from: a.slot, to: b.slot });
+            }
+        });
+    });
+}

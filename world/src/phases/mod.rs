@@ -1,0 +1,38 @@
+//! The parallel loops that apply the rules, one module for each. `World::step` calls them in order.
+//!
+//! A phase owns the lists that it fills, and keeps their room from cycle to cycle. Neighbouring steps that read no
+//! other bot share one pass. Tied bots must wait for their partners between some steps; they are *tethered*, and
+//! go through those steps ahead of the rest, in passes over their own list.
+
+mod actions;
+mod ageing;
+mod births;
+mod collisions;
+mod forces;
+mod removal;
+mod sensing;
+mod shooting;
+mod sunlight;
+mod tethers;
+mod thinking;
+
+pub(crate) use self::actions::Actions;
+pub(crate) use self::ageing::Ageing;
+pub(crate) use self::births::Births;
+pub(crate) use self::collisions::Collisions;
+pub(crate) use self::forces::Forces;
+pub(crate) use self::removal::Removal;
+pub(crate) use self::sensing::Sensing;
+pub(crate) use self::shooting::Shooting;
+pub(crate) use self::sunlight::{Sunlight, replant};
+pub(crate) use self::tethers::Tethers;
+pub(crate) use self::thinking::Thinking;
+use crate::bot::Bot;
+use crate::parallel::{Sharded, Slot};
+
+/// Empties a list, and gives its bots in order of their ids.
+fn in_id_order(listed: &mut Sharded<Slot>, bots: &Sharded<Bot>) -> Vec<Slot> {
+    let mut slots: Vec<Slot> = listed.drain().collect();
+    slots.sort_unstable_by_key(|&slot| bots[slot].id);
+    slots
+}

@@ -1,0 +1,43 @@
+//! Takes bots out of the world, and cuts their ties.
+
+use crate::bot::{Bot, BotId, State};
+use crate::parallel::{PerShard, Post, Sharded, Slot, fan_out};
+use crate::plants::Tally;
+
+#[derive(Default)]
+pub(crate) struct Removal {
+    /// The bots that the next [`run`](Self::run) removes.
+    pub marked: Sharded<Slot>,
+    /// A bot that has gone, and a partner that it leaves.
+    bereaved: Post<(BotId, Slot)>,
+    tallies: PerShard<Tally>,
+}
+
+impl Removal {
+    /// Gives the plant cover that has gone.
+    pub fn run(&mut self, bots: &mut Sharded<Bot>) -> Tally {
+        if !self.marked.any() {
+            return Tally::default();
+        }
+        let shards = bots.count();
+        let lists = (bots.all_mut(), self.marked.all_mut(), self.bereaved.outboxes(shards), self.tallies.shards(shards));
+        fan_out(lists, |_, (bots, marked, bereaved, tally)| {
+            bereaved.reset(shards);
+            tally.0 = Tally::default();
+            for slot in marked.drain(..) {
+                let bot = &mut bots[slot.index()];
+                tally.0 += Tally::cover(bot);
+                bot.state = State::Gone;
+                bot.ties.drain(..).for_each(|tie| bereaved.send(tie.partner.shard(), (bot.id, tie.partner)));
+            }
+        });
+        if !self.bereaved.is_empty() {
+            fan_out(bots.all_mut(), |shard, bots| {
+                let mut losses: Vec<_> = self.bereaved.inbox(shard).copied().collect();
+                losses.sort_unstable();
+                losses.into_iter().for_each(|(gone, partner)| bots[partner.index()].untie(gone));
+            });
+        }
+        self.tallies.iter().copied().sum()
+    }
+}

@@ -1,0 +1,77 @@
+//! The looks that cannot wait for the next run of the DNA, and new ties.
+
+use darwinjit_compiler::Cell;
+
+use crate::bot::{Bot, BotId};
+use crate::cycle::Cycle;
+use crate::parallel::{Groups, Link, Sharded, Slot, fan_out};
+use crate::senses::{Observer, Scene, Sighting, Target};
+use crate::{cells, ties};
+
+#[derive(Default)]
+pub(crate) struct Sensing {
+    /// One for each onlooker. They are kept aside until all have looked.
+    sightings: Sharded<Option<Sighting>>,
+    attempts: Sharded<Link>,
+    groups: Groups,
+}
+
+impl Sensing {
+    pub fn look(
+        &mut self,
+        bots: &mut Sharded<Bot>,
+        onlookers: &Sharded<Slot>,
+        [scene, last_scene]: [&Scene; 2],
+        cycle: &Cycle,
+    ) {
+        let (shards, all) = (bots.count(), &*bots);
+        fan_out((onlookers.all(), self.sightings.shards(shards)), |_, (onlookers, sightings)| {
+            let [mut observer, mut earlier] = [scene, last_scene].map(|scene| Observer::new(scene, cycle.settings, cycle.method));
+            sightings.clear();
+            sightings.extend(onlookers.iter().map(|&slot| {
+                let mut sighting = observer.look_early(&all[slot])?;
+                if let Target::Bot(seen) = sighting.target() {
+                    let spied = cells::named_by(all[slot].get(Cell::MEMLOC));
+                    sighting.spied = spied.map(|cell| earlier.peek_before_look(&all[seen], cell));
+                }
+                Some(sighting)
+            }));
+        });
+        let lists = (bots.all_mut(), onlookers.all(), self.sightings.all(), self.attempts.shards(shards));
+        fan_out(lists, |_, (bots, onlookers, sightings, attempts)| {
+            let observer = Observer::new(scene, cycle.settings, cycle.method);
+            attempts.clear();
+            for (&from, sighting) in onlookers.iter().zip(sightings.iter()) {
+                let bot = &mut bots[from.index()];
+                sighting.iter().for_each(|sighting| observer.store(bot, sighting));
+                if bot.get(Cell::TIE) == 0 {
+                    continue;
+                }
+                let seen = sighting.as_ref().map_or(Target::Nothing, Sighting::target);
+                match tie_target(bot, seen, scene).filter(|_| cycle.settings.rules.ties) {
+                    Some(to) => attempts.push(Link { order: (bot.id.0, 0), from, to }),
+                    None => bot.set(Cell::TIE, 0),
+                }
+            }
+        });
+    }
+
+    /// Carries out the attempts that [`look`](Self::look) has chosen.
+    pub fn make_ties(&mut self, bots: &mut Sharded<Bot>, scene: &Scene, cycle: &Cycle) {
+        self.groups.run(bots, &self.attempts, |members, link| {
+            let (maker, target) = members.pair(link.from, link.to);
+            ties::attempt(maker, target, cycle, &mut Observer::new(scene, cycle.settings, cycle.method));
+        });
+    }
+}
+
+/// What the bot sees, else its parent if it is newborn, else what it last touched; and that only within reach.
+fn tie_target(bot: &Bot, seen: Target, scene: &Scene) -> Option<Slot> {
+    let present = |slot: Slot| slot.some().filter(|&slot| scene.portraits[slot].id != BotId::NONE);
+    let target = match seen {
+        Target::Obstacle(..) => None,
+        Target::Bot(slot) => Some(slot),
+        Target::Nothing => present(bot.parent_slot).filter(|_| bot.age <= 1).or(present(bot.touched)),
+    };
+    target.filter(|&slot| ties::within_reach(bot, &scene.portraits[slot]))
+}

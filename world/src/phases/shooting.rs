@@ -1,0 +1,112 @@
+//! The shots phase: all hits are found first, and then applied victim by victim. Returned shots get a second round.
+
+use crate::bot::Bot;
+use crate::cycle::Cycle;
+use crate::parallel::{Outbox, PerShard, Post, Sharded, Slot, fan_out};
+use crate::plants::Tally;
+use crate::random::Purpose;
+use crate::scenery::Obstacle;
+use crate::shots::{Kind, Shot, first_hit, strike};
+use crate::space::Grid;
+
+struct Hit {
+    victim: Slot,
+    time: f64,
+    shot: Shot,
+}
+
+#[derive(Default)]
+pub(crate) struct Shooting {
+    hits: Post<Hit>,
+    returned: Sharded<Shot>,
+    /// The owners that have killed.
+    kills: Post<Slot>,
+    energies: PerShard<Tally>,
+}
+
+impl Shooting {
+    /// `targets` has been given every bot's sweep. Gives the energy that was in flight.
+    pub fn run(
+        &mut self,
+        shots: &mut Sharded<Shot>,
+        bots: &mut Sharded<Bot>,
+        targets: &mut Grid,
+        obstacles: &[Obstacle],
+        cycle: &Cycle,
+    ) -> Tally {
+        targets.sort();
+        let (shards, targets) = (bots.count(), &*targets);
+        let course = Course { bots, targets, obstacles, cycle };
+        let lists = (shots.all_mut(), self.hits.outboxes(shards), self.energies.shards(shards));
+        fan_out(lists, |_, (shots, hits, energy)| energy.0 = course.fly(shots, hits));
+
+        if !self.hits.is_empty() {
+            self.apply(bots, Purpose::FirstHits, cycle);
+            if !self.kills.is_empty() {
+                self.credit_kills(bots);
+            }
+            let course = Course { bots, targets, obstacles, cycle };
+            fan_out((shots.all_mut(), self.returned.all_mut(), self.hits.outboxes(shards)), |_, (shots, returned, hits)| {
+                course.fly(returned, hits);
+                shots.append(returned);
+            });
+        }
+        if !self.hits.is_empty() {
+            self.apply(bots, Purpose::ReturnedHits, cycle);
+        }
+        self.energies.iter().copied().sum()
+    }
+
+    fn apply(&mut self, bots: &mut Sharded<Bot>, round: Purpose, cycle: &Cycle) {
+        let (shards, hits) = (bots.count(), &self.hits);
+        let lists = (bots.all_mut(), self.returned.shards(shards), self.kills.outboxes(shards));
+        fan_out(lists, |shard, (bots, returned, kills)| {
+            kills.reset(shards);
+            let mut queue: Vec<(Slot, &Hit)> = hits.inbox(shard).map(|hit| (hit.victim, hit)).collect();
+            queue.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.shot.serial.cmp(&b.1.shot.serial)));
+            for hits in queue.chunk_by(|a, b| a.0 == b.0) {
+                let victim = &mut bots[hits[0].0.index()];
+                let mut dice = cycle.chance.dice(victim.id, round);
+                for (number, (_, Hit { shot, time, .. })) in (0..).zip(hits) {
+                    let impact = strike(victim, shot, *time, number, cycle, &mut dice);
+                    returned.extend(impact.returned);
+                    if let Some(owner) = shot.owner_slot.some().filter(|_| impact.killed) {
+                        kills.send(owner.shard(), owner);
+                    }
+                }
+            }
+        });
+    }
+
+    fn credit_kills(&self, bots: &mut Sharded<Bot>) {
+        fan_out(bots.all_mut(), |shard, bots| self.kills.inbox(shard).for_each(|owner| bots[owner.index()].add_kill()));
+    }
+}
+
+/// What shots fly through.
+struct Course<'a> {
+    bots: &'a Sharded<Bot>,
+    targets: &'a Grid,
+    obstacles: &'a [Obstacle],
+    cycle: &'a Cycle<'a>,
+}
+
+impl Course<'_> {
+    /// Takes each shot one step, and gives the energy that they carried.
+    fn fly(&self, shots: &mut Vec<Shot>, hits: &mut Outbox<Hit>) -> Tally {
+        let (mut candidates, mut energy) = (Vec::new(), Tally::default());
+        hits.reset(self.bots.count());
+        shots.retain_mut(|shot| {
+            if matches!(shot.kind, Kind::Energy) {
+                energy += Tally::energy(shot.value);
+            }
+            shot.meet_edges(self.cycle);
+            let Some((victim, time)) = first_hit(shot, self.bots, self.targets, &mut candidates) else {
+                return shot.advance(self.obstacles, self.cycle);
+            };
+            hits.send(victim.shard(), Hit { victim, time, shot: shot.clone() });
+            false
+        });
+        energy
+    }
+}

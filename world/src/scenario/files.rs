@@ -1,0 +1,55 @@
+//! Reading scenario and bot files, within limits of size.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use darwinjit_compiler::BotFile;
+
+use super::error::{Place, ScenarioError};
+
+const MIB: u64 = 1 << 20;
+pub(crate) const MAX_BOT_BYTES: u64 = 16 * MIB;
+pub(crate) const MAX_SCENARIO_BYTES: u64 = 256 * MIB;
+
+/// The bytes of a file, or the reason why they are not to be had.
+pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|error| format!("cannot read it: {error}"))?;
+    if bytes.len() as u64 > limit {
+        return Err(format!("it is larger than the limit of {} MiB", limit / MIB));
+    }
+    Ok(bytes)
+}
+
+/// Like [`read`], for a file that no scenario names.
+pub(crate) fn read_named(path: &Path, limit: u64) -> Result<Vec<u8>, ScenarioError> {
+    read(path, limit).map_err(|why| ScenarioError::new(&Place::Nowhere, why).in_file(&path.display().to_string()))
+}
+
+pub(crate) fn parse_bot(path: &Path, bytes: &[u8]) -> Result<BotFile, ScenarioError> {
+    BotFile::from_bytes(bytes).map_err(|error| {
+        ScenarioError::new(&Place::Line(error.line()), error.to_string()).in_file(&path.display().to_string())
+    })
+}
+
+/// Loads a bot file as a scenario would. Beside the bot comes a one-line warning if it has unknown words.
+pub fn load_bot(path: impl AsRef<Path>) -> Result<(BotFile, Option<String>), ScenarioError> {
+    let path = path.as_ref();
+    let bot = parse_bot(path, &read_named(path, MAX_BOT_BYTES)?)?;
+    let warning = unknown_words(&path.display().to_string(), &bot);
+    Ok((bot, warning))
+}
+
+pub(crate) fn unknown_words(source: &str, bot: &BotFile) -> Option<String> {
+    const SHOWN: usize = 3;
+    let words = bot.unknown_words();
+    let mut list: Vec<_> =
+        words.iter().take(SHOWN).map(|word| format!("`{:.30}` (line {})", word.text(), word.line())).collect();
+    if words.len() > SHOWN {
+        list.push(format!("and {} more", words.len() - SHOWN));
+    }
+    (!list.is_empty()).then(|| format!("{source}: unknown words load as 0: {}", list.join(", ")))
+}

@@ -1,0 +1,256 @@
+//! Every world-wide key: its type, default, `f1` value, range and meaning. The manual's tables come from here.
+
+use super::error::ScenarioError;
+use super::key::{ABOVE_ZERO, Bounds, Key, Setting, Shape, UNLIMITED, section, words};
+use super::table::Table;
+use super::tree::Value;
+use crate::math::{Axis, Vec2};
+
+words!(Preset { Default "default", F1 "f1" });
+words!(AgeGrowth { Constant "constant", Log "log", Linear "linear" });
+words!(Exchange { Proportional "proportional", Fixed "fixed" });
+words!(ThresholdMode { Override "override", Latch "latch", Restart "restart" });
+words!(DecayShot { None "none", Waste "waste", Energy "energy" });
+words!(Oscillation { Off "off", Square "square", Sine "sine" });
+
+section!(Top {
+    seed: i64 = 1, in (0, UNLIMITED); "fixes every random draw; `--seed` overrides it"
+    preset: Preset = Preset::Default; "`\"f1\"` is the rule set of the DarwinBots F1 league"
+});
+
+section!(Field {
+    width: u32 = 32000, f1 9237, in (1000, 2_304_000); "size along `x`"
+    height: u32 = 32000, f1 6928, in (1000, 2_304_000); "size along `y`"
+    wrap_x: bool = false, f1 true; "the left and right edges are joined; otherwise they are walls"
+    wrap_y: bool = false, f1 true; "the same for the top and bottom edges"
+});
+
+impl Field {
+    pub fn size(&self) -> Vec2 {
+        Vec2::new(self.width.into(), self.height.into())
+    }
+
+    #[inline]
+    pub fn wraps(&self, axis: Axis) -> bool {
+        if axis == Axis::X { self.wrap_x } else { self.wrap_y }
+    }
+}
+
+section!(Physics {
+    max_velocity: f64 = 40.0, f1 180.0, in (0, 1000); "speed limit of a bot, per cycle"
+    thrust_efficiency: f64 = 0.66, in (0, 1); "share of a bot's push that becomes motion"
+    brownian: f64 = 0.0, in (0, 100); "strength of random jostling"
+    density: f64 = 0.0, in (0, 0.001); "density of the fluid; water is 1e-7"
+    viscosity: f64 = 0.0, in (0, 0.1); "viscosity of the fluid; water is 0.0005"
+    gravity_z: f64 = 0.0, f1 2.0, in (0, 100); "presses bots on the floor; friction needs it"
+    static_friction: f64 = 0.0, f1 0.6, in (0, 2); "floor friction against starting to move"
+    kinetic_friction: f64 = 0.0, f1 0.4, in (0, 2); "floor friction while moving"
+    gravity_y: f64 = 0.0, in (0, 100); "pull towards the bottom edge"
+    elasticity: f64 = 0.0, in (-1, 1); "bounce in collisions between bots"
+    zero_momentum: bool = false; "a bot's velocity is dropped after each move"
+    fixed_radius: bool = false; "every bot has radius 60"
+    mutual_gravity: f64 = 0.0, in (0, 1e9); "constant of the attraction between bots; 0 is off. Its cost grows with the square of the population"
+    tide_period: u32 = 0, in (0, 32000); "cycles in one tide; 0 is off. Tides take over `gravity_y` and `brownian`"
+    tide_offset: u32 = 0, in (0, 32000); "cycles by which the tide starts ahead"
+});
+
+section!(Costs {
+    multiplier: f64 = 1.0, in (-1000, 1000); "the factor on every price; `[costs.dynamic]` moves it"
+    number: f64 = 0.0, in (0, 1000); "price of a number in the DNA"
+    read: f64 = 0.0, in (0, 1000); "price of a memory read such as `*.eye5`"
+    basic: f64 = 0.0, in (0, 1000); "price of a basic operator such as `add`"
+    advanced: f64 = 0.0, in (0, 1000); "price of an advanced operator such as `angle`"
+    bitwise: f64 = 0.0, in (0, 1000); "price of a bitwise operator"
+    condition: f64 = 0.0, f1 0.004, in (0, 1000); "price of a comparison"
+    logic: f64 = 0.0, in (0, 1000); "price of a logic operator such as `and`"
+    store: f64 = 0.0, f1 0.04, in (0, 1000); "price of `store`; the other writes pay a fraction of it"
+    flow: f64 = 0.0, in (0, 1000); "price of `cond`, `start`, `else` and `stop`"
+    r#move: f64 = 0.0, f1 0.05, in (0, 1000); "price of a unit of thrust"
+    turn: f64 = 0.0, in (0, 1000); "price of a radian of turning"
+    shot: f64 = 0.0, f1 2.0, in (0, 1000); "price of a shot"
+    tie: f64 = 0.0, f1 2.0, in (0, 1000); "price of an attempt to make a tie, a birth tie included"
+    shell: f64 = 0.0, f1 0.1, in (0, 1000); "fee on a unit of shell made"
+    slime: f64 = 0.0, f1 0.1, in (0, 1000); "fee on a unit of slime made"
+    venom: f64 = 0.0, f1 0.01, in (0, 1000); "fee on a unit of venom made"
+    poison: f64 = 0.0, f1 0.01, in (0, 1000); "fee on a unit of poison made"
+    chloroplast: f64 = 0.0, f1 0.2, in (0, 1000); "price of a chloroplast made"
+    body_upkeep: f64 = 0.0, f1 0.00001, in (0, 1000); "price of a unit of body, every cycle"
+    dna_upkeep: f64 = 0.0, in (0, 1000); "price of a token of DNA, every cycle"
+    dna_copy: f64 = 0.0, in (0, 1000); "price of a token of DNA copied into a child or a virus"
+    age: f64 = 0.0, f1 0.01, in (0, 1000); "price of being older than `age_start`, every cycle"
+    age_start: u32 = 0, in (0, i32::MAX); "the last age that is free"
+    age_growth: AgeGrowth = AgeGrowth::Constant; "how the price of age rises"
+    age_slope: f64 = 0.0, in (0, 1000); "what each cycle of age adds to the price under `\"linear\"`"
+});
+
+section!(DynamicCosts {
+    enabled: bool = false; "steer `costs.multiplier` to bring the population to `target`"
+    target: i64 = 0, in (0, UNLIMITED); "the population aimed at"
+    sensitivity: f64 = 50.0, in (0, 1e7); "size of a steering step"
+    upper_margin: f64 = 0.0, in (0, 1000); "tolerated excess, in percent of `target`"
+    lower_margin: f64 = 0.0, in (0, 1000); "tolerated shortfall, in percent of `target`"
+    count_plants: bool = false; "plants count towards the population"
+    allow_negative: bool = false; "steering may take the multiplier below 0"
+    free_below: i64 = 0, in (0, UNLIMITED); "with fewer bots than this, everything is free; 0 is off. Works without `enabled`"
+    restore_above: i64 = 0, in (0, UNLIMITED); "with more bots than this, prices come back"
+});
+
+section!(Shots {
+    exchange: Exchange = Exchange::Proportional; "whether a feeding shot's power follows its strength or is a set amount"
+    proportion: f64 = 1.0, in (0, 100); "factor on the power under `\"proportional\"`"
+    fixed_amount: u32 = 200, in (0, 32000); "the power under `\"fixed\"`"
+    energy_decay: bool = true; "false: energy shots neither weaken nor expire"
+    waste_decay: bool = true; "false: waste shots neither weaken nor expire"
+});
+
+section!(Sun {
+    energy: u32 = 10, f1 40, in (0, 100_000); "strength of the light that feeds chloroplasts"
+    wander: bool = false, f1 true; "only a band of the field is lit, and it drifts and changes width"
+    day_night: bool = false; "day and night alternate"
+    day_length: u32 = 500, in (0, 32000); "a day, and a night, lasts this many cycles plus one"
+    starts_up: bool = true; "the world begins in daylight"
+    rise_below: u32 = 0, in (0, i32::MAX); "the sun shines when the world's total energy is below this; 0 is off"
+    set_above: u32 = 0, in (0, i32::MAX); "the sun sets when the total is above this; 0 is off"
+    threshold_mode: ThresholdMode = ThresholdMode::Override; "a crossed threshold rules that cycle only; or switches day and night for good; or switches them and restarts the day's clock"
+    pond: bool = false; "light fades with depth, and `pond_light` replaces `energy`"
+    pond_light: u32 = 0, in (0, 32000); "light at the top edge of a pond"
+    pond_gradient: f64 = 1.02, in (0, 10); "exponent of the fading"
+});
+
+section!(Plants {
+    start_chloroplasts: u32 = 16000, in (0, 32000); "chloroplasts of a plant that is put into the world"
+    body_share: f64 = 0.75, f1 0.5, in (0, 1); "share of the energy from light that becomes body"
+    max_population: i64 = 100, f1 25, in (0, UNLIMITED); "above this stock, plants neither reproduce nor make chloroplasts"
+    repopulate_below: i64 = 15, f1 10, in (0, UNLIMITED); "below this stock new plants are added; 0 is off"
+    repopulate_count: u32 = 10, in (0, 32000); "plants added each time"
+    repopulate_interval: u32 = 10, f1 25, in (0, 32000); "cycles of low stock between additions"
+});
+
+section!(Corpses {
+    enabled: bool = true, f1 false; "a bot that runs out of energy stays as food"
+    decay: f64 = 0.0, in (0, 32000); "a decay step takes a tenth of this from a corpse's body"
+    decay_interval: u32 = 100, in (1, 32000); "cycles between decay steps"
+    decay_shot: DecayShot = DecayShot::None; "the shot a corpse gives off at each step"
+});
+
+section!(Waste {
+    threshold: i32 = 400, f1 10000, in (-1, i32::MAX); "waste above this scrambles a bot's memory; -1 is never, and 0 is not allowed"
+});
+
+section!(Rules {
+    ties: bool = true; "false: `.tie` does nothing (birth ties still form)"
+    asexual_reproduction: bool = true; "false: only plants may use `.repro` and `.mrepro`"
+    fixing: bool = true; "false: `.fixpos` is ignored, and bots stay fixed or free as they began"
+    max_body: u32 = 32100, in (0, 32100); "a bot with more body is removed, unless it has at least half as many chloroplasts as body and at most 5 kills; 32000 or more is never"
+    kill_stingy_parents: bool = false; "a bot that offers its child less than 3 percent dies"
+});
+
+section!(Mutation {
+    enabled: bool = true, f1 false; "false: DNA never mutates"
+    multiplier: f64 = 1.0, in (ABOVE_ZERO, UNLIMITED); "factor on every mutation probability"
+    extra_operators: bool = false; "turns on `sysvar_point`, `sysvar_copy_error`, `translocation` and `amplification`"
+    oscillation: Oscillation = Oscillation::Off; "a wave replaces `multiplier`"
+    high_cycles: u32 = 0, in (0, 1 << 30); "length of the wave's high part"
+    low_cycles: u32 = 0, in (0, 1 << 30); "length of the wave's low part"
+    speciation_percent: u32 = 0, in (0, 32000); "mutations, in percent of DNA length, that found a new species; 0 is off"
+    max_species: u32 = 49, in (0, 10000); "no species is founded while the world has this many"
+    drift: bool = false; "the rates themselves drift"
+    drift_interval: u32 = 3000, in (0, 32000); "cycles of age between drifts during life; 0 is never"
+    drift_rate_chance: u32 = 100, in (0, 100); "percent chance that a rate drifts"
+    drift_rate_divisor: f64 = 1.0, in (0, UNLIMITED); "divisor in the exponent of a rate's drift factor; 0 is no factor"
+    drift_rate_step: f64 = 0.0, in (0, UNLIMITED); "largest step that a drift adds to a rate"
+    drift_length_chance: u32 = 30, in (0, 100); "percent chance that a run length drifts"
+    drift_length_divisor: f64 = 7.0, in (0, UNLIMITED); "divisor in the exponent of a run length's drift factor; 0 is no factor"
+    drift_length_step: f64 = 1.0, in (0, UNLIMITED); "largest step that a drift adds to a run length"
+    drift_value_step: u32 = 15, in (0, 100); "largest step of the two value percentages"
+    epigenetic_reset: bool = false; "a much-mutated line loses its inherited memory"
+    epigenetic_exponent: f64 = 1.3, in (0, UNLIMITED); "weight of a burst of mutations towards that loss"
+    epigenetic_limit: u32 = 17, in (0, 32000); "the total at which the memory is lost"
+});
+
+section!(Obstacles {
+    visible: bool = false; "eyes see obstacles"
+    transparent: bool = false; "eyes see bots behind obstacles"
+    absorb_shots: bool = false; "a shot ends at an obstacle; otherwise it bounces"
+    drift_x: bool = false; "obstacles wander along `x`"
+    drift_y: bool = false; "obstacles wander along `y`"
+    drift_rate: u32 = 0, in (0, 32000); "strength of the wandering"
+});
+
+/// The rules of a world, as a scenario resolves them.
+#[derive(Clone, Debug)]
+pub(crate) struct Settings {
+    pub seed: u64,
+    pub field: Field,
+    pub physics: Physics,
+    pub costs: Costs,
+    pub dynamic_costs: DynamicCosts,
+    pub shots: Shots,
+    pub sun: Sun,
+    pub plants: Plants,
+    pub corpses: Corpses,
+    pub waste: Waste,
+    pub rules: Rules,
+    pub mutation: Mutation,
+    pub obstacles: Obstacles,
+}
+
+type Reader<T> = fn(&mut Table, Preset) -> Result<T, ScenarioError>;
+
+impl Settings {
+    pub fn read(root: &mut Table) -> Result<Self, ScenarioError> {
+        let Top { seed, preset } = Top::read(root, Preset::Default)?;
+        let mut costs = root.table("costs")?;
+        let dynamic_costs = whole(costs.table("dynamic")?, preset, DynamicCosts::read)?;
+        Ok(Self {
+            seed: seed as u64,
+            field: whole(root.table("field")?, preset, Field::read)?,
+            physics: whole(root.table("physics")?, preset, Physics::read)?,
+            costs: whole(costs, preset, Costs::read)?,
+            dynamic_costs,
+            shots: whole(root.table("shots")?, preset, Shots::read)?,
+            sun: whole(root.table("sun")?, preset, Sun::read)?,
+            plants: whole(root.table("plants")?, preset, Plants::read)?,
+            corpses: whole(root.table("corpses")?, preset, Corpses::read)?,
+            waste: whole(root.table("waste")?, preset, read_waste)?,
+            rules: whole(root.table("rules")?, preset, Rules::read)?,
+            mutation: whole(root.table("mutation")?, preset, Mutation::read)?,
+            obstacles: whole(root.table("obstacles")?, preset, Obstacles::read)?,
+        })
+    }
+
+    /// The keys of each table; the top level's name is empty.
+    pub fn keys() -> Vec<(&'static str, Vec<Key>)> {
+        vec![
+            ("", Top::keys()),
+            ("field", Field::keys()),
+            ("physics", Physics::keys()),
+            ("costs", Costs::keys()),
+            ("costs.dynamic", DynamicCosts::keys()),
+            ("shots", Shots::keys()),
+            ("sun", Sun::keys()),
+            ("plants", Plants::keys()),
+            ("corpses", Corpses::keys()),
+            ("waste", Waste::keys()),
+            ("rules", Rules::keys()),
+            ("mutation", Mutation::keys()),
+            ("obstacles", Obstacles::keys()),
+        ]
+    }
+}
+
+/// Reads a table that may hold nothing else.
+fn whole<T>(mut table: Table, preset: Preset, read: Reader<T>) -> Result<T, ScenarioError> {
+    let section = read(&mut table, preset)?;
+    table.finish()?;
+    Ok(section)
+}
+
+fn read_waste(table: &mut Table, preset: Preset) -> Result<Waste, ScenarioError> {
+    let place = table.place_of("threshold");
+    let waste = Waste::read(table, preset)?;
+    if waste.threshold == 0 {
+        return Err(table.error(&place, "threshold", "must be -1 for never, or 1 or more, not 0"));
+    }
+    Ok(waste)
+}

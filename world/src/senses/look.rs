@@ -1,0 +1,235 @@
+//! Pending looks, and the one way to fill them in.
+//!
+//! A cell that a look covers is *pending* from the sensing step until it is filled in, written over or forgotten.
+//! Memory holds nothing of use there meanwhile, so whatever reads such a cell asks an [`Observer`].
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use darwinjit_compiler::{Cell, CellSet};
+use darwinjit_runtime::{Genome, Memory};
+
+use super::description::Description;
+use super::scene::Scene;
+use super::search::{Method, Search, Sight, Target, bits};
+use super::{eye, touch};
+use crate::bot::Bot;
+use crate::cells::EYES;
+use crate::parallel::Slot;
+use crate::scenario::Settings;
+use crate::ties::TieSenses;
+
+/// The parts of a look. The lowest nine bits are the eyes.
+const NINE_EYES: u16 = (1 << 9) - 1;
+const FOCUS_READING: u16 = 1 << 9;
+const DESCRIPTION: u16 = 1 << 10;
+const EVERYTHING: u16 = NINE_EYES | FOCUS_READING | DESCRIPTION;
+
+const fn set_of(cells: &[Cell]) -> CellSet {
+    let (mut set, mut index) = (CellSet::EMPTY, 0);
+    while index < cells.len() {
+        set = set.with(cells[index]);
+        index += 1;
+    }
+    set
+}
+
+const DESCRIPTION_CELLS: CellSet = set_of(&Description::CELLS);
+const TIE_SENSE_CELLS: CellSet = set_of(&TieSenses::CELLS);
+
+/// The part of a look that writes a cell, or 0.
+#[inline]
+fn part_of(cell: Cell) -> u16 {
+    match cell.address().wrapping_sub(Cell::EYE1.address()) {
+        eye @ 0..=9 => 1 << eye,
+        _ if DESCRIPTION_CELLS.contains(cell) => DESCRIPTION,
+        _ => 0,
+    }
+}
+
+/// What a genome's effects mean for the senses of its carriers.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Interests {
+    /// The parts of a look that must be filled in before it runs. An eye that it may write is among them, since
+    /// afterwards nothing tells whether it did.
+    parts: u16,
+    pub writes_description: bool,
+    pub writes_tie_senses: bool,
+    /// The same for all carriers, so that their runs can be put together.
+    pub group: u8,
+}
+
+impl Interests {
+    pub fn of(genome: &Genome) -> Self {
+        let group = BuildHasherDefault::<DefaultHasher>::new().hash_one(genome.id()) as u8;
+        let Some(effects) = genome.effects() else {
+            return Self { parts: EVERYTHING, writes_description: true, writes_tie_senses: true, group };
+        };
+        let (reads, writes) = (effects.reads(), effects.writes());
+        let eyes = EYES.into_iter().chain([Cell::EYEF]).filter(|&cell| reads.contains(cell) || writes.contains(cell));
+        Self {
+            parts: eyes.map(part_of).sum::<u16>() | if reads.intersects(&DESCRIPTION_CELLS) { DESCRIPTION } else { 0 },
+            writes_description: writes.intersects(&DESCRIPTION_CELLS),
+            writes_tie_senses: writes.intersects(&TIE_SENSE_CELLS),
+            group,
+        }
+    }
+}
+
+/// What remains to be filled in of a bot's look, and where in the scene the bot stands.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Look {
+    pending: u16,
+    seat: Slot,
+}
+
+impl Look {
+    pub const DONE: Self = Self { pending: 0, seat: Slot::NONE };
+
+    pub fn pending(seat: Slot) -> Self {
+        Self { pending: EVERYTHING, seat }
+    }
+
+    /// Notes that something else has written a cell. That never happens while a description is pending.
+    #[inline]
+    pub fn overwrite(&mut self, cell: Cell) {
+        debug_assert!(self.pending & DESCRIPTION == 0);
+        self.pending &= !part_of(cell);
+    }
+}
+
+/// Clears what a bot senses for one run of its DNA only.
+#[inline]
+pub(crate) fn forget(bot: &mut Bot) {
+    touch::clear(&mut bot.memory);
+    bot.look.pending &= !DESCRIPTION;
+    bot.tie_sensed |= bot.interests.writes_tie_senses;
+    if std::mem::take(&mut bot.described) | bot.interests.writes_description {
+        Description::clear(&mut bot.memory);
+    }
+}
+
+/// What [`forget`] comes to, for memory with nothing pending.
+pub(crate) fn forget_plainly(memory: &mut Memory) {
+    touch::clear(memory);
+    Description::clear(memory);
+}
+
+/// Some parts of a look, worked out and not yet written.
+pub(crate) struct Sighting {
+    parts: u16,
+    sight: Sight,
+    /// `.memval`, if the bot spies on what it sees.
+    pub spied: Option<i16>,
+}
+
+impl Sighting {
+    pub fn target(&self) -> Target {
+        self.sight.target
+    }
+}
+
+/// Takes looks in one scene.
+pub(crate) struct Observer<'a> {
+    scene: &'a Scene,
+    settings: &'a Settings,
+    method: Method,
+    search: Search,
+}
+
+impl<'a> Observer<'a> {
+    pub fn new(scene: &'a Scene, settings: &'a Settings, method: Method) -> Self {
+        Self { scene, settings, method, search: Search::default() }
+    }
+
+    #[inline]
+    fn work_out(&mut self, look: Look, parts: u16) -> Option<Sighting> {
+        let parts = parts & look.pending;
+        if parts == 0 {
+            return None;
+        }
+        let viewer = &self.scene.portraits[look.seat];
+        let focus = if parts & !NINE_EYES != 0 { 1 << eye::focus_eye(viewer.gaze.focus) } else { 0 };
+        let sight = self.search.look(self.scene, viewer, parts & NINE_EYES | focus, self.settings, self.method);
+        Some(Sighting { parts, sight, spied: None })
+    }
+
+    /// Tells whether a description was written.
+    #[inline]
+    fn write(&self, sighting: &Sighting, seat: Slot, memory: &mut Memory) -> bool {
+        let Sighting { parts, ref sight, spied } = *sighting;
+        bits(parts & NINE_EYES).for_each(|eye| memory.set(EYES[eye], sight.readings[eye]));
+        if parts & FOCUS_READING != 0 {
+            memory.set(Cell::EYEF, sight.focus_reading);
+        }
+        let viewer = &self.scene.portraits[seat];
+        match sight.target {
+            _ if parts & DESCRIPTION == 0 => return false,
+            Target::Nothing => return false,
+            Target::Bot(other) => {
+                let mut description = Description::by_sight(viewer, &self.scene.portraits[other]);
+                description.spied = spied;
+                description.write(memory);
+            }
+            Target::Obstacle(index, point) => {
+                let (obstacle, field) = (&self.scene.obstacles[index], self.settings.field.size());
+                Description::of_obstacle(viewer, obstacle, point, field).write(memory);
+            }
+        }
+        true
+    }
+
+    /// The focus target with its description, and all else that the bot's DNA will want.
+    pub fn look_early(&mut self, bot: &Bot) -> Option<Sighting> {
+        self.work_out(bot.look, bot.interests.parts | DESCRIPTION)
+    }
+
+    #[inline]
+    pub fn store(&self, bot: &mut Bot, sighting: &Sighting) {
+        bot.described |= self.write(sighting, bot.look.seat, &mut bot.memory);
+        bot.look.pending &= !sighting.parts;
+    }
+
+    #[inline]
+    fn fill(&mut self, bot: &mut Bot, parts: u16) {
+        if let Some(sighting) = self.work_out(bot.look, parts) {
+            self.store(bot, &sighting);
+        }
+    }
+
+    /// Fills in what the bot's DNA can notice.
+    #[inline]
+    pub fn fill_for_dna(&mut self, bot: &mut Bot) {
+        self.fill(bot, bot.interests.parts);
+    }
+
+    pub fn fill_all(&mut self, bot: &mut Bot) {
+        self.fill(bot, EVERYTHING);
+    }
+
+    /// A copy of the bot's memory with nothing pending.
+    pub fn whole_memory(&mut self, bot: &Bot) -> Memory {
+        let mut memory = bot.memory.clone();
+        if let Some(sighting) = self.work_out(bot.look, EVERYTHING) {
+            self.write(&sighting, bot.look.seat, &mut memory);
+        }
+        memory
+    }
+
+    /// The true value of any cell.
+    #[inline]
+    pub fn peek(&mut self, bot: &Bot, cell: Cell) -> i16 {
+        self.peek_under(bot.look, bot, cell)
+    }
+
+    /// The value that a cell had before the bot's latest look, in the scene before.
+    pub fn peek_before_look(&mut self, bot: &Bot, cell: Cell) -> i16 {
+        self.peek_under(bot.last_look, bot, cell)
+    }
+
+    fn peek_under(&mut self, look: Look, bot: &Bot, cell: Cell) -> i16 {
+        let Some(sighting) = self.work_out(look, part_of(cell)) else { return bot.get(cell) };
+        let mut memory = Memory::from_iter([(cell, bot.get(cell))]);
+        self.write(&sighting, look.seat, &mut memory);
+        memory.get(cell)
+    }
+}

@@ -1,0 +1,90 @@
+//! A shot on its way: edges, the bot that it meets, obstacles and age.
+
+use super::{Kind, Shot};
+use crate::bot::Bot;
+use crate::cycle::Cycle;
+use crate::math::{Axis, Vec2};
+use crate::parallel::{Sharded, Slot};
+use crate::scenery::Obstacle;
+use crate::space::Grid;
+
+/// Where a bot counts as standing when the coming step begins.
+#[inline]
+fn start_of(bot: &Bot) -> Vec2 {
+    bot.position - bot.velocity + bot.drift
+}
+
+/// A disc that covers a bot throughout the coming step.
+#[inline]
+pub(crate) fn sweep(bot: &Bot) -> (Vec2, f64) {
+    (start_of(bot) + bot.drift * 0.5, bot.radius + bot.drift.length() * 0.5)
+}
+
+/// The bot that a shot meets first in the coming step, and when, from 0 to 1. `grid` holds each bot's [`sweep`].
+#[inline]
+pub(crate) fn first_hit(shot: &Shot, bots: &Sharded<Bot>, grid: &Grid, candidates: &mut Vec<Slot>) -> Option<(Slot, f64)> {
+    grid.near(shot.position + shot.velocity * 0.5, shot.velocity.length() * 0.5, candidates);
+    let mut first: Option<(&Bot, f64)> = None;
+    for &slot in candidates.iter().filter(|&&slot| slot != shot.owner_slot) {
+        let bot = &bots[slot];
+        if let Some(time) = shot.meets(bot)
+            && first.is_none_or(|(other, earliest)| (time, bot.id) < (earliest, other.id))
+        {
+            first = Some((bot, time));
+        }
+    }
+    first.map(|(bot, time)| (bot.slot, time))
+}
+
+impl Shot {
+    /// When in the coming step it meets a bot that it can hit.
+    #[inline]
+    pub fn meets(&self, bot: &Bot) -> Option<f64> {
+        let (offset, closing) = (self.position - start_of(bot), self.velocity - bot.drift);
+        let clearance = offset.length_squared() - bot.radius * bot.radius;
+        let (along, pace) = (closing.dot(offset), closing.length_squared());
+        let time = if clearance < 0.0 { 0.0 } else { (-along - (along * along - pace * clearance).sqrt()) / pace };
+        // A time that is not real is not within the range.
+        let met = (0.0..=1.0).contains(&time);
+        (met && bot.id != self.serial.owner && !(bot.age <= 1 && bot.parent == self.serial.owner)).then_some(time)
+    }
+
+    #[inline]
+    pub fn meet_edges(&mut self, cycle: &Cycle) {
+        for axis in Axis::BOTH {
+            let (at, side) = (self.position[axis], cycle.field[axis]);
+            if at < 0.0 || at > side {
+                let inwards = if at < 0.0 { 1.0 } else { -1.0 };
+                if cycle.settings.field.wraps(axis) {
+                    self.position[axis] += inwards * side;
+                } else {
+                    self.position[axis] = if at < 0.0 { 0.0 } else { side };
+                    self.velocity[axis] = inwards * self.velocity[axis].abs();
+                }
+            }
+        }
+    }
+
+    /// The rest of a step in which it hit nothing. Tells whether it flies on.
+    #[inline]
+    pub fn advance(&mut self, obstacles: &[Obstacle], cycle: &Cycle) -> bool {
+        for Obstacle { rect, .. } in obstacles.iter().filter(|obstacle| obstacle.rect.contains(self.position)) {
+            if cycle.settings.obstacles.absorb_shots {
+                return false;
+            }
+            for axis in Axis::BOTH.into_iter().filter(|&axis| !rect.spans(axis, self.previous[axis])) {
+                self.velocity[axis] = -self.velocity[axis];
+            }
+        }
+        self.previous = self.position;
+        self.position += self.velocity;
+        self.age += u32::from(self.decays(cycle));
+        f64::from(self.age) <= self.range
+    }
+
+    #[inline]
+    pub(super) fn decays(&self, cycle: &Cycle) -> bool {
+        let rules = &cycle.settings.shots;
+        (rules.energy_decay || !matches!(self.kind, Kind::Energy)) && (rules.waste_decay || !matches!(self.kind, Kind::Waste))
+    }
+}

@@ -1,0 +1,107 @@
+//! One cycle, phase by phase. `docs/world.md` has the same table in words.
+
+use crate::cycle::Cycle;
+use crate::founding::Nursery;
+use crate::phases::*;
+use crate::plants::Tally;
+use crate::senses::Scene;
+use crate::space::{Grid, Lanes};
+use crate::timing::Stopwatch;
+use crate::verify::Disagreement;
+use crate::world::{Setup, State};
+
+/// All that a cycle works with and that is no part of the world's state.
+pub(crate) struct Workshop {
+    /// The scene of the latest looks, and the one before.
+    pub scene: Scene,
+    last_scene: Scene,
+    /// Holds the bots' sweeps while shots fly, and then their bodies while they collide.
+    grid: Grid,
+    phases: Phases,
+}
+
+#[derive(Default)]
+struct Phases {
+    thinking: Thinking,
+    shooting: Shooting,
+    forces: Forces,
+    collisions: Collisions,
+    tethers: Tethers,
+    actions: Actions,
+    sensing: Sensing,
+    ageing: Ageing,
+    births: Births,
+    removal: Removal,
+    sunlight: Sunlight,
+}
+
+impl Workshop {
+    pub fn new(lanes: Lanes) -> Self {
+        Self { scene: Scene::new(lanes), last_scene: Scene::new(lanes), grid: Grid::new(lanes), phases: Phases::default() }
+    }
+}
+
+/// Runs a whole cycle, even if it finds a disagreement on the way.
+#[rustfmt::skip]
+pub(crate) fn step(state: &mut State, setup: &Setup, workshop: &mut Workshop, watch: &mut Stopwatch) -> Option<Disagreement> {
+    let State { cycles, population, shots, scenery, register, economy, climate } = state;
+    let Workshop { scene, last_scene, grid, phases } = workshop;
+    let Phases { thinking, shooting, forces, collisions, tethers, actions, sensing, ageing, births, removal, sunlight } = phases;
+    let settings = &setup.scenario.settings;
+
+    economy.set_prices(*cycles, &settings.dynamic_costs);
+    *cycles += 1;
+    let cycle = &Cycle::new(*cycles, setup, economy.multiplier);
+    watch.time("compiling", || setup.runtime.maintain());
+    watch.time("regrouping", || population.tidy(shots, cycle.field));
+    let (bots, under_fire, mut tally) = (&mut population.bots, shots.any(), Tally::default());
+
+    let finding = watch.time("sight and DNA", || thinking.run(bots, scene, (grid, under_fire), cycle));
+    let (tethered, tied) = (&thinking.tethered, thinking.tethered.any());
+    if under_fire {
+        tally += watch.time("shots", || shooting.run(shots, bots, grid, &scenery.obstacles, cycle));
+    }
+
+    if tied {
+        watch.time("forces", || forces.prepare_tethered(bots, tethered, (scenery, scene), cycle));
+        watch.time("ties", || tethers.pull(bots, tethered));
+    }
+    watch.time("forces", || forces.run(bots, grid, (scenery, scene), register, cycle));
+    watch.time("collisions", || collisions.run(bots, grid, scene, cycle));
+    watch.time("ties", || tethers.sense(bots, tethered, scene, cycle));
+
+    let (animals, plants) = register.take_census(forces.counts.iter());
+    economy.note_census(animals, plants, &settings.dynamic_costs);
+    watch.time("deaths", || forces.decay(bots, shots, &mut removal.marked, cycle));
+    watch.time("deaths", || removal.run(bots));
+
+    if tied {
+        watch.time("ties", || tethers.command(bots, tethered, cycle));
+        watch.time("actions", || tethers.advance(bots, tethered, shots, &mut removal.marked, cycle));
+        watch.time("deaths", || removal.run(bots));
+        watch.time("ties", || tethers.gauge(bots, tethered));
+    }
+    std::mem::swap(scene, last_scene);
+    scene.set_stage(&scenery.obstacles, climate.day);
+    watch.time("actions", || actions.run(bots, shots, scene, (register, climate), cycle));
+    actions.found_species(bots, register, cycle);
+
+    if actions.onlookers.any() {
+        watch.time("early sight", || sensing.look(bots, &actions.onlookers, [scene, last_scene], cycle));
+        watch.time("ties", || sensing.make_ties(bots, scene, cycle));
+    }
+    tally += watch.time("ageing", || ageing.run(bots, &mut removal.marked, (scene, climate), cycle));
+    if ageing.attempts.any() {
+        tally += watch.time("births", || births.run(population, &ageing.attempts, scene, register, cycle));
+    }
+    tally -= watch.time("deaths", || removal.run(&mut population.bots));
+    scenery.wander(cycle);
+
+    if climate.take_stock(&tally, settings) {
+        let nursery = Nursery { scenario: &setup.scenario, genomes: &setup.genomes };
+        tally += watch.time("sun", || replant(population, nursery, register, cycle));
+    }
+    climate.advance(&tally, scenery.covered_area(), cycle);
+    watch.time("sun", || sunlight.run(population, climate, cycle));
+    finding
+}
