@@ -2,6 +2,7 @@
 
 use crate::CellSet;
 use crate::ir::{Op, Program};
+use crate::words::Store;
 
 /// What a genome can do to memory. Both sets may be larger than the truth, and never smaller.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,7 +34,14 @@ impl Program {
                 Op::Load(cell) => reads.insert(cell),
                 Op::Store(cell, _) => writes.insert(cell),
                 Op::LoadAt(address) => reads = reads.union(&self.range(address).cells_read()),
-                Op::StoreAt(address, _) => writes = writes.union(&self.range(address).cells_written()),
+                Op::StoreAt { address, .. } => writes = writes.union(&self.range(address).cells_written()),
+                Op::StoreSpilled { word, addresses, .. } => {
+                    let cells = addresses.cells_written();
+                    writes = writes.union(&cells);
+                    if word != Store::Store {
+                        reads = reads.union(&cells);
+                    }
+                }
                 _ => {}
             }
         }

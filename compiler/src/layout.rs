@@ -77,6 +77,10 @@ pub const FREE_CELLS: CellSet = {
     cells
 };
 
+/// The cells that have a tie flag.
+pub(crate) const TIE_CELLS: CellSet =
+    CellSet::reached_by(Cell::TIEANG1.address() as u32, Cell::TIELEN4.address() as u32);
+
 /// The bit of the tie flags that a store at this address raises, or 0.
 #[inline]
 pub fn tie_flag(address: i32) -> u8 {

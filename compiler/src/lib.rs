@@ -16,6 +16,7 @@ mod lower;
 mod native;
 mod passes;
 mod schedule;
+mod stores;
 mod sysvars;
 mod tally;
 mod text;
@@ -52,6 +53,7 @@ pub mod unstable {
         pub use crate::tally::*;
     }
     pub mod words {
+        pub use crate::stores::Pops;
         pub use crate::words::*;
     }
 }

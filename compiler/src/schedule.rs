@@ -4,6 +4,7 @@
 //! instruction that uses it. Deferring turns the body into statements with expression trees. That is what lets a
 //! condition stop at its first false term, moves work into the arm that needs it, and makes a cell an operand.
 
+use crate::Cell;
 use crate::ir::{BranchId, InstId, Op, Operator, Program, Value};
 use crate::layout::SLOTS;
 use crate::tally::Tally;
@@ -29,14 +30,34 @@ struct Plan {
     is_held: bool,
 }
 
+/// The ids of the nearest stores after the present instruction. A load cannot be deferred past one that may hit it.
+struct NextStores {
+    by_slot: [u32; SLOTS],
+    /// One that has too many cells to list.
+    anywhere: u32,
+    first: u32,
+}
+
+impl NextStores {
+    #[inline]
+    fn note(&mut self, store: InstId, cells: Option<impl IntoIterator<Item = Cell>>) {
+        self.first = store.0;
+        match cells {
+            Some(cells) => cells.into_iter().for_each(|cell| self.by_slot[cell.slot()] = store.0),
+            None => self.anywhere = store.0,
+        }
+    }
+}
+
 /// The shape of a condition, for a back end to branch on.
 pub(crate) enum Test {
     Constant(bool),
-    Not(Value),
+    /// The same test of another value, or its opposite if the flag is false.
+    Of(bool, Value),
     /// Both if the flag is false, and either if it is true: the flag is the value of a term that decides alone.
     Joined(bool, Value, Value),
     Comparison(Operator, Value, Value),
-    /// Any other boolean.
+    /// Whether the value itself is not 0.
     Flag,
 }
 
@@ -45,8 +66,7 @@ impl Schedule<'_> {
         let mut plans = vec![Plan::default(); program.insts.len()];
         let mut statements = Vec::with_capacity(program.body.len());
         let mut ends = vec![0; program.parents.len()];
-        // The ids of the next store to each cell, at a computed address, and of either kind.
-        let (mut next_store, mut next_computed, mut next_any) = ([u32::MAX; SLOTS], u32::MAX, u32::MAX);
+        let mut next_stores = NextStores { by_slot: [u32::MAX; _], anywhere: u32::MAX, first: u32::MAX };
         let is_leaf = |value| matches!(program.op(value), Op::Constant(_) | Op::Load(_));
 
         for (index, (id, inst)) in program.body().enumerate().rev() {
@@ -54,8 +74,10 @@ impl Schedule<'_> {
             let is_single = plan.uses <= 1 && plan.depth < DEEPEST_TREE;
             let is_deferred = match inst.op {
                 Op::Constant(_) => true,
-                Op::Load(cell) => plan.needed_until <= next_store[cell.slot()].min(next_computed),
-                Op::LoadAt(_) => is_single && plan.needed_until <= next_any,
+                Op::Load(cell) => {
+                    plan.needed_until <= next_stores.by_slot[cell.slot()].min(next_stores.anywhere)
+                }
+                Op::LoadAt(_) => is_single && plan.needed_until <= next_stores.first,
                 // One fused instruction tests two cells as quickly as it tests a register.
                 Op::Apply(operator, a, b) => {
                     is_single || operator.is_comparison() && is_leaf(a) && is_leaf(b)
@@ -64,8 +86,11 @@ impl Schedule<'_> {
                 _ => false,
             };
             match inst.op {
-                Op::Store(cell, _) => (next_store[cell.slot()], next_any) = (id.0, id.0),
-                Op::StoreAt(..) => (next_computed, next_any) = (id.0, id.0),
+                Op::Store(cell, _) => next_stores.note(id, Some([cell])),
+                Op::StoreAt { address, .. } => {
+                    next_stores.note(id, program.range(address).few_cells_written())
+                }
+                Op::StoreSpilled { addresses, .. } => next_stores.note(id, addresses.few_cells_written()),
                 Op::End(branch) => ends[branch.0 as usize] = index as u32,
                 _ => {}
             }
@@ -100,8 +125,10 @@ impl Schedule<'_> {
             Some(Op::Constant(constant)) => Test::Constant(constant != 0),
             Some(Op::Apply(Operator::And, a, b)) => Test::Joined(false, a, b),
             Some(Op::Apply(Operator::Or, a, b)) => Test::Joined(true, a, b),
-            Some(Op::Apply(Operator::Eq, a, Value::ZERO)) if self.program.range(a).is_boolean() => {
-                Test::Not(a)
+            Some(Op::Apply(operator @ (Operator::Eq | Operator::Ne), a, Value::ZERO))
+                if self.program.range(a).is_boolean() || self.deferred(a).is_none() =>
+            {
+                Test::Of(operator == Operator::Ne, a)
             }
             Some(Op::Apply(operator, a, b)) if operator.is_comparison() => Test::Comparison(operator, a, b),
             _ => Test::Flag,

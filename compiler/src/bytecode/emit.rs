@@ -2,6 +2,7 @@
 
 use super::{Action, Bytecode, Instruction, Opcode, Operation, Source};
 use crate::ir::{Arm, BranchId, Op, Operator, Program, Value};
+use crate::layout::tie_flag;
 use crate::schedule::{Schedule, Test};
 use crate::tally::Tally;
 
@@ -79,20 +80,27 @@ impl Emitter<'_> {
             Op::Store(cell, stored) => {
                 let charge = self.unpaid.take_if(|charge| *charge < Instruction::FUSED_CHARGES).unwrap_or(0);
                 let target = cell.slot() as u32 | charge << Instruction::SLOT_BITS;
-                match self.schedule.deferred(stored) {
-                    Some(Op::Apply(Operator::Wrap, inner, _)) => {
-                        self.act(Action::StoreWrapped, target, inner)
-                    }
-                    _ => self.act(Action::Store, target, stored),
+                match self.wrapped(stored) {
+                    Some(inner) => self.act(Action::StoreWrapped, target, inner),
+                    None => self.act(Action::Store, target, stored),
                 }
             }
-            Op::StoreAt(address, stored) => {
-                let free = self.next_register;
-                let register = self.in_register(address);
-                self.act(Action::StoreAt, register, stored);
+            Op::StoreAt { address, value, flags } => {
+                let (free, value) = (self.next_register, self.wrapped(value).unwrap_or(value));
+                let stored = match self.operand(value) {
+                    Operand(Source::Acc, _) => Operand(Source::Reg, self.in_register(value) as i32),
+                    direct => direct,
+                };
+                self.in_accumulator(address);
+                let action = if flags { Action::StoreAtAndFlag } else { Action::StoreAt };
+                let charge = self.unpaid.take().unwrap_or(0);
+                self.finish(action, charge, Operation::Copy, stored, Operand::NONE);
                 self.next_register = free;
             }
-            Op::Flag(address) => self.act(Action::Flag, 0, address),
+            Op::StoreSpilled { word, position, .. } => {
+                self.act(Action::StoreSpilled, word as u32 - 1, Value::small(position as i16));
+            }
+            Op::Flag(cell) => self.act(Action::Flag, 0, Value::small(tie_flag(cell.address().into()).into())),
             Op::Push(pushed) => self.act(Action::Push, 0, pushed),
             Op::Keep(count) => self.act(Action::Keep, 0, Value::small(count.into())),
             Op::Swap => self.bare(Action::Swap, 0),
@@ -165,7 +173,7 @@ impl Emitter<'_> {
         match self.schedule.test(condition) {
             Test::Constant(constant) if constant == wanted => self.jump(label),
             Test::Constant(_) => {}
-            Test::Not(inner) => self.jump_when(!wanted, inner, label),
+            Test::Of(same, inner) => self.jump_when(wanted == same, inner, label),
             Test::Joined(decisive, a, b) if decisive == wanted => {
                 self.jump_when(wanted, a, label);
                 self.jump_when(wanted, b, label);
@@ -220,11 +228,9 @@ impl Emitter<'_> {
             Op::Constant(constant) => (Operation::Copy, Operand(Source::Imm, constant), Operand::NONE),
             Op::Load(cell) => (Operation::Copy, Operand(Source::Cell, cell.slot() as i32), Operand::NONE),
             Op::Pop => (Operation::Pop, Operand::NONE, Operand::NONE),
-            Op::LoadAt(address) => (Operation::Fetch, self.in_accumulator(address), Operand::NONE),
+            Op::LoadAt(address) => self.unary(action, Operation::Fetch, address),
             Op::Apply(operator, a, _) if operator.is_unary() => {
-                let (operation, left) = (Operation::Apply(operator), self.operand(a));
-                let is_direct = left.0 != Source::Acc && offers(action, operation, left, Operand::NONE);
-                (operation, if is_direct { left } else { self.in_accumulator(a) }, Operand::NONE)
+                self.unary(action, Operation::Apply(operator), a)
             }
             Op::Apply(operator, a, b) => self.binary(action, operator, a, b),
             Op::Near(wanted, [a, b, d]) => {
@@ -245,6 +251,21 @@ impl Emitter<'_> {
         };
         self.finish(action, target, operation, left, right);
         self.next_register = free;
+    }
+
+    /// What a store can wrap by itself.
+    fn wrapped(&self, value: Value) -> Option<Value> {
+        if let Op::Apply(Operator::Wrap, inner, _) = self.schedule.deferred(value)? {
+            Some(inner)
+        } else {
+            None
+        }
+    }
+
+    fn unary(&mut self, action: Action, operation: Operation, a: Value) -> (Operation, Operand, Operand) {
+        let left = self.operand(a);
+        let is_direct = left.0.is_encoded() && offers(action, operation, left, Operand::NONE);
+        (operation, if is_direct { left } else { self.in_accumulator(a) }, Operand::NONE)
     }
 
     /// Brings two operands to where some opcode can take them, with as few instructions as may be.

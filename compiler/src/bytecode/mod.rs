@@ -14,6 +14,7 @@ use crate::Cell;
 use crate::ir::Program;
 use crate::layout::SLOTS;
 use crate::tally::Tally;
+use crate::words::Store;
 
 /// Eight bytes: a code, a 24-bit target, and 32 bits of operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,14 +119,15 @@ impl Bytecode {
             let (opcode, target) = (instruction.opcode(), instruction.target());
             let (slot, charge) = instruction.slot_and_charge();
             let target_is_sound = match opcode.action {
-                Action::Set | Action::StoreAt => target < self.registers(),
+                Action::Set => target < self.registers(),
                 Action::Jump | Action::JumpIf | Action::JumpUnless => {
                     index + 1 + target < self.instructions.len()
                 }
                 Action::Store | Action::StoreWrapped => {
                     Cell::in_slot(slot).is_some() && charge < self.charges.len()
                 }
-                Action::Charge => target < self.charges.len(),
+                Action::StoreSpilled => target < Store::ALL.len(),
+                Action::Charge | Action::StoreAt | Action::StoreAtAndFlag => target < self.charges.len(),
                 Action::Flag | Action::Push | Action::Keep | Action::Swap | Action::Over | Action::Return => {
                     true
                 }

@@ -19,9 +19,13 @@ pub enum Action {
     Store,
     /// The same, after wrapping it into a cell's range.
     StoreWrapped,
-    /// Writes it at the address in register `target`.
+    /// Writes it, wrapped, at the address in the accumulator, and pays charge number `target`.
     StoreAt,
-    /// Raises the tie flag of the cell at that address, if it has one.
+    /// The same, and raises that cell's tie flag if it has one.
+    StoreAtAndFlag,
+    /// Does store word number `target` on the spill stack. The result is the word's position.
+    StoreSpilled,
+    /// Raises the tie flags that it has bits for.
     Flag,
     /// Pushes it onto the spill stack.
     Push,
@@ -99,7 +103,8 @@ const C: Form = (Source::Cell, Source::None);
 const AR: Form = (Source::Acc, Source::Reg);
 const AI: Form = (Source::Acc, Source::Imm);
 const AC: Form = (Source::Acc, Source::Cell);
-const RA: Form = (Source::Reg, Source::Acc);
+const RI: Form = (Source::Reg, Source::Imm);
+const II: Form = (Source::Imm, Source::Imm);
 const IA: Form = (Source::Imm, Source::Acc);
 const CA: Form = (Source::Cell, Source::Acc);
 const CI: Form = (Source::Cell, Source::Imm);
@@ -115,32 +120,39 @@ const PLAIN: &[(Action, Operation, &[Form])] = &[
     (Action::Over, Operation::Copy, &[NOTHING]),
     (Action::Keep, Operation::Copy, &[I]),
     (Action::Set, Operation::Copy, &[R, I, C]),
-    (Action::Set, Operation::Fetch, &[A]),
+    (Action::Set, Operation::Fetch, &[A, C]),
     (Action::Set, Operation::Pop, &[NOTHING]),
     (Action::Set, Operation::Near, &[AR]),
     (Action::Set, Operation::NotNear, &[AR]),
     (Action::JumpIf, Operation::Copy, &[A, R]),
     (Action::JumpUnless, Operation::Copy, &[A, R]),
     (Action::Store, Operation::Copy, &[A, R, I, C]),
-    (Action::StoreWrapped, Operation::Copy, &[A]),
-    (Action::StoreAt, Operation::Copy, &[A, I]),
-    (Action::Flag, Operation::Copy, &[A, R, I]),
+    (Action::StoreWrapped, Operation::Copy, &[A, R]),
+    (Action::StoreAt, Operation::Copy, &[R, I, C]),
+    (Action::StoreAtAndFlag, Operation::Copy, &[R, I, C]),
+    (Action::StoreSpilled, Operation::Copy, &[I]),
+    (Action::Flag, Operation::Copy, &[I]),
     (Action::Push, Operation::Copy, &[A, R, I, C]),
 ];
 
 const FUSED: &[(Action, &[Operator], &[Form])] = &[
-    (Action::JumpIf, &[Eq, Ne, Lt, Le, Gt, Ge], &[CI, CC, AI, AC, AR]),
-    (Action::Set, &[Eq, Ne, Lt, Le, Gt, Ge], &[CI, CC, AI]),
-    (Action::Set, &[Add, Mul, Min, Max, Div, Mod], &[CI, CC, AI, AC]),
-    (Action::Set, &[Sub], &[CC, AC, IC, IA, CA, RA]),
-    (Action::Set, &[LossyAdd, LossySub, SaturatingMul], &[AI, AC]),
-    (Action::Set, &[Angle, Dist], &[CC, AC]),
-    (Action::Set, &[Rnd], &[AI, CI]),
+    (Action::JumpIf, &[Eq, Ne, Lt, Le, Gt, Ge], &[CI, CC, AI, AC, AR, RI]),
+    (Action::Set, &[Eq, Ne, Lt, Gt, Ge], &[CI, CC, AI]),
+    (Action::Set, &[Add, Mul], &[CI, CC, AI, AC, RI]),
+    (Action::Set, &[Min, Max, Div, Mod], &[CI, AI, AC]),
+    (Action::Set, &[Sub], &[CC, AC, IC, IA, CA]),
+    (Action::Set, &[LossyAdd, SaturatingMul], &[AI, AC]),
+    (Action::Set, &[BitAnd], &[CI, AI]),
+    (Action::Set, &[Angle], &[CC, AC]),
+    (Action::Set, &[Dist], &[CC]),
+    (Action::Set, &[Rnd], &[AI, CI, II]),
+    (Action::Set, &[RndCell], &[CI]),
     (Action::Set, &[Sign, Abs], &[C]),
     (Action::StoreWrapped, &[Add], &[CI, CC, AI, AC]),
     (Action::StoreWrapped, &[Sub], &[CC, IC]),
-    (Action::StoreWrapped, &[Mul], &[CI, AI]),
-    (Action::Store, &[Min, Max], &[AI]),
+    (Action::StoreWrapped, &[Mul, Max], &[AI]),
+    (Action::Store, &[Add, Mul, Min, Max], &[AI]),
+    (Action::Store, &[Rnd], &[II]),
     (Action::Store, &[Angle], &[CC]),
 ];
 
@@ -195,8 +207,6 @@ impl Table {
             let opcode = Opcode { action, operation, left: *left, right: *right };
             assert!(self.count < NO_CODE as usize, "too many opcodes");
             assert!(self.codes[opcode.key()] == NO_CODE, "an opcode is listed twice");
-            let has_register = matches!(left, Source::Reg) || matches!(right, Source::Reg);
-            assert!(!(has_register && opcode.is_packed()), "a register's number needs all 32 bits");
             self.opcodes[self.count] = opcode;
             self.codes[opcode.key()] = self.count as u8;
             self.count += 1;

@@ -4,10 +4,15 @@ use std::fmt;
 
 use super::{Action, Bytecode, Instruction, Operation, Source};
 use crate::Cell;
+use crate::words::Store;
 
 impl fmt::Display for Bytecode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "     charge {:?}", self.charges[Bytecode::FIRST_CHARGE])?;
+        let paying = |charge| match charge {
+            Bytecode::NO_CHARGE => String::new(),
+            _ => format!("; charge {:?}", self.charges[charge]),
+        };
         for (index, &instruction) in self.instructions.iter().enumerate() {
             let (result, target) = (result(instruction), instruction.target());
             let label = index + 1 + target;
@@ -20,15 +25,12 @@ impl fmt::Display for Bytecode {
                 action @ (Action::Store | Action::StoreWrapped) => {
                     let (slot, charge) = instruction.slot_and_charge();
                     let wrap = if action == Action::StoreWrapped { "wrap " } else { "" };
-                    write!(f, "{} = {wrap}{result}", cell(slot))?;
-                    if charge == Bytecode::NO_CHARGE {
-                        Ok(())
-                    } else {
-                        write!(f, "; charge {:?}", self.charges[charge])
-                    }
+                    write!(f, "{} = {wrap}{result}{}", cell(slot), paying(charge))
                 }
-                Action::StoreAt => write!(f, "[r{target}] = {result}"),
-                Action::Flag => write!(f, "flag {result}"),
+                Action::StoreAt => write!(f, "[acc] = wrap {result}{}", paying(target)),
+                Action::StoreAtAndFlag => write!(f, "[acc] = wrap {result}; flag acc{}", paying(target)),
+                Action::StoreSpilled => write!(f, "spilled {}", Store::ALL[target].token()),
+                Action::Flag => write!(f, "flags |= {result}"),
                 Action::Push => write!(f, "push {result}"),
                 Action::Keep => write!(f, "keep {result}"),
                 Action::Swap => write!(f, "swap"),

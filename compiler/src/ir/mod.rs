@@ -16,6 +16,7 @@ pub use range::Range;
 
 use crate::Cell;
 use crate::tally::Tally;
+use crate::words::Store;
 
 /// An operand: a small constant, or the result of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,10 +103,17 @@ pub enum Op {
     LoadAt(Value),
     /// Writes a value that lies within a cell's range.
     Store(Cell, Value),
-    /// Writes the second value at the first, an address that is never 0.
-    StoreAt(Value, Value),
-    /// Raises the tie flag of the cell at this address, if it has one. The address is never 0.
-    Flag(Value),
+    /// Writes such a value at a computed address.
+    StoreAt {
+        /// Is never 0.
+        address: Value,
+        /// What is written.
+        value: Value,
+        /// Whether it also raises the cell's tie flag, if that has one.
+        flags: bool,
+    },
+    /// Raises the tie flag of a cell.
+    Flag(Cell),
     /// Pushes onto the *spill stack*: the part of the integer stack whose depth depends on the path taken.
     Push(Value),
     /// Takes the top of the spill stack, or 0 if it is empty.
@@ -116,6 +124,15 @@ pub enum Op {
     Swap,
     /// `over`, on the spill stack.
     Over,
+    /// A whole store word on the spill stack: it pops, writes, raises the flag and charges, as the word does.
+    StoreSpilled {
+        /// Which word.
+        word: Store,
+        /// The word's position, which chooses its random draw.
+        position: u16,
+        /// Holds the address that it pops.
+        addresses: Range,
+    },
     /// Opens the arm that runs if the boolean is true.
     If(BranchId, Value),
     /// Closes that arm and opens the other.
@@ -132,14 +149,20 @@ impl Op {
     pub fn for_each_operand(self, mut visit: impl FnMut(Value)) {
         match self {
             Op::Near(_, operands) => operands.into_iter().for_each(visit),
-            Op::Apply(_, a, b) | Op::StoreAt(a, b) | Op::Phi(a, b) => {
+            Op::Apply(_, a, b) | Op::StoreAt { address: a, value: b, .. } | Op::Phi(a, b) => {
                 visit(a);
                 visit(b);
             }
-            Op::LoadAt(a) | Op::Store(_, a) | Op::Flag(a) | Op::Push(a) | Op::If(_, a) => visit(a),
+            Op::LoadAt(a) | Op::Store(_, a) | Op::Push(a) | Op::If(_, a) => visit(a),
             Op::Constant(_) | Op::Load(_) | Op::Pop | Op::Keep(_) | Op::Swap | Op::Over => {}
-            Op::Else(_) | Op::End(_) => {}
+            Op::Flag(_) | Op::StoreSpilled { .. } | Op::Else(_) | Op::End(_) => {}
         }
+    }
+
+    /// Whether the instruction uses the spill stack.
+    #[inline]
+    pub fn uses_stack(self) -> bool {
+        matches!(self, Op::Push(_) | Op::Pop | Op::Keep(_) | Op::Swap | Op::Over | Op::StoreSpilled { .. })
     }
 
     /// Whether the instruction has a result.

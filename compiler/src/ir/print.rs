@@ -54,8 +54,16 @@ impl fmt::Display for Program {
                 Op::Load(cell) => format!("load {cell}"),
                 Op::LoadAt(address) => format!("load [{}]", name(address)),
                 Op::Store(cell, value) => format!("store {cell}, {}", name(value)),
-                Op::StoreAt(address, value) => format!("store [{}], {}", name(address), name(value)),
-                Op::Flag(address) => format!("flag {}", name(address)),
+                Op::StoreAt { address, value, flags } => {
+                    format!(
+                        "store{} [{}], {}",
+                        if flags { "_and_flag" } else { "" },
+                        name(address),
+                        name(value)
+                    )
+                }
+                Op::StoreSpilled { word, .. } => format!("spilled {}", word.token()),
+                Op::Flag(cell) => format!("flag {cell}"),
                 Op::Push(value) => format!("push {}", name(value)),
                 Op::Pop => "pop".to_owned(),
                 Op::Keep(count) => format!("keep {count}"),

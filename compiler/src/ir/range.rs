@@ -101,17 +101,29 @@ impl Range {
     }
 
     /// The cells that a store at these addresses can reach. At 0 it reaches none.
+    #[inline]
     pub fn cells_written(self) -> CellSet {
-        const LISTED: u32 = 16;
-        let (least, most) = (self.min.max(-self.max).max(1).unsigned_abs(), self.magnitude().unsigned_abs());
-        if most == 0 {
-            CellSet::EMPTY
-        } else if (most - least) / self.step < LISTED {
-            let multiples = least.div_ceil(self.step)..=most / self.step;
-            multiples.map(|multiple| Cell::wrapping((multiple * self.step) as i32)).collect()
-        } else {
-            CellSet::reached_by(least, most)
+        match self.few_cells_written() {
+            Some(cells) => cells.collect(),
+            None => CellSet::reached_by(self.least_address(), self.magnitude().unsigned_abs()),
         }
+    }
+
+    /// The same as a list, if it is short.
+    #[inline]
+    pub(crate) fn few_cells_written(self) -> Option<impl Iterator<Item = Cell>> {
+        const FEW: u32 = 8;
+        let (least, most, step) = (self.least_address(), self.magnitude().unsigned_abs(), self.step.max(1));
+        let are_few = most.saturating_sub(least) / FEW < step;
+        are_few.then(|| {
+            (least.div_ceil(step)..=most / step).map(move |multiple| Cell::wrapping((multiple * step) as i32))
+        })
+    }
+
+    /// No address but 0 has a lower absolute value.
+    #[inline]
+    fn least_address(self) -> u32 {
+        self.min.max(-self.max).max(1).unsigned_abs()
     }
 }
 

@@ -86,7 +86,7 @@ impl Verifier<'_> {
             Op::Apply(operator, _, b) if operator.is_unary() => {
                 require(b == Value::ZERO, "it takes one operand")
             }
-            Op::Store(_, value) | Op::StoreAt(_, value) => {
+            Op::Store(_, value) | Op::StoreAt { value, .. } => {
                 require(range(value).magnitude() <= CELL_LIMIT, "the value may not fit in a cell")
             }
             _ => Ok(()),

@@ -9,6 +9,8 @@ use smallvec::SmallVec;
 use crate::arithmetic::STACK_CAPACITY;
 use crate::ir::{Op, Range, Value};
 use crate::passes::Builder;
+use crate::stores::Pops;
+use crate::words::Store;
 
 #[derive(Clone)]
 pub(super) struct Integers {
@@ -49,6 +51,20 @@ impl Integers {
         }
         self.spilled -= 1;
         builder.append(Op::Pop, self.spilled_range)
+    }
+
+    /// The top value, unless it may lie on the spill stack.
+    #[inline]
+    pub(super) fn top(&self) -> Option<Value> {
+        self.values.last().copied().or((self.spilled == 0).then_some(Value::ZERO))
+    }
+
+    /// Leaves a store word to be done on the spill stack at run time.
+    pub(super) fn store_spilled(&mut self, builder: &mut Builder, word: Store) {
+        let addresses = self.top().map_or(self.spilled_range, |address| builder.program.range(address));
+        self.spill(builder);
+        builder.store_spilled(word, addresses);
+        self.spilled = self.spilled.saturating_sub(if word.pops() == Pops::Always { 2 } else { 1 });
     }
 
     pub(super) fn clear(&mut self, builder: &mut Builder) {

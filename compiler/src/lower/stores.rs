@@ -1,39 +1,31 @@
 //! The fourteen store words. One at a computed address is a branch, since at 0 it does nothing and is free.
+//!
+//! If the address is a leftover on the spill stack, little is known that could be used, and the whole word is one
+//! instruction.
 
 use super::{Lowering, Otherwise};
+use crate::Cell;
 use crate::ir::{Op, Operator, Value};
-use crate::tally::{Meter, STORE_PARTS, Tally};
+use crate::layout::TIE_CELLS;
+use crate::stores::Pops;
 use crate::words::Store;
-use crate::{Cell, CellSet};
 
-/// The cells from `.tieang1` to `.tielen4`.
-const TIE_CELLS: CellSet =
-    CellSet::reached_by(Cell::TIEANG1.address() as u32, Cell::TIELEN4.address() as u32);
-
-/// When a word pops the operand under its address.
-#[derive(Clone, Copy, PartialEq)]
-enum Pops {
-    Never,
-    IfItWrites,
-    Always,
-}
-
-/// When the word pops an operand, and how many of it cost as much as a `store`.
-fn traits(word: Store) -> (Pops, u32) {
-    match word {
-        Store::Store => (Pops::IfItWrites, 1),
-        Store::Add | Store::Sub | Store::Mult => (Pops::IfItWrites, 5),
-        Store::Div | Store::Ceil | Store::Floor => (Pops::Always, 5),
-        Store::Inc | Store::Dec => (Pops::Never, 10),
-        Store::Rnd | Store::Sgn | Store::Sqr => (Pops::Never, 7),
-        Store::Abs | Store::Neg => (Pops::Never, 8),
-    }
+/// A computed address can take a dozen instructions. They are made only while the program is within this budget,
+/// which real bots never use up, so that no genome is much dearer to compile than another of its length.
+fn budget(tokens: u16) -> usize {
+    4096 + usize::from(tokens)
 }
 
 impl Lowering<'_> {
     pub(super) fn store(&mut self, word: Store) {
+        let program = &self.builder.program;
+        let is_affordable =
+            |address| program.constant(address).is_some() || program.insts.len() < budget(self.builder.token);
+        if !self.integers.top().is_some_and(is_affordable) {
+            return self.integers.store_spilled(&mut self.builder, word);
+        }
         let address = self.pop();
-        let operand = (traits(word).0 == Pops::Always).then(|| self.pop());
+        let operand = (word.pops() == Pops::Always).then(|| self.pop());
         match self.builder.program.constant(address) {
             Some(0) => {}
             Some(constant) => self.write(word, address, Some(Cell::wrapping(constant)), operand),
@@ -51,7 +43,7 @@ impl Lowering<'_> {
 
     /// A store whose address is not 0. `cell` is what it reaches, if that is known.
     fn write(&mut self, word: Store, address: Value, cell: Option<Cell>, operand: Option<Value>) {
-        let (pops, share) = traits(word);
+        let pops = word.pops();
         let operand = if pops == Pops::IfItWrites { self.pop() } else { operand.unwrap_or(Value::ZERO) };
         let value = if word == Store::Store {
             self.builder.unary(Operator::Wrap, operand)
@@ -63,22 +55,11 @@ impl Lowering<'_> {
             self.updated(word, old, operand)
         };
         let builder = &mut self.builder;
-        builder.charge(Tally::of(Meter::Store, STORE_PARTS / share));
-        match cell {
-            Some(cell) => {
-                builder.store(cell, value);
-                if pops != Pops::Never && TIE_CELLS.contains(cell) {
-                    builder.effect(Op::Flag(Value::small(cell.address() as i16)));
-                }
-            }
-            None => {
-                builder.store_at(address, value);
-                if pops != Pops::Never
-                    && TIE_CELLS.intersects(&builder.program.range(address).cells_written())
-                {
-                    builder.effect(Op::Flag(address));
-                }
-            }
+        builder.charge(word.cost());
+        let Some(cell) = cell else { return builder.store_at(address, value, pops != Pops::Never) };
+        builder.store(cell, value);
+        if pops != Pops::Never && TIE_CELLS.contains(cell) {
+            builder.effect(Op::Flag(cell));
         }
     }
 

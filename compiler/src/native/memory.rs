@@ -8,9 +8,12 @@ use cranelift_codegen::ir::{self as clif, InstBuilder};
 
 use super::translate::{TRUSTED, Translator};
 use crate::Cell;
+use crate::arithmetic::Ambient;
 use crate::ir::Value;
 use crate::layout::{CELLS, NAMED_SLOTS, SLOT_OF_ADDRESS, tie_flag};
+use crate::stores::Pops;
 use crate::tally::Receipt;
+use crate::words::Store;
 
 const CELL_BYTES: usize = size_of::<i16>();
 
@@ -26,26 +29,64 @@ impl Translator<'_> {
     }
 
     pub(super) fn load_at(&mut self, address: Value) -> clif::Value {
-        let place = self.computed_place(address);
+        let address = self.value(address);
+        let reduced = self.reduced(address);
+        let place = self.computed_place(reduced);
         self.builder.ins().sload16(I32, TRUSTED, place, 0)
     }
 
-    pub(super) fn store_at(&mut self, address: Value, value: Value) {
-        let (value, place) = (self.value(value), self.computed_place(address));
+    pub(super) fn store_at(&mut self, address: Value, value: Value, flags: bool) {
+        let (value, address) = (self.value(value), self.value(address));
+        let reduced = self.reduced(address);
+        let place = self.computed_place(reduced);
         self.builder.ins().istore16(TRUSTED, value, place, 0);
+        if flags {
+            self.flag_at(reduced);
+        }
     }
 
-    pub(super) fn flag(&mut self, address: Value) {
-        let raised = match self.schedule.program.constant(address) {
-            Some(address) => self.builder.ins().iconst(I8, i64::from(tie_flag(address))),
-            None => {
-                let reduced = self.reduced(address);
-                let bit = self.builder.ins().iadd_imm_s(reduced, -i64::from(Cell::TIEANG1.address()));
-                let has_flag =
-                    self.builder.ins().icmp_imm_u(IntCC::UnsignedLessThan, bit, i64::from(u8::BITS));
-                self.builder.ins().ishl(has_flag, bit)
-            }
+    pub(super) fn store_spilled(&mut self, word: Store, position: u16) {
+        extern "C" fn result(word: i32, m: i32, v: i32, position: i32, ambient: &Ambient) -> i32 {
+            Store::ALL[word as usize - 1].result(m, v, position as u16, ambient)
+        }
+        let (stack, writing, done) = (self.stack(), self.builder.create_block(), self.builder.create_block());
+        let address = stack.pop(&mut self.builder);
+        let popped = (word.pops() == Pops::Always).then(|| stack.pop(&mut self.builder));
+        self.builder.ins().brif(address, writing, &[], done, &[]);
+
+        self.enter(writing);
+        let v = if word.pops() == Pops::IfItWrites {
+            stack.pop(&mut self.builder)
+        } else {
+            popped.unwrap_or(address)
         };
+        let reduced = self.reduced(address);
+        let place = self.computed_place(reduced);
+        if word.pops() != Pops::Never {
+            self.flag_at(reduced);
+        }
+        let m = self.builder.ins().sload16(I32, TRUSTED, place, 0);
+        let arguments = [self.constant(word as i32), m, v, self.constant(position.into()), self.ambient];
+        let value = self.call(result as *const (), &arguments);
+        self.builder.ins().istore16(TRUSTED, value, place, 0);
+        self.charge(word.cost());
+        self.builder.ins().jump(done, &[]);
+        self.enter(done);
+    }
+
+    pub(super) fn flag(&mut self, cell: Cell) {
+        let raised = self.builder.ins().iconst(I8, i64::from(tie_flag(cell.address().into())));
+        self.raise(raised);
+    }
+
+    fn flag_at(&mut self, reduced: clif::Value) {
+        let bit = self.builder.ins().iadd_imm_s(reduced, -i64::from(Cell::TIEANG1.address()));
+        let has_flag = self.builder.ins().icmp_imm_u(IntCC::UnsignedLessThan, bit, i64::from(u8::BITS));
+        let raised = self.builder.ins().ishl(has_flag, bit);
+        self.raise(raised);
+    }
+
+    fn raise(&mut self, raised: clif::Value) {
         let offset = offset_of!(Receipt, tie_flags) as i32;
         let flags = self.builder.ins().load(I8, TRUSTED, self.receipt, offset);
         let flags = self.builder.ins().bor(flags, raised);
@@ -59,8 +100,7 @@ impl Translator<'_> {
         }
     }
 
-    fn computed_place(&mut self, address: Value) -> clif::Value {
-        let reduced = self.reduced(address);
+    fn computed_place(&mut self, reduced: clif::Value) -> clif::Value {
         let builder = &mut self.builder;
         let index = builder.ins().uextend(self.pointer, reduced);
         let table = builder.ins().iconst(self.pointer, SLOT_OF_ADDRESS.as_ptr().expose_provenance() as i64);
@@ -75,11 +115,10 @@ impl Translator<'_> {
     }
 
     /// `abs(address) % 1000`. It does not trust the address's range, so that a fault there stays within the bot.
-    fn reduced(&mut self, address: Value) -> clif::Value {
+    fn reduced(&mut self, address: clif::Value) -> clif::Value {
         // Multiplying by this and dropping the bits divides any 32-bit number by 1000.
         const BITS: u32 = 38;
         const RECIPROCAL: u64 = (1u64 << BITS).div_ceil(CELLS as u64);
-        let address = self.value(address);
         let builder = &mut self.builder;
         let address = builder.ins().iabs(address);
         let wide = builder.ins().uextend(I64, address);

@@ -81,30 +81,30 @@ impl Translator<'_> {
             math::not_near(a, b, d).into()
         }
         let operands = operands.map(|operand| self.value(operand));
-        self.call(if wanted { near as *const () } else { not_near as *const () }, operands)
+        self.call(if wanted { near as *const () } else { not_near as *const () }, &operands)
     }
 
     fn call_helper(&mut self, operator: Operator, [a, b]: [clif::Value; 2]) -> clif::Value {
-        self.call(operator.helper() as *const (), [a, b, self.ambient])
+        self.call(operator.helper() as *const (), &[a, b, self.ambient])
     }
 
-    /// Calls a function of two integers and either a third or a pointer.
-    fn call(&mut self, function: *const (), arguments: [clif::Value; 3]) -> clif::Value {
+    /// Calls a function of integers and pointers that gives an integer.
+    pub(super) fn call(&mut self, function: *const (), arguments: &[clif::Value]) -> clif::Value {
         let builder = &mut self.builder;
-        let last = builder.func.dfg.value_type(arguments[2]);
-        let signature = *self.helper_signatures[usize::from(last == I32)].get_or_insert_with(|| {
-            let integer = AbiParam::new(I32).sext();
+        let types: Vec<_> = arguments.iter().map(|&argument| builder.func.dfg.value_type(argument)).collect();
+        let known =
+            self.helper_signatures.iter().find(|(known, _)| *known == types).map(|&(_, signature)| signature);
+        let signature = known.unwrap_or_else(|| {
+            let parameter = |kind| if kind == I32 { AbiParam::new(I32).sext() } else { AbiParam::new(kind) };
             let mut signature = Signature::new(builder.func.signature.call_conv);
-            signature.params.extend([
-                integer,
-                integer,
-                if last == I32 { integer } else { AbiParam::new(last) },
-            ]);
-            signature.returns.push(integer);
-            builder.import_signature(signature)
+            signature.params.extend(types.iter().copied().map(parameter));
+            signature.returns.push(parameter(I32));
+            let signature = builder.import_signature(signature);
+            self.helper_signatures.push((types, signature));
+            signature
         });
         let function = builder.ins().iconst(self.pointer, function.expose_provenance() as i64);
-        let call = builder.ins().call_indirect(signature, function, &arguments);
+        let call = builder.ins().call_indirect(signature, function, arguments);
         builder.inst_results(call)[0]
     }
 

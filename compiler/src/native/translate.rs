@@ -33,8 +33,7 @@ pub(super) fn translate(
     builder.seal_block(entry);
     let [named, free, ambient, receipt] =
         builder.block_params(entry).try_into().expect("it has four parameters");
-    let uses = |wanted: fn(Op) -> bool| program.body().any(|(_, inst)| wanted(inst.op));
-    let uses_stack = uses(|op| matches!(op, Op::Push(_) | Op::Pop | Op::Keep(_) | Op::Swap | Op::Over));
+    let uses_stack = program.body().any(|(_, inst)| inst.op.uses_stack());
     let schedule = Schedule::new(program);
     let mut translator = Translator {
         schedule: &schedule,
@@ -42,7 +41,7 @@ pub(super) fn translate(
         tally: [I64; 2].map(|half| builder.declare_var(half)),
         stack: uses_stack.then(|| SpillStack::new(&mut builder, pointer)),
         open: Vec::new(),
-        helper_signatures: [None; 2],
+        helper_signatures: Vec::new(),
         builder,
         pointer,
         named,
@@ -68,7 +67,7 @@ pub(super) struct Translator<'a> {
     pub(super) free: clif::Value,
     pub(super) ambient: clif::Value,
     pub(super) receipt: clif::Value,
-    pub(super) helper_signatures: [Option<clif::SigRef>; 2],
+    pub(super) helper_signatures: Vec<(Vec<Type>, clif::SigRef)>,
     /// By instruction, the result of one that is held.
     held: Vec<Option<clif::Value>>,
     /// The lower and the upper half.
@@ -105,8 +104,9 @@ impl Translator<'_> {
     fn statement(&mut self, op: Op) -> Option<clif::Value> {
         match op {
             Op::Store(cell, value) => self.store(cell, value),
-            Op::StoreAt(address, value) => self.store_at(address, value),
-            Op::Flag(address) => self.flag(address),
+            Op::StoreAt { address, value, flags } => self.store_at(address, value, flags),
+            Op::StoreSpilled { word, position, .. } => self.store_spilled(word, position),
+            Op::Flag(cell) => self.flag(cell),
             Op::Push(value) => {
                 let value = self.value(value);
                 self.stack().push(&mut self.builder, value);
@@ -153,7 +153,7 @@ impl Translator<'_> {
         self.builder.seal_block(block);
     }
 
-    fn stack(&self) -> SpillStack {
+    pub(super) fn stack(&self) -> SpillStack {
         self.stack.expect("a program that uses the stack has one")
     }
 
@@ -166,7 +166,7 @@ impl Translator<'_> {
         self.branch_on(condition, first, second);
         self.open.push((second, end));
         self.enter(first);
-        self.charge(branch.arm(true));
+        self.charge(self.schedule.program.cost(branch.arm(true)));
     }
 
     fn switch_arm(&mut self, branch: BranchId) {
@@ -174,7 +174,7 @@ impl Translator<'_> {
         self.leave_arm(branch, true, end);
         if second != end {
             self.enter(second);
-            self.charge(branch.arm(false));
+            self.charge(self.schedule.program.cost(branch.arm(false)));
         }
     }
 
@@ -195,7 +195,8 @@ impl Translator<'_> {
     /// Ends the block with a jump to `met` or `unmet`, and evaluates no more of the condition than that takes.
     fn branch_on(&mut self, condition: Value, met: Block, unmet: Block) {
         let flag = match self.schedule.test(condition) {
-            Test::Not(inner) => return self.branch_on(inner, unmet, met),
+            Test::Of(true, inner) => return self.branch_on(inner, met, unmet),
+            Test::Of(false, inner) => return self.branch_on(inner, unmet, met),
             Test::Joined(decisive, a, b) => {
                 let undecided = self.builder.create_block();
                 if decisive {
@@ -212,8 +213,7 @@ impl Translator<'_> {
         self.builder.ins().brif(flag, met, &[], unmet, &[]);
     }
 
-    fn charge(&mut self, arm: Arm) {
-        let cost = self.schedule.program.cost(arm);
+    pub(super) fn charge(&mut self, cost: Tally) {
         let builder = &mut self.builder;
         if cost == Tally::ZERO {
             return;

@@ -5,7 +5,9 @@ use super::numbering::Numbering;
 use super::{Passes, fold, ranges};
 use crate::Cell;
 use crate::ir::{Arm, BranchId, Inst, InstId, Op, Operator, Program, Range, Value};
+use crate::layout::TIE_CELLS;
 use crate::tally::Tally;
+use crate::words::Store;
 
 /// Which arms are open at the point being built. Only their values dominate it.
 pub(super) struct Scopes {
@@ -157,9 +159,15 @@ impl Builder {
         }
     }
 
-    pub(crate) fn store_at(&mut self, address: Value, value: Value) {
-        self.effect(Op::StoreAt(address, value));
-        self.forwarding.forget(&self.program.range(address).cells_written());
+    pub(crate) fn store_at(&mut self, address: Value, value: Value, may_flag: bool) {
+        let cells = self.program.range(address).cells_written();
+        self.effect(Op::StoreAt { address, value, flags: may_flag && cells.intersects(&TIE_CELLS) });
+        self.forwarding.forget(&cells);
+    }
+
+    pub(crate) fn store_spilled(&mut self, word: Store, addresses: Range) {
+        self.effect(Op::StoreSpilled { word, position: self.token + 1, addresses });
+        self.forwarding.forget(&addresses.cells_written());
     }
 
     /// The cell that a store reaches with this address, if there is only one.

@@ -4,6 +4,7 @@
 //! leftovers, and for those that do not, this pass removes the spill stack altogether.
 
 use crate::ir::Op;
+use crate::stores::Pops;
 
 /// How far down the spill stack anything later can see. It is told of instructions from the last to the first.
 #[derive(Default)]
@@ -20,6 +21,7 @@ impl Demand {
         let after = self.depth;
         self.depth = match op {
             Op::Pop if is_used || after > 0 => after + 1,
+            Op::StoreSpilled { word, .. } => after + if word.pops() == Pops::Never { 1 } else { 2 },
             _ if after == 0 => return false,
             Op::Push(_) => after - 1,
             Op::Keep(count) if after <= count.into() => return false,

@@ -8,6 +8,7 @@ use super::dead_stack::Demand;
 use super::dead_stores::Overwritten;
 use crate::ir::{BranchId, InstId, Op, Program};
 use crate::tally::Tally;
+use crate::words::Store;
 
 pub(super) fn sweep(program: &mut Program, passes: Passes) {
     let mut used = vec![!passes.dead_values; program.insts.len()];
@@ -36,7 +37,8 @@ pub(super) fn sweep(program: &mut Program, passes: Passes) {
                 kept.truncate(kept.len() - if is_idle { 2 } else { 0 });
                 !is_idle
             }
-            Op::StoreAt(..) | Op::Flag(_) => true,
+            Op::StoreSpilled { .. } => demand.needs(inst.op, true),
+            Op::StoreAt { .. } | Op::Flag(_) => true,
             Op::Constant(_) | Op::Apply(..) | Op::Near(..) | Op::Load(_) | Op::LoadAt(_) | Op::Phi(..) => {
                 used[index]
             }
@@ -47,6 +49,9 @@ pub(super) fn sweep(program: &mut Program, passes: Passes) {
         match inst.op {
             Op::Load(cell) => overwritten.read(cell),
             Op::LoadAt(address) => overwritten.read_any(&program.range(address).cells_read()),
+            Op::StoreSpilled { word, addresses, .. } if word != Store::Store => {
+                overwritten.read_any(&addresses.cells_written());
+            }
             _ => {}
         }
         inst.op.for_each_operand(|value| {

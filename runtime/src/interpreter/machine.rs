@@ -12,6 +12,7 @@ use darwinjit_compiler::unstable::arithmetic::{self as math, Ambient};
 use darwinjit_compiler::unstable::bytecode::{Action, Bytecode, Instruction, Opcode, Operation, Source};
 use darwinjit_compiler::unstable::layout::{NAMED_SLOTS, SPILL_RING, tie_flag};
 use darwinjit_compiler::unstable::tally::Tally;
+use darwinjit_compiler::unstable::words::{Pops, Store};
 
 use crate::memory::Banks;
 
@@ -101,10 +102,15 @@ impl<'a, 'b> Machine<'a, 'b> {
                     *self.cell(slot) = if wraps { math::wrap(result.into()) } else { result } as i16;
                     self.tally += *self.frame.charges.add(charge);
                 }
-                Action::StoreAt => {
-                    *self.cell(Cell::wrapping(*self.frame.registers.add(target)).slot()) = result as i16
+                Action::StoreAt | Action::StoreAtAndFlag => {
+                    *self.cell(Cell::wrapping(self.accumulator).slot()) = math::wrap(result.into()) as i16;
+                    self.tally += *self.frame.charges.add(target);
+                    if matches!(opcode.action, Action::StoreAtAndFlag) {
+                        self.frame.tie_flags |= tie_flag(self.accumulator);
+                    }
                 }
-                Action::Flag => self.frame.tie_flags |= tie_flag(result),
+                Action::StoreSpilled => self.store_spilled(Store::ALL[target], result as u16),
+                Action::Flag => self.frame.tie_flags |= result as u8,
                 Action::Push => self.frame.stack.push(result),
                 Action::Keep => self.frame.stack.depth = self.frame.stack.depth.min(result as u32),
                 Action::Swap => self.frame.stack.swap(),
@@ -115,6 +121,23 @@ impl<'a, 'b> Machine<'a, 'b> {
             }
         }
         ControlFlow::Continue(())
+    }
+
+    /// # Safety
+    ///
+    /// The bytecode must be able to write whatever cell the top of the spill stack reaches.
+    #[inline(always)]
+    unsafe fn store_spilled(&mut self, word: Store, position: u16) {
+        let address = self.frame.stack.pop();
+        let has_operand = word.pops() == Pops::Always || word.pops() == Pops::IfItWrites && address != 0;
+        let operand = if has_operand { self.frame.stack.pop() } else { 0 };
+        if address != 0 {
+            let cell = self.cell(Cell::wrapping(address).slot());
+            // SAFETY: it is a cell's place, and the caller vouches that its bank is writable.
+            unsafe { *cell = word.result((*cell).into(), operand, position, self.frame.ambient) as i16 };
+            self.frame.tie_flags |= if has_operand { tie_flag(address) } else { 0 };
+            self.tally += word.cost();
+        }
     }
 
     /// # Safety
