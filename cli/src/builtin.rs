@@ -16,7 +16,9 @@ pub fn species(bot: &str, count: u64) -> String {
 
 /// The scenario with the DNA of these bots in place of their files.
 pub fn inline(scenario: &str) -> String {
-    let replace = |text: String, (name, dna)| text.replace(&format!("file = \"bots/{name}.txt\""), &format!("dna = '''\n{dna}'''"));
+    let replace = |text: String, (name, dna)| {
+        text.replace(&format!("file = \"bots/{name}.txt\""), &format!("dna = '''\n{dna}'''"))
+    };
     BOTS.into_iter().fold(scenario.to_owned(), replace)
 }
 

@@ -13,7 +13,9 @@ use crate::failure::Outcome;
 use crate::{machine, terminal};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  darwinjit exec hunter.txt --set eye5=60 --set refeye=3 --cost store=0.04")]
+#[command(
+    after_help = "Example:\n  darwinjit exec hunter.txt --set eye5=60 --set refeye=3 --cost store=0.04"
+)]
 pub struct Args {
     /// The bot file
     bot: PathBuf,
@@ -49,39 +51,57 @@ pub struct Args {
 type PriceOf = fn(&mut Prices) -> &mut f64;
 
 fn assignment<'a>(text: &'a str, form: &str) -> Result<(&'a str, &'a str), String> {
-    text.split_once('=').map(|(name, value)| (name.trim(), value.trim())).ok_or_else(|| format!("write it as {form}"))
+    text.split_once('=')
+        .map(|(name, value)| (name.trim(), value.trim()))
+        .ok_or_else(|| format!("write it as {form}"))
 }
 
 fn cell_value(text: &str) -> Result<(Cell, i16), String> {
     let (cell, value) = assignment(text, "CELL=VALUE, such as eye5=60")?;
     let value = value.parse().ok().filter(|value| (-32000..=32000).contains(value));
-    Ok((Cell::from_str(cell).map_err(|error| error.to_string())?, value.ok_or("a cell holds a whole number from -32000 to 32000")?))
+    Ok((
+        Cell::from_str(cell).map_err(|error| error.to_string())?,
+        value.ok_or("a cell holds a whole number from -32000 to 32000")?,
+    ))
 }
 
 fn class_price(text: &str) -> Result<(PriceOf, f64), String> {
     let (class, price) = assignment(text, "CLASS=ENERGY, such as store=0.04")?;
-    let class: PriceOf = match class.to_ascii_lowercase().as_str() {
-        "number" => |prices| &mut prices.number,
-        "read" => |prices| &mut prices.read,
-        "basic" => |prices| &mut prices.basic,
-        "advanced" => |prices| &mut prices.advanced,
-        "bitwise" => |prices| &mut prices.bitwise,
-        "condition" => |prices| &mut prices.condition,
-        "logic" => |prices| &mut prices.logic,
-        "store" => |prices| &mut prices.store,
-        "flow" => |prices| &mut prices.flow,
-        _ => return Err("the classes are number, read, basic, advanced, bitwise, condition, logic, store and flow".into()),
-    };
-    Ok((class, price.parse().ok().filter(|price: &f64| price.abs() <= 1e12).ok_or("a price is a number within ±1e12")?))
+    let class: PriceOf =
+        match class.to_ascii_lowercase().as_str() {
+            "number" => |prices| &mut prices.number,
+            "read" => |prices| &mut prices.read,
+            "basic" => |prices| &mut prices.basic,
+            "advanced" => |prices| &mut prices.advanced,
+            "bitwise" => |prices| &mut prices.bitwise,
+            "condition" => |prices| &mut prices.condition,
+            "logic" => |prices| &mut prices.logic,
+            "store" => |prices| &mut prices.store,
+            "flow" => |prices| &mut prices.flow,
+            _ => return Err(
+                "the classes are number, read, basic, advanced, bitwise, condition, logic, store and flow"
+                    .into(),
+            ),
+        };
+    Ok((
+        class,
+        price
+            .parse()
+            .ok()
+            .filter(|price: &f64| price.abs() <= 1e12)
+            .ok_or("a price is a number within ±1e12")?,
+    ))
 }
 
 fn pair<T: FromStr>(text: &str) -> Result<[T; 2], String> {
-    let numbers = text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
+    let numbers =
+        text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
     numbers.ok_or_else(|| "write two numbers with a comma between them".to_owned())
 }
 
 fn position(text: &str) -> Result<[f32; 2], String> {
-    let position = Some(pair::<f32>(text)?).filter(|numbers| numbers.iter().all(|number| number.abs() <= 1e9));
+    let position =
+        Some(pair::<f32>(text)?).filter(|numbers| numbers.iter().all(|number| number.abs() <= 1e9));
     position.ok_or_else(|| "a coordinate is a number within ±1e9".to_owned())
 }
 
@@ -101,7 +121,8 @@ pub fn main(args: &Args) -> Outcome {
 
     let runtime = Runtime::new(args.engine)?;
     let genome = runtime.intern(bot.dna().clone());
-    let place = Surroundings::new(0).position(args.position[0], args.position[1]).field(args.field[0], args.field[1]);
+    let place =
+        Surroundings::new(0).position(args.position[0], args.position[1]).field(args.field[0], args.field[1]);
     let mut memory: Memory = args.cells.iter().copied().collect();
     let (mut energy, mut tie_flags) = (0.0, 0);
     for cycle in 1..=args.cycles {
@@ -114,10 +135,17 @@ pub fn main(args: &Args) -> Outcome {
 
     if args.json {
         let memory = memory.iter().map(|(cell, value)| (cell.address(), value)).collect();
-        return terminal::print(format_args!("{}\n", serde_json::json!(Report { memory, energy, tie_flags })));
+        return terminal::print(format_args!(
+            "{}\n",
+            serde_json::json!(Report { memory, energy, tie_flags })
+        ));
     }
     let row = |(cell, value): (Cell, i16)| {
-        vec![cell.address().to_string(), cell.name().map_or_else(String::new, |name| format!(".{name}")), value.to_string()]
+        vec![
+            cell.address().to_string(),
+            cell.name().map_or_else(String::new, |name| format!(".{name}")),
+            value.to_string(),
+        ]
     };
     let table = terminal::table(&["cell", "name", "value"], &memory.iter().map(row).collect::<Vec<_>>(), 2);
     terminal::print(format_args!("{table}energy spent: {energy}\n"))

@@ -16,7 +16,8 @@ pub fn threads_parser() -> impl TypedValueParser<Value = usize> {
 }
 
 pub fn engine_parser() -> impl TypedValueParser<Value = Engine> {
-    clap::builder::PossibleValuesParser::new(["auto", "threaded", "native", "reference"]).try_map(|name| name.parse())
+    clap::builder::PossibleValuesParser::new(["auto", "threaded", "native", "reference"])
+        .try_map(|name| name.parse())
 }
 
 pub fn cores() -> usize {
@@ -33,7 +34,8 @@ pub fn pool(threads: Option<usize>) -> Outcome<ThreadPool> {
 pub fn check_memory(scenario: &Scenario) -> Outcome {
     let mut system = System::new();
     system.refresh_memory();
-    let allowed = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+    let allowed =
+        system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
     match system.available_memory().min(allowed) {
         // A system that does not tell.
         0 => Ok(()),

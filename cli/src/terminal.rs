@@ -8,7 +8,8 @@ use crate::failure::{Failure, Outcome};
 
 /// The text with its control characters, and those that reorder a line, spelt out.
 pub fn plain(text: &str) -> String {
-    let is_unruly = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_unruly =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|c| if is_unruly(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
@@ -38,14 +39,16 @@ pub fn compact(value: f64) -> String {
 /// Rows under a heading. The first `left` columns are set to the left, and the others to the right.
 pub fn table(heading: &[&str], rows: &[Vec<String>], left: usize) -> String {
     let heading: Vec<String> = heading.iter().map(ToString::to_string).collect();
-    let rows: Vec<Vec<String>> = [&heading].into_iter().chain(rows).map(|row| row.iter().map(|cell| plain(cell)).collect()).collect();
+    let rows: Vec<Vec<String>> =
+        [&heading].into_iter().chain(rows).map(|row| row.iter().map(|cell| plain(cell)).collect()).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..heading.len()).map(width).collect();
     let line = |row: &Vec<String>| {
         let cell = |(column, (cell, &width)): (usize, (&String, &usize))| {
             if column < left { format!("{cell:<width$}") } else { format!("{cell:>width$}") }
         };
-        row.iter().zip(&widths).enumerate().map(cell).collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
+        row.iter().zip(&widths).enumerate().map(cell).collect::<Vec<_>>().join("  ").trim_end().to_owned()
+            + "\n"
     };
     rows.iter().map(line).collect()
 }

@@ -6,12 +6,12 @@ use darwinjit_runtime::{Prices, Runtime};
 
 use crate::bot::BotId;
 use crate::genetics;
-use crate::senses::Method;
-use crate::world::Setup;
 use crate::math::Vec2;
 use crate::random::Chance;
 use crate::scenario::Settings;
 use crate::scenario::settings::Physics;
+use crate::senses::Method;
+use crate::world::Setup;
 
 /// The rules as they stand in one cycle. Every phase reads this, and none changes it.
 pub(crate) struct Cycle<'a> {

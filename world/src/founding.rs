@@ -39,7 +39,9 @@ impl Nursery<'_> {
         let species_of = |number| ends.partition_point(|&end| end <= number);
         let locate = |number: usize| match placed.get(number) {
             Some(bot) => (id(number), bot.position),
-            None => (id(number), self.place(species_of(number), &mut chance.dice(id(number), Purpose::Founding))),
+            None => {
+                (id(number), self.place(species_of(number), &mut chance.dice(id(number), Purpose::Founding)))
+            }
         };
         let make = |number: usize| match placed.get(number) {
             Some(bot) => self.placed(id(number), bot),
@@ -51,7 +53,9 @@ impl Nursery<'_> {
     fn place(self, species: usize, dice: &mut Dice) -> Vec2 {
         let [left, top, right, bottom] = self.scenario.species[species].region;
         let room = self.scenario.settings.field.size() - Vec2::splat(INSET);
-        let mut draw = |low, high, side: f64| f64::from(dice.between(whole(low * side) as i32, whole(high * side) as i32));
+        let mut draw = |low, high, side: f64| {
+            f64::from(dice.between(whole(low * side) as i32, whole(high * side) as i32))
+        };
         Vec2::new(draw(left, right, room.x), draw(top, bottom, room.y))
     }
 
@@ -76,8 +80,14 @@ impl Nursery<'_> {
         (bot.drift, bot.age, bot.body) = (bot.velocity, keys.age, keys.body);
         bot.energy = keys.energy.unwrap_or(bot.energy);
         bot.chloroplasts = keys.chloroplasts.unwrap_or(bot.chloroplasts);
-        (bot.shell, bot.slime, bot.venom, bot.poison, bot.waste) = (keys.shell, keys.slime, keys.venom, keys.poison, keys.waste);
-        for (cell, amount) in [(Cell::SHELL, bot.shell), (Cell::SLIME, bot.slime), (Cell::VENOM, bot.venom), (Cell::POISON, bot.poison)] {
+        (bot.shell, bot.slime, bot.venom, bot.poison, bot.waste) =
+            (keys.shell, keys.slime, keys.venom, keys.poison, keys.waste);
+        for (cell, amount) in [
+            (Cell::SHELL, bot.shell),
+            (Cell::SLIME, bot.slime),
+            (Cell::VENOM, bot.venom),
+            (Cell::POISON, bot.poison),
+        ] {
             bot.report(cell, amount);
         }
         memory.iter().for_each(|&(cell, value)| bot.poke(cell, value));
@@ -89,7 +99,8 @@ impl Nursery<'_> {
     fn fresh(self, id: BotId, index: usize, position: Vec2, heading: f64) -> Bot {
         let (settings, species) = (&self.scenario.settings, &self.scenario.species[index]);
         let heredity = Heredity::new(species.rates.clone(), species.color);
-        let mut bot = Bot::new(id, SpeciesId(index as u32), species.switches, self.genomes[index].clone(), heredity);
+        let mut bot =
+            Bot::new(id, SpeciesId(index as u32), species.switches, self.genomes[index].clone(), heredity);
         (bot.position, bot.origin, bot.anchored) = (position, position, species.fixed);
         (bot.energy, bot.body) = (species.energy, FOUNDER_BODY);
         if species.switches.has(Switches::PLANT) {

@@ -70,7 +70,9 @@ impl Population {
         let mut bots = Sharded::<Bot>::default();
         fan_out(bots.shards(shards), |shard, bots| {
             let numbers = order[start(shard)..start(shard + 1)].iter().enumerate();
-            bots.extend(numbers.map(|(index, &(_, number))| Bot { slot: Slot::new(shard, index), ..make(number) }));
+            bots.extend(
+                numbers.map(|(index, &(_, number))| Bot { slot: Slot::new(shard, index), ..make(number) }),
+            );
         });
         Self {
             existing: count,
@@ -115,23 +117,28 @@ impl Population {
         let sampled = self.bots.all().par_iter().flat_map_iter(|bots| bots.iter().step_by(stride));
         let mut samples: Vec<u64> = sampled.filter(|bot| bot.exists()).map(place).collect();
         samples.sort_unstable();
-        self.borders = (1..shards).map(|shard| samples.get(shard * samples.len() / shards).copied().unwrap_or(0)).collect();
+        self.borders = (1..shards)
+            .map(|shard| samples.get(shard * samples.len() / shards).copied().unwrap_or(0))
+            .collect();
 
         let (mut migrants, mut moves) = (Post::<Bot>::default(), Sharded::<AtomicU32>::default());
         let borders = &self.borders;
-        fan_out((self.bots.all_mut(), migrants.outboxes(before), moves.shards(before)), |shard, (bots, outbox, moves)| {
-            moves.resize_with(bots.len(), || AtomicU32::new(Slot::NONE.to_bits()));
-            outbox.reset(shards);
-            for index in (0..bots.len()).rev() {
-                let (exists, place) = (bots[index].exists(), place(&bots[index]));
-                let home = borders.partition_point(|&border| border <= place);
-                if !exists {
-                    bots.swap_remove(index);
-                } else if home != shard {
-                    outbox.send(home, bots.swap_remove(index));
+        fan_out(
+            (self.bots.all_mut(), migrants.outboxes(before), moves.shards(before)),
+            |shard, (bots, outbox, moves)| {
+                moves.resize_with(bots.len(), || AtomicU32::new(Slot::NONE.to_bits()));
+                outbox.reset(shards);
+                for index in (0..bots.len()).rev() {
+                    let (exists, place) = (bots[index].exists(), place(&bots[index]));
+                    let home = borders.partition_point(|&border| border <= place);
+                    if !exists {
+                        bots.swap_remove(index);
+                    } else if home != shard {
+                        outbox.send(home, bots.swap_remove(index));
+                    }
                 }
-            }
-        });
+            },
+        );
         fan_out((self.bots.shards(shards), migrants.deliver(shards)), |shard, (bots, arrivals)| {
             bots.extend(arrivals.into_iter().flatten());
             if bots.capacity() > 4 * bots.len() {
@@ -144,7 +151,9 @@ impl Population {
             }
         });
 
-        let follow = |slot: &mut Slot| *slot = slot.some().map_or(Slot::NONE, |old| Slot::from_bits(moves[old].load(Relaxed)));
+        let follow = |slot: &mut Slot| {
+            *slot = slot.some().map_or(Slot::NONE, |old| Slot::from_bits(moves[old].load(Relaxed)))
+        };
         let mut post = Post::<Shot>::default();
         let senders = shots.count();
         fan_out((shots.all_mut(), post.outboxes(senders)), |shard, (shots, outbox)| {
@@ -154,13 +163,16 @@ impl Population {
                 outbox.send(shot.owner_slot.some().map_or(shard % shards, Slot::shard), shot);
             }
         });
-        fan_out((self.bots.all_mut(), shots.shards(shards), post.deliver(shards)), |_, (bots, shots, arrivals)| {
-            shots.extend(arrivals.into_iter().flatten());
-            for bot in bots.iter_mut() {
-                follow(&mut bot.parent_slot);
-                bot.ties.iter_mut().for_each(|tie| follow(&mut tie.partner));
-            }
-        });
+        fan_out(
+            (self.bots.all_mut(), shots.shards(shards), post.deliver(shards)),
+            |_, (bots, shots, arrivals)| {
+                shots.extend(arrivals.into_iter().flatten());
+                for bot in bots.iter_mut() {
+                    follow(&mut bot.parent_slot);
+                    bot.ties.iter_mut().for_each(|tie| follow(&mut tie.partner));
+                }
+            },
+        );
         (self.ordered, self.staleness) = (self.existing, 0);
     }
 }

@@ -52,7 +52,10 @@ pub(crate) struct Keys<'a> {
 
 impl<'a> Keys<'a> {
     pub fn of_tokens(&mut self, tokens: &'a [Token]) -> Key {
-        self.tokens.entry(tokens).or_insert_with(|| (Key(digest(&plain_tokens(tokens)).to_le_bytes()), tokens)).0
+        self.tokens
+            .entry(tokens)
+            .or_insert_with(|| (Key(digest(&plain_tokens(tokens)).to_le_bytes()), tokens))
+            .0
     }
 
     fn of_rates(&mut self, rates: &'a Arc<Rates>) -> Key {
@@ -109,7 +112,17 @@ impl BotRecord {
             rates: keys.of_rates(&heredity.rates),
             motion: [bot.position, bot.velocity, bot.drift],
             bearing: [bot.heading, bot.spin, bot.buoyancy, bot.radius, bot.mass, bot.organism_body],
-            goods: [bot.energy, bot.body, bot.chloroplasts, bot.shell, bot.slime, bot.venom, bot.poison, bot.waste, bot.permanent_waste],
+            goods: [
+                bot.energy,
+                bot.body,
+                bot.chloroplasts,
+                bot.shell,
+                bot.slime,
+                bot.venom,
+                bot.poison,
+                bot.waste,
+                bot.permanent_waste,
+            ],
             remembered: [bot.remembered_energy, bot.remembered_body],
             flags: [bot.anchored, bot.multibot, bot.doomed],
             age: bot.age,
@@ -118,10 +131,20 @@ impl BotRecord {
             ties: bot.ties.to_vec(),
             tie_state: [bot.tie_marks, bot.chloroplast_delay, bot.loneliness],
             virus: (bot.virus.as_ref().map(|gene| keys.of_tokens(gene)), bot.virus_timer),
-            sperm: (bot.sperm.as_ref().map(|sperm| keys.of_tokens(sperm.dna().tokens())), bot.fertility, bot.shuns_until),
+            sperm: (
+                bot.sperm.as_ref().map(|sperm| keys.of_tokens(sperm.dna().tokens())),
+                bot.fertility,
+                bot.shuns_until,
+            ),
             legacy: bot.legacy.as_deref().copied(),
             decay_clock: bot.decay_clock,
-            heredity: (heredity.clocks, heredity.load, heredity.generation, heredity.mutations, heredity.color),
+            heredity: (
+                heredity.clocks,
+                heredity.load,
+                heredity.generation,
+                heredity.mutations,
+                heredity.color,
+            ),
             memory: observer.whole_memory(bot).iter().map(|(cell, value)| (cell.address(), value)).collect(),
         }
     }
@@ -161,14 +184,25 @@ pub(crate) fn hash(world: &World) -> StateHash {
     let World { setup, state, workshop, .. } = world;
     let scenario = &setup.scenario;
     let shards = (state.population.bots.all(), state.shots.all()).into_par_iter().map(|(bots, shots)| {
-        let (mut keys, mut observer) = (Keys::default(), Observer::new(&workshop.scene, &scenario.settings, setup.method));
-        let bots = bots.iter().filter(|bot| bot.exists()).map(|bot| digest(&BotRecord::of(bot, &mut keys, &mut observer)));
+        let (mut keys, mut observer) =
+            (Keys::default(), Observer::new(&workshop.scene, &scenario.settings, setup.method));
+        let bots = bots
+            .iter()
+            .filter(|bot| bot.exists())
+            .map(|bot| digest(&BotRecord::of(bot, &mut keys, &mut observer)));
         let sum = bots.fold(0, u128::wrapping_add);
         shots.iter().map(|shot| digest(&ShotRecord::of(shot, &mut keys))).fold(sum, u128::wrapping_add)
     });
     let inhabitants = shards.reduce(|| 0, u128::wrapping_add);
     let templates = scenario.species.iter().map(|species| {
-        (plain_tokens(species.dna.tokens()), species.energy, species.region, species.fixed, species.switches, &*species.rates)
+        (
+            plain_tokens(species.dna.tokens()),
+            species.energy,
+            species.region,
+            species.fixed,
+            species.switches,
+            &*species.rates,
+        )
     });
     let rules = (format!("{:?}", scenario.settings), templates.collect::<Vec<_>>());
     let surroundings = (&state.scenery, &state.register, &state.economy, &state.climate);

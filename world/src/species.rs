@@ -78,7 +78,11 @@ impl Register {
     /// Where in [`entries`](Self::entries) the species of a living bot stands.
     #[inline]
     pub fn index(&self, id: SpeciesId) -> usize {
-        if (id.0 as usize) < self.originals { id.0 as usize } else { self.entries.partition_point(|entry| entry.id < id) }
+        if (id.0 as usize) < self.originals {
+            id.0 as usize
+        } else {
+            self.entries.partition_point(|entry| entry.id < id)
+        }
     }
 
     pub fn entry(&self, id: SpeciesId) -> &Entry {
@@ -97,7 +101,10 @@ impl Register {
         let mut plants = 0;
         self.everyone = 0;
         for count in counts {
-            self.entries.iter_mut().zip(&count.members).for_each(|(entry, &more)| entry.members += u64::from(more));
+            self.entries
+                .iter_mut()
+                .zip(&count.members)
+                .for_each(|(entry, &more)| entry.members += u64::from(more));
             self.everyone += u64::from(count.everyone);
             plants += u64::from(count.plants);
         }
@@ -106,7 +113,8 @@ impl Register {
     }
 
     pub fn has_room(&self, max_species: u32) -> bool {
-        self.entries.len() < max_species as usize && self.originals as u64 + u64::from(self.founded) < u32::MAX.into()
+        self.entries.len() < max_species as usize
+            && self.originals as u64 + u64::from(self.founded) < u32::MAX.into()
     }
 
     /// Makes the bot the first member of a new species, if there is room for one.

@@ -37,7 +37,12 @@ struct Phases {
 
 impl Workshop {
     pub fn new(lanes: Lanes) -> Self {
-        Self { scene: Scene::new(lanes), last_scene: Scene::new(lanes), grid: Grid::new(lanes), phases: Phases::default() }
+        Self {
+            scene: Scene::new(lanes),
+            last_scene: Scene::new(lanes),
+            grid: Grid::new(lanes),
+            phases: Phases::default(),
+        }
     }
 }
 

@@ -29,16 +29,28 @@ impl Expectation {
 
     /// Compares once the bot has thought and forgotten.
     #[cold]
-    pub fn check(self: Box<Self>, bot: &Bot, outcome: Outcome, scene: &Scene, cycle: &Cycle) -> Option<Disagreement> {
+    pub fn check(
+        self: Box<Self>,
+        bot: &Bot,
+        outcome: Outcome,
+        scene: &Scene,
+        cycle: &Cycle,
+    ) -> Option<Disagreement> {
         let actual = Observer::new(scene, cycle.settings, cycle.method).whole_memory(bot);
         if actual == self.after && outcome == self.outcome {
             return None;
         }
         let cells = darwinjit_compiler::Cell::all().filter(|&cell| actual.get(cell) != self.after.get(cell));
-        let mut differences: Vec<String> =
-            cells.map(|cell| format!("{cell} is {}, not {}", actual.get(cell), self.after.get(cell))).take(4).collect();
+        let mut differences: Vec<String> = cells
+            .map(|cell| format!("{cell} is {}, not {}", actual.get(cell), self.after.get(cell)))
+            .take(4)
+            .collect();
         if outcome.tie_flags() != self.outcome.tie_flags() {
-            differences.push(format!("the tie flags are {:#010b}, not {:#010b}", outcome.tie_flags(), self.outcome.tie_flags()));
+            differences.push(format!(
+                "the tie flags are {:#010b}, not {:#010b}",
+                outcome.tie_flags(),
+                self.outcome.tie_flags()
+            ));
         } else if outcome != self.outcome {
             differences.push("the words that it is charged for differ".to_owned());
         }
@@ -123,7 +135,10 @@ impl Disagreement {
 impl fmt::Display for Disagreement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Case { cycle, bot, engine, differences, .. } = &*self.0;
-        write!(f, "in cycle {cycle}, the {engine} engine and the reference differ on bot {bot}: {differences}")
+        write!(
+            f,
+            "in cycle {cycle}, the {engine} engine and the reference differ on bot {bot}: {differences}"
+        )
     }
 }
 

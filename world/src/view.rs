@@ -124,6 +124,9 @@ impl<'a> BotView<'a> {
 
 impl fmt::Debug for BotView<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("BotView").field("id", &self.id()).field("species", &self.species()).finish_non_exhaustive()
+        f.debug_struct("BotView")
+            .field("id", &self.id())
+            .field("species", &self.species())
+            .finish_non_exhaustive()
     }
 }

@@ -136,7 +136,12 @@ impl World {
         let setup = Setup { scenario, genomes, runtime, method, verify_one_in: options.verify_one_in };
         let mut state = state(&setup)?;
         state.shots.shards(state.population.bots.count());
-        Ok(Self { setup, state, workshop: Workshop::new(Lanes::up_to(width)), stopwatch: Stopwatch::new(options.timed) })
+        Ok(Self {
+            setup,
+            state,
+            workshop: Workshop::new(Lanes::up_to(width)),
+            stopwatch: Stopwatch::new(options.timed),
+        })
     }
 
     /// Runs one cycle.
@@ -206,6 +211,9 @@ impl World {
 
 impl fmt::Debug for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("World").field("cycle", &self.cycle()).field("population", &self.population()).finish_non_exhaustive()
+        f.debug_struct("World")
+            .field("cycle", &self.cycle())
+            .field("population", &self.population())
+            .finish_non_exhaustive()
     }
 }

@@ -12,7 +12,8 @@ pub fn size(text: &str) -> Result<u64, String> {
         .find_map(|(suffix, unit)| Some((text.strip_suffix(suffix)?, unit)))
         .unwrap_or_default();
     let size = digits.parse::<u64>().ok().and_then(|count| count.checked_mul(unit));
-    size.filter(|size| (10..=5_000_000).contains(size)).ok_or_else(|| "a size is from 10 to 5m, such as 2500 or 10k".to_owned())
+    size.filter(|size| (10..=5_000_000).contains(size))
+        .ok_or_else(|| "a size is from 10 to 5m, such as 2500 or 10k".to_owned())
 }
 
 fn label(size: u64) -> String {
@@ -31,7 +32,8 @@ pub fn named(name: &str, sizes: &[u64]) -> Option<Vec<(String, String)>> {
     };
     let text: fn(u64) -> String = match family {
         "arena" if family == name => {
-            let text = format!("preset = \"f1\"\n{}plant = true\n{}", species("alga", 15), species("hunter", 80));
+            let text =
+                format!("preset = \"f1\"\n{}plant = true\n{}", species("alga", 15), species("hunter", 80));
             return Some(vec![(name.to_owned(), text)]);
         }
         "meadow" => |size| pasture(size, 200_000.0, size / 5) + &species("hunter", size - size / 5),

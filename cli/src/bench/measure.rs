@@ -36,7 +36,8 @@ pub fn run(scenario: &Scenario, engine: Engine, threads: usize, cycles: Option<u
     machine::pool(Some(threads))?.install(|| {
         let mut world = World::new(scenario.clone(), Options::default().engine(engine).timed(true))?;
         let cycles = cycles.unwrap_or((BUDGET / world.population().max(1) as u64).clamp(CYCLES.0, CYCLES.1));
-        let (mut bot_cycles, mut time, mut sampled, mut peak_memory_bytes) = (0.0, Duration::ZERO, Duration::ZERO, 0);
+        let (mut bot_cycles, mut time, mut sampled, mut peak_memory_bytes) =
+            (0.0, Duration::ZERO, Duration::ZERO, 0);
         for cycle in 1..=cycles {
             bot_cycles += world.population() as f64;
             let start = Instant::now();
@@ -59,7 +60,12 @@ pub fn run(scenario: &Scenario, engine: Engine, threads: usize, cycles: Option<u
             serial_share: 1.0 - shared.as_secs_f64() / time.as_secs_f64(),
             peak_memory_bytes,
             state_hash: world.state_hash().to_string(),
-            phases: stages.iter().map(|stage| (stage.name, stage.total)).chain([("the rest", rest)]).map(phase).collect(),
+            phases: stages
+                .iter()
+                .map(|stage| (stage.name, stage.total))
+                .chain([("the rest", rest)])
+                .map(phase)
+                .collect(),
         })
     })
 }
@@ -84,6 +90,13 @@ impl Row {
         runs.sort_by(|a, b| a.bot_cycles_per_second.total_cmp(&b.bot_cycles_per_second));
         let spread = [0, runs.len() - 1].map(|place| runs[place].bot_cycles_per_second);
         let median = runs.swap_remove((runs.len() - 1) / 2);
-        Self { scenario: scenario.to_owned(), engine: engine.to_string(), threads, median, spread, speedup: None }
+        Self {
+            scenario: scenario.to_owned(),
+            engine: engine.to_string(),
+            threads,
+            median,
+            spread,
+            speedup: None,
+        }
     }
 }

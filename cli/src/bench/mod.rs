@@ -61,12 +61,22 @@ impl Args {
                         builders.push((name, ScenarioBuilder::from_text(&builtin::inline(&text))?));
                     }
                 }
-                None if Path::new(name).exists() || name.contains(['.', '/']) => builders.push((name.clone(), ScenarioBuilder::from_file(name)?)),
-                None => return Err(Failure::bad_input(format!("`{name}` is neither a file nor arena, meadow, bestiary or churn"))),
+                None if Path::new(name).exists() || name.contains(['.', '/']) => {
+                    builders.push((name.clone(), ScenarioBuilder::from_file(name)?))
+                }
+                None => {
+                    return Err(Failure::bad_input(format!(
+                        "`{name}` is neither a file nor arena, meadow, bestiary or churn"
+                    )));
+                }
             }
         }
         let build = |(name, builder): (String, ScenarioBuilder)| {
-            let scenario = self.overrides.iter().try_fold(builder, |builder, assignment| builder.set(assignment))?.build()?;
+            let scenario = self
+                .overrides
+                .iter()
+                .try_fold(builder, |builder, assignment| builder.set(assignment))?
+                .build()?;
             machine::check_memory(&scenario)?;
             Ok((name, scenario))
         };
@@ -78,10 +88,14 @@ pub fn main(args: &Args) -> Outcome {
     let scenarios = args.load()?;
     let baseline = args.baseline.as_deref().map(Report::load).transpose()?;
     let threads = if args.threads.is_empty() { vec![machine::cores()] } else { args.threads.clone() };
-    let combinations: Vec<(Engine, usize)> =
-        args.engine.iter().flat_map(|&engine| threads.iter().map(move |&threads| (engine, threads))).collect();
+    let combinations: Vec<(Engine, usize)> = args
+        .engine
+        .iter()
+        .flat_map(|&engine| threads.iter().map(move |&threads| (engine, threads)))
+        .collect();
 
-    let bar = indicatif::ProgressBar::new((scenarios.len() * combinations.len()) as u64 * u64::from(args.repeats));
+    let bar =
+        indicatif::ProgressBar::new((scenarios.len() * combinations.len()) as u64 * u64::from(args.repeats));
     let mut rows = Vec::new();
     for (name, scenario) in &scenarios {
         let mut runs = vec![Vec::new(); combinations.len()];
@@ -91,7 +105,12 @@ pub fn main(args: &Args) -> Outcome {
                 bar.inc(1);
             }
         }
-        rows.extend(combinations.iter().zip(runs).map(|(&(engine, threads), runs)| Row::new(name, engine, threads, runs)));
+        rows.extend(
+            combinations
+                .iter()
+                .zip(runs)
+                .map(|(&(engine, threads), runs)| Row::new(name, engine, threads, runs)),
+        );
     }
     bar.finish_and_clear();
 

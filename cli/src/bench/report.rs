@@ -30,7 +30,10 @@ impl Report {
             let key = |row: &Row| (row.scenario.clone(), row.engine.clone(), row.threads, row.median.cycles);
             let name = format!("{} with {} on {} threads", row.scenario, row.engine, row.threads);
             match baseline.results.iter().find(|old| key(old) == key(row)) {
-                None => terminal::tell("note", &format!("the baseline has no run of {name} for {} cycles", row.median.cycles)),
+                None => terminal::tell(
+                    "note",
+                    &format!("the baseline has no run of {name} for {} cycles", row.median.cycles),
+                ),
                 Some(old) => {
                     row.speedup = Some(row.median.bot_cycles_per_second / old.median.bot_cycles_per_second);
                     if old.median.state_hash != row.median.state_hash {
@@ -54,9 +57,14 @@ impl Report {
 
     /// Engines and thread counts must agree on every scenario.
     pub fn check_hashes(&self) -> Outcome {
-        let differ = |pair: &&[Row]| pair[0].scenario == pair[1].scenario && pair[0].median.state_hash != pair[1].median.state_hash;
+        let differ = |pair: &&[Row]| {
+            pair[0].scenario == pair[1].scenario && pair[0].median.state_hash != pair[1].median.state_hash
+        };
         match self.results.windows(2).find(differ) {
-            Some(pair) => Err(Failure::Disagreement(format!("the runs of {} end in different states", pair[0].scenario))),
+            Some(pair) => Err(Failure::Disagreement(format!(
+                "the runs of {} end in different states",
+                pair[0].scenario
+            ))),
             None => Ok(()),
         }
     }
@@ -65,7 +73,19 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let compared = self.results.iter().any(|row| row.speedup.is_some());
-        let heading = ["#", "scenario", "engine", "threads", "cycles", "bot-cycles/s", "spread", "serial", "memory", "state", "to baseline"];
+        let heading = [
+            "#",
+            "scenario",
+            "engine",
+            "threads",
+            "cycles",
+            "bot-cycles/s",
+            "spread",
+            "serial",
+            "memory",
+            "state",
+            "to baseline",
+        ];
         let columns = heading.len() - usize::from(!compared);
         let line = |(number, row): (usize, &Row)| {
             let cells = [
@@ -84,7 +104,11 @@ impl fmt::Display for Report {
             cells[..columns].to_vec()
         };
         writeln!(f, "darwinjit {} on {} cores, with {} vectors\n", self.version, self.cores, self.vectors)?;
-        writeln!(f, "{}", table(&heading[..columns], &(1..).zip(&self.results).map(line).collect::<Vec<_>>(), 3))?;
+        writeln!(
+            f,
+            "{}",
+            table(&heading[..columns], &(1..).zip(&self.results).map(line).collect::<Vec<_>>(), 3)
+        )?;
 
         let mut names: Vec<&str> = Vec::new();
         for phase in self.results.iter().flat_map(|row| &row.median.phases) {
@@ -98,7 +122,8 @@ impl fmt::Display for Report {
             [name.to_owned()].into_iter().chain(self.results.iter().map(time)).collect()
         };
         let numbers: Vec<String> = (1..=self.results.len()).map(|number| format!("#{number}")).collect();
-        let heading: Vec<&str> = ["ns a bot-cycle"].into_iter().chain(numbers.iter().map(String::as_str)).collect();
+        let heading: Vec<&str> =
+            ["ns a bot-cycle"].into_iter().chain(numbers.iter().map(String::as_str)).collect();
         f.write_str(&table(&heading, &names.into_iter().map(line).collect::<Vec<_>>(), 1))
     }
 }

@@ -73,7 +73,8 @@ pub fn main(args: Args) -> Outcome {
     let summary_file = args.summary.as_deref().map(SummaryFile::create).transpose()?;
     let trace = args.trace.as_deref().map(|path| Trace::create(path, args.trace_every)).transpose()?;
 
-    let options = Options::default().engine(args.engine).verify(args.verify_every.unwrap_or(args.verify.into()));
+    let options =
+        Options::default().engine(args.engine).verify(args.verify_every.unwrap_or(args.verify.into()));
     let last_cycle = (!args.forever).then_some(args.cycles);
     let (summary, ending) = machine::pool(args.threads)?.install(|| {
         let mut world = World::new(scenario, options)?;
@@ -92,7 +93,13 @@ pub fn main(args: Args) -> Outcome {
     ending
 }
 
-fn play(world: &mut World, last_cycle: Option<u64>, mut trace: Option<Trace>, progress: &mut Progress, engine: Engine) -> Outcome {
+fn play(
+    world: &mut World,
+    last_cycle: Option<u64>,
+    mut trace: Option<Trace>,
+    progress: &mut Progress,
+    engine: Engine,
+) -> Outcome {
     interrupt::listen();
     let mut ending = Ok(());
     while ending.is_ok() && last_cycle.is_none_or(|last| world.cycle() < last) {

@@ -21,10 +21,14 @@ impl Progress {
     pub fn new(last_cycle: Option<u64>, quiet: bool) -> Self {
         let (bar, template) = match last_cycle {
             _ if quiet => (ProgressBar::hidden(), ""),
-            Some(last) => (ProgressBar::new(last), "{bar:20.green/dim} cycle {human_pos}  {wide_msg} {eta} left"),
+            Some(last) => {
+                (ProgressBar::new(last), "{bar:20.green/dim} cycle {human_pos}  {wide_msg} {eta} left")
+            }
             None => (ProgressBar::no_length(), "{spinner:.green} cycle {human_pos}  {wide_msg} {elapsed}"),
         };
-        bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid").progress_chars("━╸━"));
+        bar.set_style(
+            ProgressStyle::with_template(template).expect("the templates are valid").progress_chars("━╸━"),
+        );
         let start = Instant::now();
         Self { bar, start, bot_cycles: 0, recent: (start, 0, 0) }
     }
@@ -38,8 +42,13 @@ impl Progress {
             return;
         }
         let rate = |count: u64| compact(count as f64 / (now - *drawn).as_secs_f64());
-        let (bots, genomes) = (grouped(world.population() as u64), grouped(world.engine_stats().genomes_alive));
-        self.bar.set_message(format!("{bots} bots  {genomes} genomes  {} cycles/s  {} bot-cycles/s", rate(*cycles), rate(*bot_cycles)));
+        let (bots, genomes) =
+            (grouped(world.population() as u64), grouped(world.engine_stats().genomes_alive));
+        self.bar.set_message(format!(
+            "{bots} bots  {genomes} genomes  {} cycles/s  {} bot-cycles/s",
+            rate(*cycles),
+            rate(*bot_cycles)
+        ));
         self.bar.set_position(world.cycle());
         self.recent = (now, 0, 0);
     }

@@ -42,13 +42,17 @@ impl Source {
         let mut builder = match scenarios[..] {
             [scenario] => ScenarioBuilder::from_file(scenario)?,
             [] if !self.plants.is_empty() => built_in(builtin::PASTURE)?,
-            [] if !animals.is_empty() => {
-                built_in(&format!("{}{}plant = true\n", builtin::PASTURE, builtin::species("alga", PLANTS.into())))?
-            }
+            [] if !animals.is_empty() => built_in(&format!(
+                "{}{}plant = true\n",
+                builtin::PASTURE,
+                builtin::species("alga", PLANTS.into())
+            ))?,
             [] => built_in(builtin::ECOSYSTEM)?,
             [first, second, ..] => {
                 let (first, second) = (first.display(), second.display());
-                return Err(Failure::bad_input(format!("a run has one scenario, and both {first} and {second} are given")));
+                return Err(Failure::bad_input(format!(
+                    "a run has one scenario, and both {first} and {second} are given"
+                )));
             }
         };
         for plant in &self.plants {
@@ -65,12 +69,20 @@ impl Source {
 }
 
 /// Refuses to write over one of the files that a command reads, or to write two things to one file.
-pub fn refuse_clashes<'a>(inputs: impl Iterator<Item = &'a PathBuf>, outputs: impl Iterator<Item = &'a PathBuf>) -> Outcome {
-    let identity = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.clone());
+pub fn refuse_clashes<'a>(
+    inputs: impl Iterator<Item = &'a PathBuf>,
+    outputs: impl Iterator<Item = &'a PathBuf>,
+) -> Outcome {
+    let identity = |path: &PathBuf| {
+        path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.clone())
+    };
     let mut used: Vec<PathBuf> = inputs.map(identity).collect();
     for output in outputs.filter(|path| path.is_file() || !path.exists()) {
         if used.contains(&identity(output)) {
-            return Err(Failure::bad_input(format!("{} is named twice, and writing it would destroy it", output.display())));
+            return Err(Failure::bad_input(format!(
+                "{} is named twice, and writing it would destroy it",
+                output.display()
+            )));
         }
         used.push(identity(output));
     }

@@ -50,18 +50,23 @@ struct Members<'a> {
 
 /// A row for each species, the most numerous first.
 fn species_rows(world: &World) -> Vec<Vec<String>> {
-    let mut all: Vec<Members> = world.species().into_iter().map(|(name, _)| Members { name, ..Members::default() }).collect();
-    let places: HashMap<&str, usize> = all.iter().enumerate().map(|(place, members)| (members.name, place)).collect();
+    let mut all: Vec<Members> =
+        world.species().into_iter().map(|(name, _)| Members { name, ..Members::default() }).collect();
+    let places: HashMap<&str, usize> =
+        all.iter().enumerate().map(|(place, members)| (members.name, place)).collect();
     for (bot, name) in world.bots().filter_map(|bot| Some((bot, bot.species()?))) {
         let members = &mut all[places[name]];
-        let values = [bot.generation() as f64, bot.mutations() as f64, bot.dna().length() as f64, bot.energy()];
+        let values =
+            [bot.generation() as f64, bot.mutations() as f64, bot.dna().length() as f64, bot.energy()];
         members.count += 1;
         members.sums = std::array::from_fn(|index| members.sums[index] + values[index]);
         members.genomes.insert(bot.dna());
     }
     all.sort_by_key(|members| std::cmp::Reverse(members.count));
     let row = |Members { count, sums, genomes, name }: Members| {
-        let mean = |(sum, decimals): (f64, usize)| if count == 0 { "-".to_owned() } else { format!("{:.decimals$}", sum / count as f64) };
+        let mean = |(sum, decimals): (f64, usize)| {
+            if count == 0 { "-".to_owned() } else { format!("{:.decimals$}", sum / count as f64) }
+        };
         let counts = [name.to_owned(), grouped(count as u64), grouped(genomes.len() as u64)];
         counts.into_iter().chain(sums.into_iter().zip([1, 1, 1, 0]).map(mean)).collect()
     };
@@ -71,10 +76,17 @@ fn species_rows(world: &World) -> Vec<Vec<String>> {
 impl Summary {
     pub fn of(world: &World, bot_cycles: u64, seconds: f64, engine: Engine) -> Self {
         let stats = world.engine_stats();
-        let runs = [("reference", stats.reference_runs), ("threaded", stats.threaded_runs), ("native", stats.native_runs)];
+        let runs = [
+            ("reference", stats.reference_runs),
+            ("threaded", stats.threaded_runs),
+            ("native", stats.native_runs),
+        ];
         let total = runs.iter().map(|(_, runs)| runs).sum::<u64>().max(1);
         let mut species = BTreeMap::new();
-        world.species().into_iter().for_each(|(name, count)| *species.entry(name.to_owned()).or_default() += count);
+        world
+            .species()
+            .into_iter()
+            .for_each(|(name, count)| *species.entry(name.to_owned()).or_default() += count);
         Self {
             cycles: world.cycle(),
             bot_cycles,
@@ -106,10 +118,15 @@ impl fmt::Display for Summary {
             writeln!(f, "and {} more species", self.rows.len() - LISTED)?;
         }
         let speed = compact(self.bot_cycles as f64 / self.seconds.max(1e-9));
-        let threads = if self.threads == 1 { "1 thread".to_owned() } else { format!("{} threads", self.threads) };
+        let threads =
+            if self.threads == 1 { "1 thread".to_owned() } else { format!("{} threads", self.threads) };
         writeln!(f, "\nspeed    {speed} bot-cycles a second for {:.1} s, on {threads}", self.seconds)?;
         let (seen, compiled) = (grouped(self.genomes_seen), grouped(self.genomes_compiled));
-        writeln!(f, "genomes  {seen} seen, {compiled} compiled to machine code in {:.2} s", self.compile_seconds)?;
+        writeln!(
+            f,
+            "genomes  {seen} seen, {compiled} compiled to machine code in {:.2} s",
+            self.compile_seconds
+        )?;
         let tiers = self.tier_shares.iter().filter(|(_, share)| **share > 0.0);
         let tiers: Vec<String> = tiers.map(|(tier, share)| format!("{:.1}% {tier}", 100.0 * share)).collect();
         if !tiers.is_empty() {

@@ -30,10 +30,12 @@ fn make(bot: &mut Bot, recipe: &Recipe, held: f64, price: f64) -> Option<f64> {
     if bot.get(recipe.command) == 0 || bot.energy <= 0.0 {
         return None;
     }
-    let wanted = limit(bot.take(recipe.command).into(), min(bot.energy / recipe.energy_per_unit, recipe.most));
+    let wanted =
+        limit(bot.take(recipe.command).into(), min(bot.energy / recipe.energy_per_unit, recipe.most));
     let change = within(wanted, -held, CAP - held);
     let fee = change.abs() * price;
-    bot.energy -= change.abs() * recipe.energy_per_unit + if recipe.shared && bot.multibot { fee / bot.sharers() } else { fee };
+    bot.energy -= change.abs() * recipe.energy_per_unit
+        + if recipe.shared && bot.multibot { fee / bot.sharers() } else { fee };
     bot.waste += fee;
     Some(held + change)
 }

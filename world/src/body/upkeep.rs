@@ -29,7 +29,8 @@ fn age_cost(age: u32, costs: &Costs) -> f64 {
 pub(crate) fn pay_upkeep(bot: &mut Bot, cycle: &Cycle) {
     let costs = &cycle.settings.costs;
     let tokens = f64::from(bot.dna_length - 1);
-    bot.energy -= cycle.price(age_cost(bot.age, costs) + bot.body * costs.body_upkeep + tokens * costs.dna_upkeep);
+    bot.energy -=
+        cycle.price(age_cost(bot.age, costs) + bot.body * costs.body_upkeep + tokens * costs.dna_upkeep);
     let fade = |amount: f64| if amount * KEEPING < TRACE { 0.0 } else { amount * KEEPING };
     (bot.slime, bot.poison) = (fade(bot.slime), fade(bot.poison));
     bot.report(Cell::SLIME, bot.slime);

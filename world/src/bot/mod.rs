@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::size::Size;
 pub(crate) use self::switches::Switches;
 use crate::body::Affliction;
+use crate::cells::{self, Cells};
 use crate::genetics::Heredity;
 use crate::math::{Vec2, count_to_cell, to_cell};
 use crate::parallel::Slot;
@@ -19,9 +20,8 @@ use crate::reproduction::Request;
 use crate::scenario::settings::Physics;
 use crate::senses::{Interests, Look};
 use crate::species::SpeciesId;
-use crate::ties::Ties;
-use crate::cells::{self, Cells};
 use crate::ties;
+use crate::ties::Ties;
 
 pub(crate) const FOUNDER_BODY: f64 = 1000.0;
 
@@ -140,7 +140,13 @@ pub(crate) struct Bot {
 
 impl Bot {
     /// A bot at rest, with no energy and no body, whose memory holds only what its genome puts there.
-    pub fn new(id: BotId, species: SpeciesId, switches: Switches, genome: Genome, heredity: Heredity) -> Self {
+    pub fn new(
+        id: BotId,
+        species: SpeciesId,
+        switches: Switches,
+        genome: Genome,
+        heredity: Heredity,
+    ) -> Self {
         let mut bot = Self {
             position: Vec2::ZERO,
             velocity: Vec2::ZERO,

@@ -47,7 +47,8 @@ mod tests {
 
     #[test]
     fn radii_match_the_manual() {
-        for (body, radius) in [(0.0, 0.0), (100.0, 46.3), (1000.0, 114.3), (5000.0, 209.5), (32000.0, 415.5)] {
+        for (body, radius) in [(0.0, 0.0), (100.0, 46.3), (1000.0, 114.3), (5000.0, 209.5), (32000.0, 415.5)]
+        {
             assert!((Size::of(body).bare_radius - radius).abs() < 0.05, "{body}");
         }
     }

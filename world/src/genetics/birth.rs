@@ -22,7 +22,8 @@ pub(crate) fn mutate_at_birth(
     dice: &mut Dice,
 ) -> (Option<Dna>, bool) {
     let rules = &cycle.settings.mutation;
-    let mut child = Embryo { tokens: mixed.map_or(Cow::Borrowed(parent.tokens()), Cow::Owned), rise: 0, cycle, dice };
+    let mut child =
+        Embryo { tokens: mixed.map_or(Cow::Borrowed(parent.tokens()), Cow::Owned), rise: 0, cycle, dice };
     match (rules.enabled, heredity.rates.enabled, rules.drift) {
         (true, true, true) => {
             for _ in 0..if eager { child.dice.between(2, 4) } else { 1 } {
@@ -74,7 +75,16 @@ impl Embryo<'_, '_> {
     fn pass(&mut self, rates: &Rates) {
         use Operator::*;
         let extras = self.cycle.settings.mutation.extra_operators;
-        for operator in [CopyError, SysvarCopyError, Insertion, Reversal, Translocation, Amplification, MajorDeletion, MinorDeletion] {
+        for operator in [
+            CopyError,
+            SysvarCopyError,
+            Insertion,
+            Reversal,
+            Translocation,
+            Amplification,
+            MajorDeletion,
+            MinorDeletion,
+        ] {
             if rates[operator].one_in == 0.0 || (operator.is_extra() && !extras) {
                 continue;
             }
@@ -85,7 +95,9 @@ impl Embryo<'_, '_> {
                 SysvarCopyError => self.sysvar_copy_errors(rates, one_in),
                 Insertion => self.insertions(rates, trials),
                 _ => {
-                    while let Some(position) = trials.next_hit(self.dice).filter(|&position| position < self.tokens.len()) {
+                    while let Some(position) =
+                        trials.next_hit(self.dice).filter(|&position| position < self.tokens.len())
+                    {
                         self.rise += self.hit(operator, position, rates);
                     }
                 }
@@ -99,7 +111,12 @@ impl Embryo<'_, '_> {
         match operator {
             Operator::CopyError => {
                 let length = round(rate.length(self.dice));
-                return edits::edit_run(&mut self.tokens.to_mut()[position..], length, rates.copy_value_percent, self.dice);
+                return edits::edit_run(
+                    &mut self.tokens.to_mut()[position..],
+                    length,
+                    rates.copy_value_percent,
+                    self.dice,
+                );
             }
             Operator::Reversal => {
                 let half = (rate.whole_length(2.0, self.dice) / 2).min(position).min(count - 1 - position);
@@ -116,18 +133,25 @@ impl Embryo<'_, '_> {
                     return 0;
                 }
                 let (tokens, span) = (self.tokens.to_mut(), position - half..=position + half);
-                let segment = if operator == Operator::Amplification { tokens[span].to_vec() } else { tokens.drain(span).collect() };
+                let segment = if operator == Operator::Amplification {
+                    tokens[span].to_vec()
+                } else {
+                    tokens.drain(span).collect()
+                };
                 let place = if tokens.len() < 2 { 0 } else { 1 + self.dice.index(tokens.len() - 1) };
                 tokens.splice(place..place, segment);
             }
-            _ => drop(self.tokens.to_mut().drain(position..count.min(position + rate.whole_length(1.0, self.dice)))),
+            _ => drop(
+                self.tokens.to_mut().drain(position..count.min(position + rate.whole_length(1.0, self.dice))),
+            ),
         }
         1
     }
 
     fn sysvar_copy_errors(&mut self, rates: &Rates, one_in: f64) {
         let count = self.tokens.len();
-        let mut trials = Trials::new(0..count, one_in / (0.75 * max(rates[Operator::CopyError].length(self.dice), 1.0)));
+        let mut trials =
+            Trials::new(0..count, one_in / (0.75 * max(rates[Operator::CopyError].length(self.dice), 1.0)));
         let mut unpicked = None;
         while trials.next_hit(self.dice).is_some() {
             let unpicked: &mut Vec<usize> = unpicked.get_or_insert_with(|| (0..count).collect());

@@ -30,7 +30,11 @@ struct Addresses {
 
 static ADDRESSES: LazyLock<Addresses> = LazyLock::new(|| {
     let list = |keep: fn(&Sysvar) -> bool| {
-        Sysvar::all().iter().filter(|sysvar| keep(sysvar)).map(|sysvar| sysvar.cell().address() as i16).collect()
+        Sysvar::all()
+            .iter()
+            .filter(|sysvar| keep(sysvar))
+            .map(|sysvar| sysvar.cell().address() as i16)
+            .collect()
     };
     Addresses { inputs: list(Sysvar::mutation_in), outputs: list(Sysvar::mutation_out), all: list(|_| true) }
 });
@@ -58,11 +62,15 @@ fn edit(token: Token, value_percent: f64, dice: &mut Dice) -> Token {
         && dice.chance(value_percent / 100.0)
     {
         let (class, words) = CLASSES[place];
-        let word = |dice| other_than(usize::try_from(i32::from(value) - 1).ok(), words as usize, dice) as i16 + 1;
+        let word =
+            |dice| other_than(usize::try_from(i32::from(value) - 1).ok(), words as usize, dice) as i16 + 1;
         return Token::new(class, if words == 0 { nudge(value, dice) } else { word(dice) });
     }
     let (class, words) = CLASSES[other_than(place, CLASSES.len(), dice)];
-    Token::new(class, if words == 0 { value } else { (value.unsigned_abs().saturating_sub(1) % words as u16) as i16 + 1 })
+    Token::new(
+        class,
+        if words == 0 { value } else { (value.unsigned_abs().saturating_sub(1) % words as u16) as i16 + 1 },
+    )
 }
 
 /// Edits up to `length` tokens from the first on, and tells how many.
@@ -82,7 +90,8 @@ pub(super) fn new_token(dice: &mut Dice) -> Token {
 /// Makes the first token one that means something to the world, and tells how many mutations that was.
 pub(super) fn edit_sysvar(tokens: &mut [Token], dice: &mut Dice) -> u32 {
     let output = dice.pick(&ADDRESSES.outputs);
-    let is_value_of = |cell: Cell| tokens.len() > 3 && tokens[1..3] == [Token::number(cell.address() as i16), Token::STORE];
+    let is_value_of =
+        |cell: Cell| tokens.len() > 3 && tokens[1..3] == [Token::number(cell.address() as i16), Token::STORE];
     tokens[0] = if is_value_of(Cell::SHOOT) {
         Token::number(dice.pick(&[-1, -2, -3, -4, -6, -8, output]))
     } else if is_value_of(Cell::FOCUSEYE) {
@@ -118,8 +127,14 @@ mod tests {
         let mut dice = Chance::new(1, 1).dice(BotId(1), Purpose::Child);
         let mult = Token::new(Class::Basic, 3);
         let by_value: BTreeSet<_> = (0..500).map(|_| edit(mult, 100.0, &mut dice)).collect();
-        assert_eq!(by_value, (1..=14).filter(|&value| value != 3).map(|value| Token::new(Class::Basic, value)).collect());
+        assert_eq!(
+            by_value,
+            (1..=14).filter(|&value| value != 3).map(|value| Token::new(Class::Basic, value)).collect()
+        );
         let by_class: BTreeSet<_> = (0..500).map(|_| edit(mult, 0.0, &mut dice)).collect();
-        assert!(by_class.len() == 8 && by_class.iter().all(|token| token.value() == 3 && token.class() != Class::Basic));
+        assert!(
+            by_class.len() == 8
+                && by_class.iter().all(|token| token.value() == 3 && token.class() != Class::Basic)
+        );
     }
 }

@@ -22,11 +22,13 @@ pub(crate) fn mutate_in_life(bot: &mut Bot, cycle: &Cycle) {
     if !rules.enabled || !rates.enabled {
         return;
     }
-    let runs = |operator: Operator| rates[operator].one_in > 0.0 && (rules.extra_operators || !operator.is_extra());
+    let runs =
+        |operator: Operator| rates[operator].one_in > 0.0 && (rules.extra_operators || !operator.is_extra());
     let due = [0, 1].map(|clock| heredity.clocks[clock] <= bot.age && runs(CLOCKED[clock]));
     let changes_rate = !rules.drift
         && runs(Operator::RateChange)
-        && cycle.chance.once(bot.id, Purpose::RateChange) * 100.0 * rates[Operator::RateChange].one_in < cycle.mutation_factor;
+        && cycle.chance.once(bot.id, Purpose::RateChange) * 100.0 * rates[Operator::RateChange].one_in
+            < cycle.mutation_factor;
     let drifts = rules.drift && bot.age > 0 && bot.age.is_multiple_of(rules.drift_interval);
     if due[0] | due[1] | changes_rate | drifts {
         mutate(bot, due, changes_rate, drifts, cycle);
@@ -41,7 +43,8 @@ fn mutate(bot: &mut Bot, due: [bool; 2], changes_rate: bool, drifts: bool, cycle
     let mut rise = 0;
     for clock in 0..2 {
         if due[clock] && !tokens.is_empty() {
-            let operator = Clocked { operator: CLOCKED[clock], rates: &heredity.rates, factor: cycle.mutation_factor };
+            let operator =
+                Clocked { operator: CLOCKED[clock], rates: &heredity.rates, factor: cycle.mutation_factor };
             rise += operator.run(&mut heredity.clocks[clock], bot.age, &mut tokens, dice);
         }
         if clock == 0 && changes_rate {
@@ -93,7 +96,12 @@ impl Clocked<'_> {
             let position = dice.index(tokens.len());
             let rest = &mut tokens.to_mut()[position..];
             rise += match self.operator {
-                Operator::Point => edits::edit_run(rest, self.rates[Operator::Point].length(dice), self.rates.point_value_percent, dice),
+                Operator::Point => edits::edit_run(
+                    rest,
+                    self.rates[Operator::Point].length(dice),
+                    self.rates.point_value_percent,
+                    dice,
+                ),
                 _ => edits::edit_sysvar(rest, dice),
             };
             *clock = self.next(age, tokens.len(), dice);

@@ -47,7 +47,11 @@ impl Heredity {
         self.count(rise);
         for _ in 0..rise {
             let channel = &mut self.color[dice.index(3)];
-            *channel = if dice.coin() { channel.saturating_add(COLOR_STEP) } else { channel.saturating_sub(COLOR_STEP) };
+            *channel = if dice.coin() {
+                channel.saturating_add(COLOR_STEP)
+            } else {
+                channel.saturating_sub(COLOR_STEP)
+            };
         }
         if rules.epigenetic_reset && rise > 0 {
             self.load = (self.load + libm::pow(rise.into(), rules.epigenetic_exponent)).min(f64::MAX);
@@ -68,7 +72,9 @@ impl Heredity {
 /// The factor on every probability of mutation, at a time on the world's clock.
 pub(crate) fn factor(rules: &Mutation, clock: u64) -> f64 {
     let (high, low) = (f64::from(rules.high_cycles), f64::from(rules.low_cycles));
-    let Some(time) = clock.checked_rem((high + low) as u64).map(|time| time as f64) else { return rules.multiplier };
+    let Some(time) = clock.checked_rem((high + low) as u64).map(|time| time as f64) else {
+        return rules.multiplier;
+    };
     match (rules.oscillation, time < high) {
         (Oscillation::Off, _) => rules.multiplier,
         (Oscillation::Square, true) => SQUARE_FACTOR,

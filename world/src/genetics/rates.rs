@@ -75,7 +75,8 @@ impl Rate {
 
     /// A length of at least 1, with a mean of at least `least_mean`.
     pub(super) fn whole_length(self, least_mean: f64, dice: &mut Dice) -> usize {
-        let mut draws = (0..MOST_DRAWS).map(|_| round(dice.normal(max(self.mean, least_mean), self.deviation)));
+        let mut draws =
+            (0..MOST_DRAWS).map(|_| round(dice.normal(max(self.mean, least_mean), self.deviation)));
         draws.find(|&length| length >= 1.0).map_or(1, |length| length as usize)
     }
 }
@@ -108,7 +109,12 @@ impl Rates {
             let [mean, deviation] = operator.default_length();
             Rate { one_in, mean, deviation }
         };
-        Self { enabled: true, rates: Operator::ALL.map(rate), point_value_percent: 80.0, copy_value_percent: 80.0 }
+        Self {
+            enabled: true,
+            rates: Operator::ALL.map(rate),
+            point_value_percent: 80.0,
+            copy_value_percent: 80.0,
+        }
     }
 
     /// The "one in" that an operator works with. Its floor keeps long DNA from changing everywhere at once.
@@ -131,7 +137,10 @@ impl Rates {
 
     /// The table that `.mrepro` works with.
     pub(super) fn hastened(&self) -> Self {
-        let hasten = |rate: Rate| Rate { one_in: if rate.one_in == 0.0 { 1000.0 } else { rate.one_in / 10.0 }, ..rate };
+        let hasten = |rate: Rate| Rate {
+            one_in: if rate.one_in == 0.0 { 1000.0 } else { rate.one_in / 10.0 },
+            ..rate
+        };
         Self { rates: self.rates.map(hasten), ..*self }
     }
 
@@ -142,7 +151,8 @@ impl Rates {
             Rate { mean: 0.0, .. } => 25.0,
             Rate { mean, .. } => mean,
         };
-        let running: Vec<_> = Operator::ALL.into_iter().filter(|&operator| self[operator].one_in > 0.0).collect();
+        let running: Vec<_> =
+            Operator::ALL.into_iter().filter(|&operator| self[operator].one_in > 0.0).collect();
         let rate = &mut self[dice.pick(&running)].one_in;
         let mut draws = (0..MOST_DRAWS).map(|_| dice.normal(rate.min(32000.0), spread));
         *rate = draws.find(|&drawn| drawn > 0.0 && drawn != *rate).unwrap_or(*rate);
@@ -152,7 +162,8 @@ impl Rates {
     pub(super) fn drift(&mut self, in_life: bool, rules: &Mutation, dice: &mut Dice) {
         let jolt = |dice: &mut Dice, value: f64, divisor: f64, step: f64| {
             // Beyond 10^±100 the result is at a bound whatever the value, and the product could be 0 · ∞.
-            let factor = if divisor == 0.0 { 1.0 } else { libm::exp10(limit(dice.signed() / divisor, 100.0)) };
+            let factor =
+                if divisor == 0.0 { 1.0 } else { libm::exp10(limit(dice.signed() / divisor, 100.0)) };
             value.min(1e100) * factor + dice.signed() * step
         };
         for operator in Operator::ALL.into_iter().filter(|operator| operator.drifts_in_life() == in_life) {
@@ -161,7 +172,11 @@ impl Rates {
                 continue;
             }
             if dice.chance(f64::from(rules.drift_rate_chance) / 100.0) {
-                rate.one_in = within(jolt(dice, rate.one_in, rules.drift_rate_divisor, rules.drift_rate_step), 1.0, 2e9);
+                rate.one_in = within(
+                    jolt(dice, rate.one_in, rules.drift_rate_divisor, rules.drift_rate_step),
+                    1.0,
+                    2e9,
+                );
             }
             if dice.chance(f64::from(rules.drift_length_chance) / 100.0) {
                 let (divisor, step) = (rules.drift_length_divisor, rules.drift_length_step);

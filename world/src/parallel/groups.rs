@@ -47,7 +47,12 @@ impl Groups {
         }
         let Self { forest, routed, queues, shards } = self;
         shards.clear();
-        shards.extend(items.all_mut().iter_mut().map(|shard| RawShard { start: shard.as_mut_ptr().cast(), len: shard.len() }));
+        shards.extend(
+            items
+                .all_mut()
+                .iter_mut()
+                .map(|shard| RawShard { start: shard.as_mut_ptr().cast(), len: shard.len() }),
+        );
         let shards = shards.as_slice();
         let work_off = |queue: &mut Vec<Link>, owner| {
             queue.sort_unstable_by_key(|link| link.order);
@@ -87,7 +92,10 @@ impl<T> Members<'_, T> {
     fn pointer(&self, slot: Slot) -> *mut T {
         let shard = &self.shards[slot.shard()];
         assert!(slot.index() < shard.len);
-        assert!(self.owner.is_none_or(|(forest, task)| forest.root(slot).shard() == task), "a bot outside the group");
+        assert!(
+            self.owner.is_none_or(|(forest, task)| forest.root(slot).shard() == task),
+            "a bot outside the group"
+        );
         shard.start.cast::<T>().wrapping_add(slot.index())
     }
 
@@ -164,7 +172,9 @@ impl Forest {
             }
             let higher = &self.entries[a.max(b)];
             let seen = higher.load(Relaxed);
-            if self.parent(seen).is_none() && higher.compare_exchange(seen, self.entry(a.min(b)), Relaxed, Relaxed).is_ok() {
+            if self.parent(seen).is_none()
+                && higher.compare_exchange(seen, self.entry(a.min(b)), Relaxed, Relaxed).is_ok()
+            {
                 return;
             }
         }
@@ -184,7 +194,11 @@ mod tests {
         let rule = |a: u64, b: u64| (mix(a, b), mix(b, !a));
         let numbered = || {
             let mut items = Sharded::<u64>::default();
-            items.shards(8).iter_mut().zip(0..).for_each(|(shard, n)| shard.extend((0..200).map(|i| n * 200 + i)));
+            items
+                .shards(8)
+                .iter_mut()
+                .zip(0..)
+                .for_each(|(shard, n)| shard.extend((0..200).map(|i| n * 200 + i)));
             items
         };
         let mut groups = Groups::default();

@@ -36,7 +36,9 @@ impl<T> Post<T> {
     pub fn deliver(self, receivers: usize) -> Vec<Vec<Vec<T>>> {
         let mut inboxes: Vec<Vec<Vec<T>>> = (0..receivers).map(|_| Vec::new()).collect();
         for outbox in self.0 {
-            for (inbox, bundle) in inboxes.iter_mut().zip(outbox.boxes).filter(|(_, bundle)| !bundle.is_empty()) {
+            for (inbox, bundle) in
+                inboxes.iter_mut().zip(outbox.boxes).filter(|(_, bundle)| !bundle.is_empty())
+            {
                 inbox.push(bundle);
             }
         }

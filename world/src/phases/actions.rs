@@ -58,7 +58,13 @@ impl Actions {
         let (shards, rules) = (bots.count(), &cycle.settings.mutation);
         let speciates = rules.speciation_percent > 0 && register.has_room(rules.max_species);
         let published = (scene.portraits.shards(shards), scene.grid.open(cycle.field, bots.total(), shards));
-        let lists = (bots.all_mut(), shots.all_mut(), published, self.onlookers.shards(shards), self.diverged.shards(shards));
+        let lists = (
+            bots.all_mut(),
+            shots.all_mut(),
+            published,
+            self.onlookers.shards(shards),
+            self.diverged.shards(shards),
+        );
         fan_out(lists, |_, (bots, fired, (portraits, mut intake), onlookers, diverged)| {
             portraits.resize(bots.len(), Portrait::default());
             onlookers.clear();

@@ -1,12 +1,12 @@
 //! Ageing and the death test, with the world's sums and the first tests of each attempt to reproduce.
 
+use crate::body;
 use crate::bot::Bot;
 use crate::cycle::Cycle;
 use crate::parallel::{PerShard, Sharded, Slot, fan_out};
 use crate::plants::{Climate, Tally};
 use crate::reproduction::{self, Request};
 use crate::senses::{Observer, Scene};
-use crate::body;
 
 #[derive(Default)]
 pub(crate) struct Ageing {
@@ -24,7 +24,8 @@ impl Ageing {
         cycle: &Cycle,
     ) -> Tally {
         let shards = bots.count();
-        let lists = (bots.all_mut(), dead.shards(shards), self.attempts.shards(shards), self.tallies.shards(shards));
+        let lists =
+            (bots.all_mut(), dead.shards(shards), self.attempts.shards(shards), self.tallies.shards(shards));
         fan_out(lists, |_, (bots, dead, attempts, sum)| {
             let mut observer = Observer::new(scene, cycle.settings, cycle.method);
             let mut tally = Tally::default();

@@ -49,7 +49,12 @@ impl Births {
         self.accept(population, cycle);
         let (bots, rules) = (&mut population.bots, &cycle.settings.mutation);
         let (shards, speciates) = (bots.count(), register.has_room(rules.max_species));
-        let lists = (bots.all_mut(), self.accepted.all_mut(), self.diverged.shards(shards), self.tallies.shards(shards));
+        let lists = (
+            bots.all_mut(),
+            self.accepted.all_mut(),
+            self.diverged.shards(shards),
+            self.tallies.shards(shards),
+        );
         fan_out(lists, |shard, (bots, accepted, diverged, tally)| {
             let mut observer = Observer::new(scene, cycle.settings, cycle.method);
             tally.0 = Tally::default();
@@ -57,10 +62,18 @@ impl Births {
                 let slot = Slot::new(shard, bots.len());
                 let parent = &mut bots[attempt.slot.index()];
                 tally.0 -= Tally::cover(parent);
-                let child = reproduction::give_birth(parent, attempt.request, (id, slot, attempt.place.centre), cycle, &mut observer);
+                let child = reproduction::give_birth(
+                    parent,
+                    attempt.request,
+                    (id, slot, attempt.place.centre),
+                    cycle,
+                    &mut observer,
+                );
                 tally.0 += Tally::cover(parent);
                 tally.0 += Tally::cover(&child);
-                diverged.extend((speciates && child.heredity.has_diverged(child.dna_length, rules)).then_some(slot));
+                diverged.extend(
+                    (speciates && child.heredity.has_diverged(child.dna_length, rules)).then_some(slot),
+                );
                 bots.push(child);
             }
         });
@@ -70,14 +83,22 @@ impl Births {
         self.tallies.iter().copied().sum()
     }
 
-    fn test(&mut self, bots: &Sharded<Bot>, attempts: &Sharded<(Slot, Request)>, scene: &Scene, cycle: &Cycle) {
+    fn test(
+        &mut self,
+        bots: &Sharded<Bot>,
+        attempts: &Sharded<(Slot, Request)>,
+        scene: &Scene,
+        cycle: &Cycle,
+    ) {
         fan_out((attempts.all(), self.passed.shards(bots.count())), |_, (attempts, passed)| {
             let mut neighbours = Vec::new();
             for &(slot, request) in attempts.iter() {
                 let parent = &bots[slot];
                 let place = Birthplace::of(parent, request, &cycle.settings.physics);
                 scene.grid.in_square(place.tested, place.room, &mut neighbours);
-                let blocks = |&other: &Slot| other != slot && place.is_blocked_by(bots[other].position, bots[other].radius);
+                let blocks = |&other: &Slot| {
+                    other != slot && place.is_blocked_by(bots[other].position, bots[other].radius)
+                };
                 if !neighbours.iter().any(blocks) && !place.is_walled_off(parent, &scene.obstacles, cycle) {
                     let too_distant = reproduction::mate_is_too_distant(parent, request);
                     passed.push(Attempt { parent: parent.id, slot, request, place, too_distant });
@@ -117,7 +138,8 @@ struct Cradles {
 
 impl Cradles {
     fn clear(&mut self, attempts: &[Attempt]) {
-        let largest = |size: fn(&Birthplace) -> f64| attempts.iter().map(|attempt| size(&attempt.place)).fold(0.0, max);
+        let largest =
+            |size: fn(&Birthplace) -> f64| attempts.iter().map(|attempt| size(&attempt.place)).fold(0.0, max);
         self.reach = largest(|place| place.room) + largest(|place| place.child_radius) + 1.0;
         self.heads.clear();
         self.heads.resize((4 * attempts.len()).next_power_of_two(), usize::MAX);

@@ -31,20 +31,24 @@ impl Collisions {
         });
 
         let all = &*bots;
-        fan_out((self.contacts.all(), self.descriptions.outboxes(self.contacts.count())), |_, (contacts, outbox)| {
-            let mut observer = Observer::new(scene, cycle.settings, cycle.method);
-            outbox.reset(all.count());
-            for link in contacts.iter() {
-                let (a, b) = (&all[link.from], &all[link.to]);
-                for (bot, other) in [(a, b), (b, a)] {
-                    if bot.touched == other.slot && !bot.is_corpse() {
-                        let mut description = Description::by_touch(bot, other);
-                        description.spied = cells::named_by(bot.get(Cell::MEMLOC)).map(|cell| observer.peek(other, cell));
-                        outbox.send(bot.slot.shard(), (bot.slot, description));
+        fan_out(
+            (self.contacts.all(), self.descriptions.outboxes(self.contacts.count())),
+            |_, (contacts, outbox)| {
+                let mut observer = Observer::new(scene, cycle.settings, cycle.method);
+                outbox.reset(all.count());
+                for link in contacts.iter() {
+                    let (a, b) = (&all[link.from], &all[link.to]);
+                    for (bot, other) in [(a, b), (b, a)] {
+                        if bot.touched == other.slot && !bot.is_corpse() {
+                            let mut description = Description::by_touch(bot, other);
+                            description.spied =
+                                cells::named_by(bot.get(Cell::MEMLOC)).map(|cell| observer.peek(other, cell));
+                            outbox.send(bot.slot.shard(), (bot.slot, description));
+                        }
                     }
                 }
-            }
-        });
+            },
+        );
         fan_out(bots.all_mut(), |shard, bots| {
             self.descriptions.inbox(shard).for_each(|(slot, description)| {
                 let bot = &mut bots[slot.index()];

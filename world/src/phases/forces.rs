@@ -54,35 +54,41 @@ impl Forces {
     ) {
         let shards = bots.count();
         if !scenery.teleporters.is_empty() {
-            fan_out((bots.all_mut(), tethered.all(), self.jumpers.shards(shards)), |_, (bots, tethered, jumpers)| {
-                for &slot in tethered.iter() {
-                    let bot = &mut bots[slot.index()];
-                    bot.resize(&cycle.settings.physics);
-                    if !bot.multibot {
-                        teleport_alone(bot, scenery, cycle);
-                    } else if scenery.teleporters.iter().any(|teleporter| teleporter.swallows(bot)) {
-                        jumpers.push(slot);
+            fan_out(
+                (bots.all_mut(), tethered.all(), self.jumpers.shards(shards)),
+                |_, (bots, tethered, jumpers)| {
+                    for &slot in tethered.iter() {
+                        let bot = &mut bots[slot.index()];
+                        bot.resize(&cycle.settings.physics);
+                        if !bot.multibot {
+                            teleport_alone(bot, scenery, cycle);
+                        } else if scenery.teleporters.iter().any(|teleporter| teleporter.swallows(bot)) {
+                            jumpers.push(slot);
+                        }
                     }
-                }
-            });
+                },
+            );
             for leader in in_id_order(&mut self.jumpers, bots) {
                 physics::teleport(&mut Organism { bots, leader }, &scenery.teleporters, cycle);
             }
         }
 
         let wraps = cycle.settings.field.wrap_x || cycle.settings.field.wrap_y;
-        fan_out((bots.all_mut(), tethered.all(), self.jumpers.shards(shards)), |_, (bots, tethered, jumpers)| {
-            let mut observer = Observer::new(scene, cycle.settings, cycle.method);
-            for &slot in tethered.iter() {
-                let bot = &mut bots[slot.index()];
-                prepare(bot, scenery, cycle, &mut observer);
-                match physics::near_edge(bot, cycle.field) {
-                    true if bot.multibot && wraps => jumpers.push(slot),
-                    true => physics::meet_edges(bot, cycle),
-                    false => {}
+        fan_out(
+            (bots.all_mut(), tethered.all(), self.jumpers.shards(shards)),
+            |_, (bots, tethered, jumpers)| {
+                let mut observer = Observer::new(scene, cycle.settings, cycle.method);
+                for &slot in tethered.iter() {
+                    let bot = &mut bots[slot.index()];
+                    prepare(bot, scenery, cycle, &mut observer);
+                    match physics::near_edge(bot, cycle.field) {
+                        true if bot.multibot && wraps => jumpers.push(slot),
+                        true => physics::meet_edges(bot, cycle),
+                        false => {}
+                    }
                 }
-            }
-        });
+            },
+        );
         for leader in in_id_order(&mut self.jumpers, bots) {
             if physics::near_edge(&bots[leader], cycle.field) {
                 physics::meet_edges(&mut Organism { bots, leader }, cycle);
@@ -133,7 +139,13 @@ impl Forces {
     }
 
     /// Lets the corpses of the census decay, and lists the spent ones.
-    pub fn decay(&self, bots: &mut Sharded<Bot>, shots: &mut Sharded<Shot>, spent: &mut Sharded<Slot>, cycle: &Cycle) {
+    pub fn decay(
+        &self,
+        bots: &mut Sharded<Bot>,
+        shots: &mut Sharded<Shot>,
+        spent: &mut Sharded<Slot>,
+        cycle: &Cycle,
+    ) {
         if !self.corpses.any() {
             return;
         }

@@ -20,7 +20,12 @@ impl Removal {
             return Tally::default();
         }
         let shards = bots.count();
-        let lists = (bots.all_mut(), self.marked.all_mut(), self.bereaved.outboxes(shards), self.tallies.shards(shards));
+        let lists = (
+            bots.all_mut(),
+            self.marked.all_mut(),
+            self.bereaved.outboxes(shards),
+            self.tallies.shards(shards),
+        );
         fan_out(lists, |_, (bots, marked, bereaved, tally)| {
             bereaved.reset(shards);
             tally.0 = Tally::default();

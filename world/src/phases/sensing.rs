@@ -26,7 +26,8 @@ impl Sensing {
     ) {
         let (shards, all) = (bots.count(), &*bots);
         fan_out((onlookers.all(), self.sightings.shards(shards)), |_, (onlookers, sightings)| {
-            let [mut observer, mut earlier] = [scene, last_scene].map(|scene| Observer::new(scene, cycle.settings, cycle.method));
+            let [mut observer, mut earlier] =
+                [scene, last_scene].map(|scene| Observer::new(scene, cycle.settings, cycle.method));
             sightings.clear();
             sightings.extend(onlookers.iter().map(|&slot| {
                 let mut sighting = observer.look_early(&all[slot])?;

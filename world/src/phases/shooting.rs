@@ -46,10 +46,13 @@ impl Shooting {
                 self.credit_kills(bots);
             }
             let course = Course { bots, targets, obstacles, cycle };
-            fan_out((shots.all_mut(), self.returned.all_mut(), self.hits.outboxes(shards)), |_, (shots, returned, hits)| {
-                course.fly(returned, hits);
-                shots.append(returned);
-            });
+            fan_out(
+                (shots.all_mut(), self.returned.all_mut(), self.hits.outboxes(shards)),
+                |_, (shots, returned, hits)| {
+                    course.fly(returned, hits);
+                    shots.append(returned);
+                },
+            );
         }
         if !self.hits.is_empty() {
             self.apply(bots, Purpose::ReturnedHits, cycle);
@@ -79,7 +82,9 @@ impl Shooting {
     }
 
     fn credit_kills(&self, bots: &mut Sharded<Bot>) {
-        fan_out(bots.all_mut(), |shard, bots| self.kills.inbox(shard).for_each(|owner| bots[owner.index()].add_kill()));
+        fan_out(bots.all_mut(), |shard, bots| {
+            self.kills.inbox(shard).for_each(|owner| bots[owner.index()].add_kill())
+        });
     }
 }
 

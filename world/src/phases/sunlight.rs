@@ -13,7 +13,12 @@ use crate::scenario::Species;
 use crate::species::Register;
 
 /// Adds a batch of plants, and gives their cover.
-pub(crate) fn replant(population: &mut Population, nursery: Nursery, register: &Register, cycle: &Cycle) -> Tally {
+pub(crate) fn replant(
+    population: &mut Population,
+    nursery: Nursery,
+    register: &Register,
+    cycle: &Cycle,
+) -> Tally {
     let eligible = eligible_species(&population.bots, &nursery.scenario.species, register);
     let count = if eligible.is_empty() { 0 } else { cycle.settings.plants.repopulate_count };
     let sow = |_| {
@@ -26,11 +31,13 @@ pub(crate) fn replant(population: &mut Population, nursery: Nursery, register: &
 
 /// The plant species with a green member, or all of them if no plant has lived a cycle.
 fn eligible_species(bots: &Sharded<Bot>, species: &[Species], register: &Register) -> Vec<usize> {
-    let mut plants: Vec<usize> = (0..species.len()).filter(|&index| species[index].switches.has(Switches::PLANT)).collect();
+    let mut plants: Vec<usize> =
+        (0..species.len()).filter(|&index| species[index].switches.has(Switches::PLANT)).collect();
     if plants.is_empty() {
         return plants;
     }
-    let (established, green) = (AtomicBool::new(false), species.iter().map(|_| AtomicBool::new(false)).collect::<Vec<_>>());
+    let (established, green) =
+        (AtomicBool::new(false), species.iter().map(|_| AtomicBool::new(false)).collect::<Vec<_>>());
     let raise = |flag: &AtomicBool| {
         if !flag.load(Relaxed) {
             flag.store(true, Relaxed);
@@ -70,6 +77,7 @@ impl Sunlight {
             }
             counts.0 = [existing, living];
         });
-        [population.existing, population.living] = [0, 1].map(|which| self.counts.iter().map(|counts| counts[which]).sum());
+        [population.existing, population.living] =
+            [0, 1].map(|which| self.counts.iter().map(|counts| counts[which]).sum());
     }
 }

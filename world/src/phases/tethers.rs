@@ -58,7 +58,9 @@ impl Tethers {
     pub fn sense(&mut self, bots: &mut Sharded<Bot>, tethered: &Sharded<Slot>, scene: &Scene, cycle: &Cycle) {
         let reader = || {
             let mut observer = Observer::new(scene, cycle.settings, cycle.method);
-            move |bot: &Bot, bots: &Sharded<Bot>| TieSenses::are_due(bot).then(|| TieSenses::read(bot, bots, &mut observer))
+            move |bot: &Bot, bots: &Sharded<Bot>| {
+                TieSenses::are_due(bot).then(|| TieSenses::read(bot, bots, &mut observer))
+            }
         };
         consult(bots, tethered, &mut self.senses, reader, |bot, senses| senses.write(bot));
     }
@@ -71,7 +73,11 @@ impl Tethers {
             for &from in tethered.iter() {
                 match &mut bots[from.index()] {
                     bot if ties::needs_partners(bot) => {
-                        let link = |(place, tie): (u64, &ties::Tie)| Link { order: (bot.id.0, place), from, to: tie.partner };
+                        let link = |(place, tie): (u64, &ties::Tie)| Link {
+                            order: (bot.id.0, place),
+                            from,
+                            to: tie.partner,
+                        };
                         links.extend((0..).zip(&bot.ties).map(link));
                     }
                     bot if bot.exists() => ties::command_alone(bot),

@@ -69,7 +69,9 @@ impl Thinking {
                     bot.energy -= outcome.energy(&prices);
                     bot.tie_marks |= outcome.tie_flags();
                     senses::forget(bot);
-                    if let Some(found) = expectation.and_then(|expectation| expectation.check(bot, outcome, scene, cycle)) {
+                    if let Some(found) =
+                        expectation.and_then(|expectation| expectation.check(bot, outcome, scene, cycle))
+                    {
                         finding.0 = finding.take().into_iter().chain([found]).min_by_key(Disagreement::bot);
                     }
                 });

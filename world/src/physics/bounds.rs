@@ -54,18 +54,26 @@ pub(crate) fn leave_obstacles(bot: &mut Bot, obstacles: &[Obstacle], cycle: &Cyc
         }
         met += 1;
         if met == 3 {
-            let swing = |period: u64| ESCAPE * ((cycle.clock() % period) as i64 - period as i64 / 2).signum() as f64;
+            let swing =
+                |period: u64| ESCAPE * ((cycle.clock() % period) as i64 - period as i64 / 2).signum() as f64;
             bot.position += Vec2::new(swing(40), swing(50));
             return;
         }
-        let ways = |axis| [bot.position[axis] + bot.radius - rect.min[axis], rect.max[axis] - bot.position[axis] + bot.radius];
+        let ways = |axis| {
+            [
+                bot.position[axis] + bot.radius - rect.min[axis],
+                rect.max[axis] - bot.position[axis] + bot.radius,
+            ]
+        };
         let shortest = |axis| min(ways(axis)[0], ways(axis)[1]);
-        let axis = last_axis.map_or(if shortest(Axis::X) < shortest(Axis::Y) { Axis::X } else { Axis::Y }, Axis::other);
+        let axis = last_axis
+            .map_or(if shortest(Axis::X) < shortest(Axis::Y) { Axis::X } else { Axis::Y }, Axis::other);
         last_axis = Some(axis);
 
         let [back, on] = ways(axis);
         let backwards = rect.min[axis] > 0.0 && (back <= on || rect.max[axis] >= cycle.field[axis]);
-        let (outwards, side, way) = if backwards { (-1.0, rect.min[axis], back) } else { (1.0, rect.max[axis], on) };
+        let (outwards, side, way) =
+            if backwards { (-1.0, rect.min[axis], back) } else { (1.0, rect.max[axis], on) };
         bot.position[axis] = side + outwards * bot.radius;
         if way < 2.0 * bot.radius {
             bot.brake[axis] += OBSTACLE_BRAKE * bot.velocity[axis];

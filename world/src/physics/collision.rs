@@ -38,8 +38,11 @@ pub(crate) fn collide(a: &mut Bot, b: &mut Bot, elasticity: f64, share: f64) {
     a.position -= normal * way_a;
     b.position += normal * way_b;
 
-    let approach = |bot: &Bot, closing: f64| (normal * (KEPT_SPEED * closing), if bot.anchored { CAP } else { bot.mass });
-    let (of_a, of_b) = (approach(a, max(a.velocity.dot(normal), 0.0)), approach(b, min(b.velocity.dot(normal), 0.0)));
+    let approach = |bot: &Bot, closing: f64| {
+        (normal * (KEPT_SPEED * closing), if bot.anchored { CAP } else { bot.mass })
+    };
+    let (of_a, of_b) =
+        (approach(a, max(a.velocity.dot(normal), 0.0)), approach(b, min(b.velocity.dot(normal), 0.0)));
     rebound(a, of_a, of_b, elasticity);
     rebound(b, of_b, of_a, elasticity);
     touch(a, b.position);
@@ -51,7 +54,8 @@ pub(crate) fn collide(a: &mut Bot, b: &mut Bot, elasticity: f64, share: f64) {
 #[inline]
 fn rebound(bot: &mut Bot, (own, mass): (Vec2, f64), (other, other_mass): (Vec2, f64), elasticity: f64) {
     if !bot.anchored {
-        let momentum = own * limit(mass - elasticity * other_mass, CAP) + other * limit((1.0 + elasticity) * other_mass, CAP);
+        let momentum = own * limit(mass - elasticity * other_mass, CAP)
+            + other * limit((1.0 + elasticity) * other_mass, CAP);
         bot.velocity += momentum.limited(CAP) * (1.0 / (mass + other_mass)) - own;
     }
 }

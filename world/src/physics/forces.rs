@@ -154,7 +154,8 @@ fn thrust(bot: &mut Bot, cycle: &Cycle) {
     }
     let Settings { physics, costs, .. } = cycle.settings;
     let [up, down, left, right] = commands.map(f64::from);
-    let mut force = (bot.forward * limit(up - down, CAP) + bot.forward.right() * limit(right - left, CAP)) * bot.mass;
+    let mut force =
+        (bot.forward * limit(up - down, CAP) + bot.forward.right() * limit(right - left, CAP)) * bot.mass;
     let mut strength = force.length();
     if strength > physics.max_velocity {
         force = force.limited(CAP) * (physics.max_velocity / strength);
@@ -167,11 +168,16 @@ fn thrust(bot: &mut Bot, cycle: &Cycle) {
 /// Whether the floor holds a bot against this cycle's impulse.
 #[inline]
 pub(super) fn sticks(bot: &Bot, physics: &Physics) -> bool {
-    let (grip, impulse) = (bot.mass * (physics.gravity_z * physics.static_friction), bot.impulse.length_squared());
+    let (grip, impulse) =
+        (bot.mass * (physics.gravity_z * physics.static_friction), bot.impulse.length_squared());
     let speed = bot.velocity.length_squared();
     // grip · |sin φ| > |J|, squared and multiplied out.
     let across = bot.velocity.right().dot(bot.impulse);
-    if speed < REST * REST { grip * grip > impulse } else { grip * grip * across * across > impulse * impulse * speed }
+    if speed < REST * REST {
+        grip * grip > impulse
+    } else {
+        grip * grip * across * across > impulse * impulse * speed
+    }
 }
 
 #[inline]

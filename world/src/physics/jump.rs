@@ -64,7 +64,8 @@ fn jump_together(bots: &mut Sharded<Bot>, leader: Slot, target: Vec2) {
         }
     }
     let distance = |&slot: &Slot| (bots[slot].position - target).length_squared();
-    let nearest = &bots[members.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(leader)];
+    let nearest =
+        &bots[members.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(leader)];
     let shift = shift(nearest.position, target, bots[leader].radius - nearest.radius);
     members.into_iter().for_each(|member| land(&mut bots[member], shift));
 }

@@ -30,7 +30,11 @@ impl Tally {
     /// What a bot adds to the stock and the shade.
     #[inline]
     pub fn cover(bot: &Bot) -> Self {
-        Self { chloroplasts: whole(bot.chloroplasts), squared_radii: whole(bot.radius * bot.radius * Self::PARTS), energy: 0 }
+        Self {
+            chloroplasts: whole(bot.chloroplasts),
+            squared_radii: whole(bot.radius * bot.radius * Self::PARTS),
+            energy: 0,
+        }
     }
 
     #[inline]
@@ -127,9 +131,23 @@ pub(crate) struct Climate {
 impl Climate {
     pub fn new(settings: &Settings) -> Self {
         let mut dice = Chance::new(settings.seed, 0).dice(BotId::NONE, Purpose::Sun);
-        let band = Band { centre: dice.uniform(), spread: 0.5, heading: dice.between(-1, 1), growth: dice.pick(&[-1, 1]) };
+        let band = Band {
+            centre: dice.uniform(),
+            spread: 0.5,
+            heading: dice.between(-1, 1),
+            growth: dice.pick(&[-1, 1]),
+        };
         let day = settings.sun.starts_up;
-        Self { stock: 0, shade: 0.0, total_energy: 0.0, day, lit: day, day_clock: 0, replanting_clock: 0, band }
+        Self {
+            stock: 0,
+            shade: 0.0,
+            total_energy: 0.0,
+            day,
+            lit: day,
+            day_clock: 0,
+            replanting_clock: 0,
+            band,
+        }
     }
 
     #[inline]

@@ -23,7 +23,8 @@ pub(crate) fn may_try(parent: &mut Bot, request: Request, cycle: &Cycle, climate
     let settings = cycle.settings;
     let allowed = if parent.is_plant() {
         let crowded = climate.stock as f64 > CROWDED * settings.plants.max_population as f64;
-        !climate.is_overgrown(settings) && (!crowded || cycle.chance.once(parent.id, Purpose::PlantLottery) < LOTTERY)
+        !climate.is_overgrown(settings)
+            && (!crowded || cycle.chance.once(parent.id, Purpose::PlantLottery) < LOTTERY)
     } else {
         request.sexual || settings.rules.asexual_reproduction
     };
@@ -61,7 +62,8 @@ impl Birthplace {
     pub fn is_walled_off(&self, parent: &Bot, obstacles: &[Obstacle], cycle: &Cycle) -> bool {
         let (margin, way) = (self.room + MARGIN, Rect::spanning(parent.position.map(round), self.tested));
         let near_wall = |axis: Axis| {
-            !cycle.settings.field.wraps(axis) && (self.tested[axis] < margin || self.tested[axis] > cycle.field[axis] - margin)
+            !cycle.settings.field.wraps(axis)
+                && (self.tested[axis] < margin || self.tested[axis] > cycle.field[axis] - margin)
         };
         Axis::BOTH.into_iter().any(near_wall) || obstacles.iter().any(|obstacle| obstacle.rect.meets(&way))
     }

@@ -30,10 +30,13 @@ pub(crate) fn give_birth(
 ) -> Bot {
     let mut dice = cycle.chance.dice(parent.id, Purpose::Child);
     let sperm = parent.sperm.take_if(|_| request.sexual);
-    let mixed = sperm.filter(|sperm| *sperm != parent.genome).map(|sperm| crossover::mix(parent.genome.dna(), sperm.dna(), &mut dice));
+    let mixed = sperm
+        .filter(|sperm| *sperm != parent.genome)
+        .map(|sperm| crossover::mix(parent.genome.dna(), sperm.dna(), &mut dice));
     let mut heredity = parent.heredity.clone();
     let eager = !request.sexual && parent.get(Cell::MREPRO) > 0;
-    let (dna, inherits_memory) = genetics::mutate_at_birth(&mut heredity, parent.genome.dna(), mixed, eager, cycle, &mut dice);
+    let (dna, inherits_memory) =
+        genetics::mutate_at_birth(&mut heredity, parent.genome.dna(), mixed, eager, cycle, &mut dice);
     let genome = dna.map_or_else(|| parent.genome.clone(), |dna| cycle.runtime.intern(dna));
 
     let mut child = Bot::new(id, parent.species, parent.switches, genome, heredity);
@@ -48,7 +51,8 @@ pub(crate) fn give_birth(
     ties::make_birth_tie(parent, &mut child, observer);
     ties::pay_for_tie(parent, cycle);
     parent.remembered_energy = parent.energy;
-    parent.energy = max(parent.energy - f64::from(parent.dna_length) * cycle.price(cycle.settings.costs.dna_copy), 0.0);
+    parent.energy =
+        max(parent.energy - f64::from(parent.dna_length) * cycle.price(cycle.settings.costs.dna_copy), 0.0);
     parent.legacy = None;
     if request.sexual {
         parent.fertility = -1;
@@ -82,10 +86,15 @@ fn divide(parent: &mut Bot, child: &mut Bot, share: f64, cycle: &Cycle) {
 fn first_memory(parent: &Bot, child: &mut Bot, inherits: bool) {
     child.report(Cell::NRG, child.energy);
     child.report(Cell::SETAIM, UNITS_PER_RADIAN * child.heading);
-    child.memory.set_all(&[Cell::TIMER, Cell::FIXPOS, Cell::FIXANG], [parent.get(Cell::TIMER), parent.anchored.into(), 32000]);
+    child.memory.set_all(
+        &[Cell::TIMER, Cell::FIXPOS, Cell::FIXANG],
+        [parent.get(Cell::TIMER), parent.anchored.into(), 32000],
+    );
     if inherits {
         child.memory.set_all(&cells::INHERITED_AT_ONCE, parent.memory.get_all(&cells::INHERITED_AT_ONCE));
-        child.legacy = Some(parent.memory.get_all(&cells::INHERITED_LATER)).filter(|values| *values != [0; _]).map(Box::new);
+        child.legacy = Some(parent.memory.get_all(&cells::INHERITED_LATER))
+            .filter(|values| *values != [0; _])
+            .map(Box::new);
     }
 }
 

@@ -13,7 +13,10 @@ use crate::random::Dice;
 fn key(token: Token) -> Token {
     let value = token.value();
     if matches!(token.class(), Class::Number | Class::Read) && value.unsigned_abs() > 999 {
-        return Token::new(token.class(), round(512.0 * f64::from(value.signum()) + f64::from(value) / 2.05) as i16);
+        return Token::new(
+            token.class(),
+            round(512.0 * f64::from(value.signum()) + f64::from(value) / 2.05) as i16,
+        );
     }
     token
 }
@@ -99,7 +102,10 @@ mod tests {
         let mut dice = Chance::new(1, 1).dice(BotId(1), Purpose::Child);
         let children: BTreeSet<_> = (0..100).map(|_| mix(&mother, &father, &mut dice)).collect();
         let expected = ["1 2 3 50 store", "1 2 3 50 store 9", "4 50 store", "4 50 store 9"];
-        assert_eq!(children, expected.map(|body| dna(&format!("cond start {body} stop")).tokens().to_vec()).into());
+        assert_eq!(
+            children,
+            expected.map(|body| dna(&format!("cond start {body} stop")).tokens().to_vec()).into()
+        );
     }
 
     #[test]

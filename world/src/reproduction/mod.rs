@@ -45,11 +45,16 @@ pub(crate) fn ask(bot: &mut Bot, cycle: &Cycle) {
     let value = match (bot.get(Cell::REPRO), bot.get(Cell::MREPRO)) {
         _ if sexual => bot.get(Cell::SEXREPRO),
         (plain @ 1.., mutating @ 1..) => {
-            if cycle.chance.once(bot.id, Purpose::RequestCoin) < 0.5 { plain } else { mutating }
+            if cycle.chance.once(bot.id, Purpose::RequestCoin) < 0.5 {
+                plain
+            } else {
+                mutating
+            }
         }
         (plain, mutating) => plain.max(mutating),
     };
-    bot.request = (value > 0 && !bot.switches.has(Switches::STERILE)).then_some(Request { percent: (value % 100) as u8, sexual });
+    bot.request = (value > 0 && !bot.switches.has(Switches::STERILE))
+        .then_some(Request { percent: (value % 100) as u8, sexual });
 }
 
 pub(crate) fn fertilise(bot: &mut Bot, sperm: &Genome, cycle: &Cycle) {
@@ -61,7 +66,8 @@ pub(crate) fn fertilise(bot: &mut Bot, sperm: &Genome, cycle: &Cycle) {
 
 /// The last test of an attempt.
 pub(crate) fn mate_is_too_distant(bot: &Bot, request: Request) -> bool {
-    request.sexual && bot.sperm.as_ref().is_some_and(|sperm| genetic_distance(&bot.genome, sperm) >= TOO_DISTANT)
+    request.sexual
+        && bot.sperm.as_ref().is_some_and(|sperm| genetic_distance(&bot.genome, sperm) >= TOO_DISTANT)
 }
 
 pub(crate) fn shun_sperm(bot: &mut Bot, cycle: &Cycle) {

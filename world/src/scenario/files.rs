@@ -26,7 +26,8 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
 
 /// Like [`read`], for a file that no scenario names.
 pub(crate) fn read_named(path: &Path, limit: u64) -> Result<Vec<u8>, ScenarioError> {
-    read(path, limit).map_err(|why| ScenarioError::new(&Place::Nowhere, why).in_file(&path.display().to_string()))
+    read(path, limit)
+        .map_err(|why| ScenarioError::new(&Place::Nowhere, why).in_file(&path.display().to_string()))
 }
 
 pub(crate) fn parse_bot(path: &Path, bytes: &[u8]) -> Result<BotFile, ScenarioError> {
@@ -46,8 +47,11 @@ pub fn load_bot(path: impl AsRef<Path>) -> Result<(BotFile, Option<String>), Sce
 pub(crate) fn unknown_words(source: &str, bot: &BotFile) -> Option<String> {
     const SHOWN: usize = 3;
     let words = bot.unknown_words();
-    let mut list: Vec<_> =
-        words.iter().take(SHOWN).map(|word| format!("`{:.30}` (line {})", word.text(), word.line())).collect();
+    let mut list: Vec<_> = words
+        .iter()
+        .take(SHOWN)
+        .map(|word| format!("`{:.30}` (line {})", word.text(), word.line()))
+        .collect();
     if words.len() > SHOWN {
         list.push(format!("and {} more", words.len() - SHOWN));
     }

@@ -88,7 +88,8 @@ impl Scenario {
         let chloroplasts = if species.switches.has(Switches::PLANT) { plants.start_chloroplasts } else { 0 };
         let reach = 2.0 * Size::of(FOUNDER_BODY).radius(chloroplasts.into(), physics);
         let [left, top, right, bottom] = species.region;
-        let area = ((right - left) * f64::from(field.width)).max(reach) * ((bottom - top) * f64::from(field.height)).max(reach);
+        let area = ((right - left) * f64::from(field.width)).max(reach)
+            * ((bottom - top) * f64::from(field.height)).max(reach);
         f64::from(species.count).powi(2) / 2.0 * (PI * reach * reach / area).min(1.0)
     }
 
@@ -168,7 +169,8 @@ impl ScenarioBuilder {
             };
             let stem = species::stem(file).unwrap_or_default();
             let numbered = (2..).map(|number| format!("{stem} {number}"));
-            let name = std::iter::once(stem.clone()).chain(numbered).find(|name| !taken(name)).unwrap_or_default();
+            let name =
+                std::iter::once(stem.clone()).chain(numbered).find(|name| !taken(name)).unwrap_or_default();
             let keys = [
                 ("name", Value::Text(name)),
                 ("dna", Value::Text(bot.dna().to_string())),
@@ -204,7 +206,8 @@ impl ScenarioBuilder {
         let mut names = HashMap::new();
         for (index, (species, place)) in species.iter().zip(&name_places).enumerate() {
             if names.insert(species.name.as_str(), index).is_some() {
-                let complaint = format!("must be unique, and two species are called \"{:.60}\"", species.name);
+                let complaint =
+                    format!("must be unique, and two species are called \"{:.60}\"", species.name);
                 return Err(ScenarioError::at_key(place, "species.name", complaint));
             }
         }

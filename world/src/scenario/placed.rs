@@ -77,7 +77,11 @@ pub(crate) fn read_bot(mut table: Table, species: &HashMap<&str, usize>) -> Resu
     table.finish()?;
     let name = table.require("species", keys.species.as_deref())?;
     let species = *species.get(name).ok_or_else(|| {
-        table.error(&species_place, "species", format!("must be the name of a [[species]], not \"{name:.60}\""))
+        table.error(
+            &species_place,
+            "species",
+            format!("must be the name of a [[species]], not \"{name:.60}\""),
+        )
     })?;
     let position = Vec2::new(table.require("x", keys.x)?, table.require("y", keys.y)?);
     Ok(PlacedBot { species, position, keys, memory })
@@ -86,7 +90,8 @@ pub(crate) fn read_bot(mut table: Table, species: &HashMap<&str, usize>) -> Resu
 fn read_memory(mut table: Table) -> Result<Vec<(Cell, i16)>, ScenarioError> {
     let mut cells: Vec<(Cell, i16)> = Vec::new();
     for (key, node) in table.drain() {
-        let cell = key.parse().map_err(|error| table.error(&node.place, &key, format!("is no cell: {error}")))?;
+        let cell =
+            key.parse().map_err(|error| table.error(&node.place, &key, format!("is no cell: {error}")))?;
         if cells.iter().any(|&(other, _)| other == cell) {
             return Err(table.error(&node.place, &key, "names a cell that another key sets too"));
         }

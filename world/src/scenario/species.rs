@@ -95,21 +95,32 @@ impl Species {
         let (bot, source) = match (&keys.file, &keys.dna, sources.folder) {
             (Some(file), None, Some(folder)) => {
                 let path = folder.join(file);
-                let unreadable = |why| table.error(&file_place, "file", format!("names {}: {why}", path.display()));
+                let unreadable =
+                    |why| table.error(&file_place, "file", format!("names {}: {why}", path.display()));
                 let bytes = files::read(&path, files::MAX_BOT_BYTES).map_err(unreadable)?;
                 (files::parse_bot(&path, &bytes)?, path.display().to_string())
             }
             (Some(_), None, None) => {
-                return Err(table.error(&file_place, "file", "cannot be used in a scenario with no folder; use `dna`"));
+                return Err(table.error(
+                    &file_place,
+                    "file",
+                    "cannot be used in a scenario with no folder; use `dna`",
+                ));
             }
             (None, Some(text), _) => {
                 let name = table.require("name", keys.name.as_ref())?;
                 let bot = BotFile::parse(text).map_err(|error| {
-                    table.error(&dna_place, "dna", format!("does not load, in its line {}: {error}", error.line()))
+                    table.error(
+                        &dna_place,
+                        "dna",
+                        format!("does not load, in its line {}: {error}", error.line()),
+                    )
                 })?;
                 (bot, format!("{}: the DNA of \"{name}\"", sources.scenario))
             }
-            (Some(_), Some(_), _) => return Err(table.error(&dna_place, "dna", "and `file` exclude each other")),
+            (Some(_), Some(_), _) => {
+                return Err(table.error(&dna_place, "dna", "and `file` exclude each other"));
+            }
             (None, None, _) => return Err(table.error(&file_place, "file", "or `dna` is required")),
         };
         sources.warnings.extend(files::unknown_words(&source, &bot));
@@ -120,8 +131,9 @@ impl Species {
             return Err(table.error(&region_place, "region", complaint));
         }
         let color = match &keys.color {
-            Some(text) => parse_color(text)
-                .ok_or_else(|| table.error(&color_place, "color", format!("must be \"#rrggbb\", not \"{text:.60}\"")))?,
+            Some(text) => parse_color(text).ok_or_else(|| {
+                table.error(&color_place, "color", format!("must be \"#rrggbb\", not \"{text:.60}\""))
+            })?,
             None => default_color(index, keys.plant),
         };
         Ok(Self {
@@ -181,14 +193,16 @@ fn read_rates(mut table: Table) -> Result<Rates, ScenarioError> {
     for operator in Operator::ALL {
         let rate = &mut rates[operator];
         rate.one_in = table.get(operator.key(), RATE)?.unwrap_or(rate.one_in);
-        [rate.mean, rate.deviation] = table.get(operator.length_key(), LENGTH)?.unwrap_or(operator.default_length());
+        [rate.mean, rate.deviation] =
+            table.get(operator.length_key(), LENGTH)?.unwrap_or(operator.default_length());
     }
     table.finish()?;
     Ok(rates)
 }
 
 fn parse_color(text: &str) -> Option<[u8; 3]> {
-    let digits = text.trim().strip_prefix('#').filter(|digits| digits.len() == 6 && !digits.starts_with('+'))?;
+    let digits =
+        text.trim().strip_prefix('#').filter(|digits| digits.len() == 6 && !digits.starts_with('+'))?;
     let [_, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
     Some([red, green, blue])
 }

@@ -84,7 +84,9 @@ impl Table {
 
     /// Fails if a key was never asked for.
     pub fn finish(&self) -> Result<(), ScenarioError> {
-        let Some((key, node)) = self.entries.iter().min_by_key(|(_, node)| &node.place) else { return Ok(()) };
+        let Some((key, node)) = self.entries.iter().min_by_key(|(_, node)| &node.place) else {
+            return Ok(());
+        };
         let key = format!("{key:.80}");
         let nearest = self.asked.iter().map(|known| (strsim::jaro_winkler(&key, known), known));
         let advice = match nearest.max_by(|a, b| a.0.total_cmp(&b.0)) {

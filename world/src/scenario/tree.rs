@@ -77,7 +77,11 @@ fn convert_table(table: DeTable<'_>, place: &dyn Fn(usize) -> Place) -> Result<E
         let name = key.get_ref().to_ascii_lowercase();
         let node = Node { value: convert(value.into_inner(), place)?, place: here.clone() };
         if let Some(twin) = entries.insert(name.clone(), node) {
-            return Err(ScenarioError::at_key(&here.max(twin.place), name, "is given twice, in different letter case"));
+            return Err(ScenarioError::at_key(
+                &here.max(twin.place),
+                name,
+                "is given twice, in different letter case",
+            ));
         }
     }
     Ok(entries)
@@ -86,9 +90,8 @@ fn convert_table(table: DeTable<'_>, place: &dyn Fn(usize) -> Place) -> Result<E
 fn convert(value: DeValue<'_>, place: &dyn Fn(usize) -> Place) -> Result<Value, ScenarioError> {
     Ok(match value {
         DeValue::Boolean(value) => Value::Bool(value),
-        DeValue::Integer(value) => {
-            i128::from_str_radix(value.as_str(), value.radix()).map_or(Value::Float(f64::INFINITY), Value::Int)
-        }
+        DeValue::Integer(value) => i128::from_str_radix(value.as_str(), value.radix())
+            .map_or(Value::Float(f64::INFINITY), Value::Int),
         DeValue::Float(value) => Value::Float(value.as_str().parse().unwrap_or(f64::NAN)),
         DeValue::String(text) => Value::Text(text.into_owned()),
         DeValue::Datetime(_) => Value::Date,
@@ -96,7 +99,9 @@ fn convert(value: DeValue<'_>, place: &dyn Fn(usize) -> Place) -> Result<Value, 
         DeValue::Array(items) => Value::List(
             items
                 .into_iter()
-                .map(|item| Ok(Node { place: place(item.span().start), value: convert(item.into_inner(), place)? }))
+                .map(|item| {
+                    Ok(Node { place: place(item.span().start), value: convert(item.into_inner(), place)? })
+                })
                 .collect::<Result<_, ScenarioError>>()?,
         ),
     })
@@ -108,7 +113,8 @@ const MAX_KEY_PARTS: usize = 16;
 /// Applies `KEY=VALUE`. A value that is not TOML counts as text, so a shell needs no quotes around a word.
 pub(crate) fn assign(root: &mut Entries, assignment: &str) -> Result<(), ScenarioError> {
     let place = Place::Override(assignment.to_owned());
-    let Some((key, text)) = assignment.split_once('=').filter(|(key, _)| key.split('.').count() <= MAX_KEY_PARTS)
+    let Some((key, text)) =
+        assignment.split_once('=').filter(|(key, _)| key.split('.').count() <= MAX_KEY_PARTS)
     else {
         return Err(ScenarioError::new(&place, "write KEY=VALUE, such as physics.max_velocity=60"));
     };
@@ -132,7 +138,9 @@ fn insert(entries: &mut Entries, key: &str, node: Node) -> Result<(), ScenarioEr
             None => Err(ScenarioError::at_key(
                 &node.place,
                 key,
-                format!("picks no `{head}` of this scenario: write {head}.NAME.KEY, or {head}.1.KEY for the first"),
+                format!(
+                    "picks no `{head}` of this scenario: write {head}.NAME.KEY, or {head}.1.KEY for the first"
+                ),
             )),
         },
         _ => Err(ScenarioError::at_key(&node.place, head, "is a value, not a table of keys")),

@@ -11,12 +11,29 @@ use crate::math::{Vec2, count_to_cell, max, to_cell};
 use crate::scenery::Obstacle;
 
 const LIKENESS: [Cell; 32] = joined(&[
-    &[Cell::REFFIXED, Cell::REFTYPE, Cell::REFMULTI, Cell::REFSHELL, Cell::REFBODY, Cell::REFXPOS, Cell::REFYPOS],
+    &[
+        Cell::REFFIXED,
+        Cell::REFTYPE,
+        Cell::REFMULTI,
+        Cell::REFSHELL,
+        Cell::REFBODY,
+        Cell::REFXPOS,
+        Cell::REFYPOS,
+    ],
     &cells::SEEN_SIGNATURE,
-    &[Cell::REFNRG, Cell::REFAGE, Cell::REFAIM, Cell::REFTIE, Cell::REFPOISON, Cell::REFVENOM, Cell::REFKILLS],
+    &[
+        Cell::REFNRG,
+        Cell::REFAGE,
+        Cell::REFAIM,
+        Cell::REFTIE,
+        Cell::REFPOISON,
+        Cell::REFVENOM,
+        Cell::REFKILLS,
+    ],
     &cells::INS,
 ]);
-const MOTION: [Cell; 5] = [Cell::REFVELSCALAR, Cell::REFVELSX, Cell::REFVELDX, Cell::REFVELDN, Cell::REFVELUP];
+const MOTION: [Cell; 5] =
+    [Cell::REFVELSCALAR, Cell::REFVELSX, Cell::REFVELDX, Cell::REFVELDN, Cell::REFVELUP];
 
 /// The part of a description that is the same for every onlooker, in the order of [`LIKENESS`].
 #[derive(Clone, Copy, Default)]
@@ -26,7 +43,8 @@ impl Likeness {
     #[inline(always)]
     pub fn of(bot: &Bot) -> Self {
         let [up, dn, sx, dx, aimdx, aimsx, shoot, eye, ties, ..] = bot.signature;
-        let [x, y, aim, poison, venom] = bot.memory.get_all(&[Cell::XPOS, Cell::YPOS, Cell::AIM, Cell::POISON, Cell::VENOM]);
+        let [x, y, aim, poison, venom] =
+            bot.memory.get_all(&[Cell::XPOS, Cell::YPOS, Cell::AIM, Cell::POISON, Cell::VENOM]);
         Self(joined(&[
             &[bot.anchored.into(), 0, bot.multibot.into(), to_cell(bot.shell), to_cell(bot.body), x, y],
             &[up, dn, sx, dx, aimdx, aimsx, shoot, eye],
@@ -39,7 +57,10 @@ impl Likeness {
 /// Another's velocity forwards and to the right, less the onlooker's own as its cells show it.
 #[inline]
 pub(crate) fn relative_velocity(velocity: Vec2, forward: Vec2, [up, right]: [i16; 2]) -> [i16; 2] {
-    [to_cell(velocity.dot(forward) - f64::from(up)), to_cell(velocity.dot(forward.right()) - f64::from(right))]
+    [
+        to_cell(velocity.dot(forward) - f64::from(up)),
+        to_cell(velocity.dot(forward.right()) - f64::from(right)),
+    ]
 }
 
 pub(crate) struct Description {
@@ -54,7 +75,8 @@ impl Description {
 
     #[inline]
     pub fn by_touch(bot: &Bot, other: &Bot) -> Self {
-        let velocity = relative_velocity(other.velocity, bot.forward, [bot.get(Cell::VELUP), bot.get(Cell::VELDX)]);
+        let velocity =
+            relative_velocity(other.velocity, bot.forward, [bot.get(Cell::VELUP), bot.get(Cell::VELDX)]);
         Self { likeness: Likeness::of(other), velocity, spied: None }
     }
 
@@ -81,7 +103,8 @@ impl Description {
     pub fn write(&self, memory: &mut Memory) {
         let [up, right] = self.velocity;
         memory.set_all(&LIKENESS, self.likeness.0);
-        memory.set_all(&MOTION, [to_cell(Vec2::new(up.into(), right.into()).length()), -right, right, -up, up]);
+        memory
+            .set_all(&MOTION, [to_cell(Vec2::new(up.into(), right.into()).length()), -right, right, -up, up]);
         if let Some(value) = self.spied {
             memory.set(Cell::MEMVAL, value);
         }

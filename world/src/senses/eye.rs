@@ -89,7 +89,12 @@ impl Prospect {
             // It counts as a point straight down the screen.
             return Self { gap, scaled_offset: Vec2::new(0.0, 1.0), distance: 1.0, radius: 0.0 };
         }
-        Self { gap, scaled_offset: offset * ((squared + radius * radius).sqrt() / distance), distance, radius }
+        Self {
+            gap,
+            scaled_offset: offset * ((squared + radius * radius).sqrt() / distance),
+            distance,
+            radius,
+        }
     }
 }
 
@@ -158,7 +163,13 @@ mod tests {
 
     #[test]
     fn widths_give_the_angles_and_reaches_of_the_manual() {
-        let rows = [(-34, 0.3, 2720.0), (0, 10.0, 1440.0), (314, 100.0, 612.0), (1221, 359.8, 151.0), (-35, 360.0, 151.0)];
+        let rows = [
+            (-34, 0.3, 2720.0),
+            (0, 10.0, 1440.0),
+            (314, 100.0, 612.0),
+            (1221, 359.8, 151.0),
+            (-35, 360.0, 151.0),
+        ];
         for (width, degrees, reach) in rows {
             let lens = Lens::new(width);
             assert!((2.0 * lens.sin.atan2(lens.cos).to_degrees() - degrees).abs() < 0.06, "{width}");
@@ -168,8 +179,11 @@ mod tests {
 
     #[test]
     fn the_test_without_trigonometry_is_the_rule() {
-        for (width, distance, step) in (0..20_000).map(|n| ((n * 37 % 2511 - 1255) as i16, f64::from(n % 97 * 9 + 1), n)) {
-            let (eye, angle) = (Eye::new(4, Vec2::new(1.0, 0.0), 0, width, 1.0), f64::from(step % 628) / 100.0 - PI);
+        for (width, distance, step) in
+            (0..20_000).map(|n| ((n * 37 % 2511 - 1255) as i16, f64::from(n % 97 * 9 + 1), n))
+        {
+            let (eye, angle) =
+                (Eye::new(4, Vec2::new(1.0, 0.0), 0, width, 1.0), f64::from(step % 628) / 100.0 - PI);
             let margin = eye.sin.atan2(eye.cos) + (100.0 / distance).atan() - angle.abs();
             let covered = eye.covers(&Prospect::new(Vec2::direction(angle) * distance, 100.0, 50.0));
             assert!(margin.abs() < 1e-6 || covered == (margin > 0.0), "{width} {distance} {angle}");

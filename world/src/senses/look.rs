@@ -65,9 +65,13 @@ impl Interests {
             return Self { parts: EVERYTHING, writes_description: true, writes_tie_senses: true, group };
         };
         let (reads, writes) = (effects.reads(), effects.writes());
-        let eyes = EYES.into_iter().chain([Cell::EYEF]).filter(|&cell| reads.contains(cell) || writes.contains(cell));
+        let eyes = EYES
+            .into_iter()
+            .chain([Cell::EYEF])
+            .filter(|&cell| reads.contains(cell) || writes.contains(cell));
         Self {
-            parts: eyes.map(part_of).sum::<u16>() | if reads.intersects(&DESCRIPTION_CELLS) { DESCRIPTION } else { 0 },
+            parts: eyes.map(part_of).sum::<u16>()
+                | if reads.intersects(&DESCRIPTION_CELLS) { DESCRIPTION } else { 0 },
             writes_description: writes.intersects(&DESCRIPTION_CELLS),
             writes_tie_senses: writes.intersects(&TIE_SENSE_CELLS),
             group,
@@ -149,7 +153,8 @@ impl<'a> Observer<'a> {
         }
         let viewer = &self.scene.portraits[look.seat];
         let focus = if parts & !NINE_EYES != 0 { 1 << eye::focus_eye(viewer.gaze.focus) } else { 0 };
-        let sight = self.search.look(self.scene, viewer, parts & NINE_EYES | focus, self.settings, self.method);
+        let sight =
+            self.search.look(self.scene, viewer, parts & NINE_EYES | focus, self.settings, self.method);
         Some(Sighting { parts, sight, spied: None })
     }
 

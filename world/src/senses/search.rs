@@ -68,7 +68,14 @@ pub(super) fn bits(mut mask: u16) -> impl Iterator<Item = usize> {
 
 impl Search {
     /// Looks with the eyes whose bits are set.
-    pub fn look(&mut self, scene: &Scene, viewer: &Portrait, eyes: u16, settings: &Settings, method: Method) -> Sight {
+    pub fn look(
+        &mut self,
+        scene: &Scene,
+        viewer: &Portrait,
+        eyes: u16,
+        settings: &Settings,
+        method: Method,
+    ) -> Sight {
         let (gaze, light) = (&viewer.gaze, eye::light(viewer.position.y, scene.day, settings));
         let balanced = gaze.widths.iter().map(|&width| i32::from(width)).sum::<i32>() == 0;
         let mut furthest = 0.0;
@@ -81,13 +88,18 @@ impl Search {
 
         self.obstacles.clear();
         if !scene.obstacles.is_empty() {
-            let around = Rect::around(viewer.position, furthest + viewer.radius + f64::from(scene.grid.largest()));
-            self.obstacles.extend((0..scene.obstacles.len()).filter(|&index| scene.obstacles[index].rect.meets(&around)));
+            let around =
+                Rect::around(viewer.position, furthest + viewer.radius + f64::from(scene.grid.largest()));
+            self.obstacles.extend(
+                (0..scene.obstacles.len()).filter(|&index| scene.obstacles[index].rect.meets(&around)),
+            );
         }
         let opaque = !settings.obstacles.transparent && !self.obstacles.is_empty();
         match method {
             Method::Plain => {
-                scene.grid.meeting(Rect::around(viewer.position, furthest + viewer.radius), &mut self.candidates);
+                scene
+                    .grid
+                    .meeting(Rect::around(viewer.position, furthest + viewer.radius), &mut self.candidates);
                 self.consider(scene, viewer, eyes, opaque);
             }
             Method::Sifted => self.search_outwards(scene, viewer, eyes, furthest, opaque),
@@ -97,7 +109,9 @@ impl Search {
         let mut sight = Sight { readings: [0; 9], focus_reading: 0, target: Target::Nothing };
         for index in bits(eyes) {
             let Watch { eye, gap, slot, .. } = self.watches[index];
-            let mut best = slot.some().map_or((0.0, Target::Nothing), |slot| (eye.bot_brightness(gap), Target::Bot(slot)));
+            let mut best = slot
+                .some()
+                .map_or((0.0, Target::Nothing), |slot| (eye.bot_brightness(gap), Target::Bot(slot)));
             if settings.obstacles.visible {
                 best = self.with_obstacles(best, &self.watches[index], scene, viewer);
             }
@@ -111,7 +125,14 @@ impl Search {
 
     /// An eye that has seen a bot within the reach of a search can see no nearer one beyond it.
     #[inline(always)]
-    fn search_outwards(&mut self, scene: &Scene, viewer: &Portrait, mut eyes: u16, furthest: f64, opaque: bool) {
+    fn search_outwards(
+        &mut self,
+        scene: &Scene,
+        viewer: &Portrait,
+        mut eyes: u16,
+        furthest: f64,
+        opaque: bool,
+    ) {
         let standard = viewer.gaze.directions == [0; 9] && viewer.gaze.widths == [0; 9];
         let mut reach = FIRST_REACH * scene.grid.spacing(viewer.position);
         while eyes != 0 {
@@ -142,7 +163,9 @@ impl Search {
             if reach == furthest {
                 return;
             }
-            eyes = bits(eyes).filter(|&index| self.watches[index].gap > reach).fold(0, |eyes, index| eyes | 1 << index);
+            eyes = bits(eyes)
+                .filter(|&index| self.watches[index].gap > reach)
+                .fold(0, |eyes, index| eyes | 1 << index);
             reach *= REACH_GROWTH;
         }
     }
@@ -175,7 +198,13 @@ impl Search {
     }
 
     /// The brighter of what an eye has seen and the obstacles, then the nearer, then the earlier.
-    fn with_obstacles(&self, mut best: (f64, Target), watch: &Watch, scene: &Scene, viewer: &Portrait) -> (f64, Target) {
+    fn with_obstacles(
+        &self,
+        mut best: (f64, Target),
+        watch: &Watch,
+        scene: &Scene,
+        viewer: &Portrait,
+    ) -> (f64, Target) {
         let mut best_gap = if best.1 == Target::Nothing { f64::INFINITY } else { watch.gap };
         for &index in &self.obstacles {
             let rect = &scene.obstacles[index].rect;

@@ -29,7 +29,8 @@ fn seen_from(bot: &Bot, point: Vec2) -> (f64, f64) {
 #[inline]
 fn side((ahead, right): (f64, f64)) -> usize {
     let slopes = &*CORNER_SLOPES;
-    let (front, back, flank) = if right >= 0.0 { (slopes[0], slopes[1], 1) } else { (slopes[3], slopes[2], 3) };
+    let (front, back, flank) =
+        if right >= 0.0 { (slopes[0], slopes[1], 1) } else { (slopes[3], slopes[2], 3) };
     let flank_or_back = if ahead < right * back { 2 } else { flank };
     if ahead > right * front { 0 } else { flank_or_back }
 }

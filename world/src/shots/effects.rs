@@ -43,10 +43,18 @@ fn strength(shot: &Shot) -> f64 {
 
 /// Applies a hit at `time` within the step. `number` counts the hits on this victim before it.
 /// The victim's radius is left as it is, since all hits of a cycle are found against the same radii.
-pub(crate) fn strike(victim: &mut Bot, shot: &Shot, time: f64, number: u32, cycle: &Cycle, dice: &mut Dice) -> Impact {
+pub(crate) fn strike(
+    victim: &mut Bot,
+    shot: &Shot,
+    time: f64,
+    number: u32,
+    cycle: &Cycle,
+    dice: &mut Dice,
+) -> Impact {
     let (rules, strength) = (&cycle.settings.shots, strength(shot));
     let power = strength * shot.value;
-    let bite = if rules.exchange == Exchange::Fixed { rules.fixed_amount.into() } else { power * rules.proportion };
+    let bite =
+        if rules.exchange == Exchange::Fixed { rules.fixed_amount.into() } else { power * rules.proportion };
     let mut answer = Answer::Nothing;
     match shot.kind {
         Kind::TakeEnergy => answer = take_energy(victim, bite),
@@ -55,8 +63,12 @@ pub(crate) fn strike(victim: &mut Bot, shot: &Shot, time: f64, number: u32, cycl
         Kind::Waste => victim.waste = min(victim.waste + power, CAP),
         _ if victim.is_corpse() => {}
         Kind::Energy => feed(victim, power),
-        Kind::Venom(toxin) if power >= 1.0 => envenom(victim, power, victim.species == shot.species, toxin, dice),
-        Kind::Poison(toxin) if power >= 1.0 => poison(victim, power, victim.species == shot.species, toxin, dice),
+        Kind::Venom(toxin) if power >= 1.0 => {
+            envenom(victim, power, victim.species == shot.species, toxin, dice)
+        }
+        Kind::Poison(toxin) if power >= 1.0 => {
+            poison(victim, power, victim.species == shot.species, toxin, dice)
+        }
         Kind::Virus(ref gene) => virus::infect(victim, gene, power / shot.range, cycle, dice),
         Kind::Sperm(Some(ref genome)) => reproduction::fertilise(victim, genome, cycle),
         Kind::Venom(_) | Kind::Poison(_) | Kind::Sperm(None) => {}
@@ -64,7 +76,8 @@ pub(crate) fn strike(victim: &mut Bot, shot: &Shot, time: f64, number: u32, cycl
     taste(victim, shot.kind.flavour(), shot.previous);
 
     let feeding = matches!(shot.kind, Kind::TakeEnergy | Kind::TakeBody);
-    let killed = feeding && !matches!(answer, Answer::Nothing) && (victim.energy <= DRAINED || victim.body <= DRAINED);
+    let killed =
+        feeding && !matches!(answer, Answer::Nothing) && (victim.energy <= DRAINED || victim.body <= DRAINED);
     victim.doomed |= killed && victim.is_alive();
 
     let (velocity, range) = if feeding {
@@ -75,7 +88,9 @@ pub(crate) fn strike(victim: &mut Bot, shot: &Shot, time: f64, number: u32, cycl
     let (kind, value) = match answer {
         Answer::Nothing => return Impact::default(),
         Answer::Energy(value) => (Kind::Energy, min(value, CAP)),
-        Answer::Poison(value) => (Kind::Poison(Toxin::poison_of(victim)), round(min(value, CAP)) * (1.0 + 1.0 / (40.0 * range))),
+        Answer::Poison(value) => {
+            (Kind::Poison(Toxin::poison_of(victim)), round(min(value, CAP)) * (1.0 + 1.0 / (40.0 * range)))
+        }
     };
     let course = [shot.position + shot.velocity * time, velocity].map(|vector: Vec2| vector.map(round));
     let mut returned = Shot { value, range, ..Shot::new(victim, kind, course, Stage::Returned, cycle) };
@@ -101,7 +116,8 @@ fn take_energy(victim: &mut Bot, power: f64) -> Answer {
     if victim.poison > power {
         return spend_poison(victim, power);
     }
-    let (power, left) = if victim.energy < 0.9 * power { (victim.energy, 0.0) } else { (power, victim.energy - 0.9 * power) };
+    let (power, left) =
+        if victim.energy < 0.9 * power { (victim.energy, 0.0) } else { (power, victim.energy - 0.9 * power) };
     (victim.energy, victim.body) = (left, max(victim.body - 0.01 * power, 0.0));
     Answer::Energy(power)
 }
@@ -119,7 +135,8 @@ fn take_body(victim: &mut Bot, power: f64) -> Answer {
     }
     if victim.is_corpse() {
         let power = min(4.0 * power, ENERGY_PER_BODY * victim.body);
-        victim.body = if power < ENERGY_PER_BODY * victim.body { victim.body - power / ENERGY_PER_BODY } else { 0.0 };
+        victim.body =
+            if power < ENERGY_PER_BODY * victim.body { victim.body - power / ENERGY_PER_BODY } else { 0.0 };
         return Answer::Energy(power);
     }
     let energy = victim.energy - 0.2 * power;

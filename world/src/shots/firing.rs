@@ -34,8 +34,11 @@ fn shoot(bot: &mut Bot, command: i16, setting: f64, cycle: &Cycle) -> Option<Sho
         -1 | -6 => {
             let (boost, price) = boost(setting.abs(), bot.energy, full_price, shared_price);
             let body = if bot.multibot { bot.sharers() * bot.body } else { bot.body };
-            let (kind, value) =
-                if command == -1 { (Kind::TakeEnergy, 20.0 + body / 5.0) } else { (Kind::TakeBody, 10.0 + body / 2.0) };
+            let (kind, value) = if command == -1 {
+                (Kind::TakeEnergy, 20.0 + body / 5.0)
+            } else {
+                (Kind::TakeBody, 10.0 + body / 2.0)
+            };
             range_boost = if setting > 0.0 { 1.0 } else { boost };
             (kind, if setting > 0.0 { value * boost } else { value }, price)
         }
@@ -88,11 +91,13 @@ fn launch(bot: &mut Bot, kind: Kind, value: f64, range_boost: f64, stage: Stage,
         (aside, _) => bot.forward.turned(Vec2::direction_in_units(-i32::from(aside) % TURN)),
     };
     let purpose = if matches!(stage, Stage::Overflow) { Purpose::Overflow } else { Purpose::Scatter };
-    let direction = aimed.turned(Vec2::direction_in_units(cycle.chance.once_between(bot.id, purpose, -SCATTER, SCATTER)));
+    let direction =
+        aimed.turned(Vec2::direction_in_units(cycle.chance.once_between(bot.id, purpose, -SCATTER, SCATTER)));
     bot.resize(&cycle.settings.physics);
     let lag = if bot.is_corpse() { Vec2::ZERO } else { bot.drift - bot.velocity };
     let course = [bot.position + direction * bot.radius + lag, bot.drift + direction * MUZZLE_SPEED];
-    let value = if matches!(kind, Kind::Energy) { min(value, CAP) } else { f64::from(min(value, CAP) as i32) };
+    let value =
+        if matches!(kind, Kind::Energy) { min(value, CAP) } else { f64::from(min(value, CAP) as i32) };
     Shot { value, range: range(bot.organism_body, range_boost), ..Shot::new(bot, kind, course, stage, cycle) }
 }
 
@@ -110,7 +115,10 @@ mod tests {
 
     #[test]
     fn ranges_match_the_manual() {
-        assert_eq!([5.0, 100.0, 1000.0, 5000.0, 32000.0].map(|body| range(body, 1.0)), [1.0, 7.0, 11.0, 13.0, 16.0]);
+        assert_eq!(
+            [5.0, 100.0, 1000.0, 5000.0, 32000.0].map(|body| range(body, 1.0)),
+            [1.0, 7.0, 11.0, 13.0, 16.0]
+        );
     }
 
     #[test]

@@ -22,7 +22,12 @@ pub(crate) fn sweep(bot: &Bot) -> (Vec2, f64) {
 
 /// The bot that a shot meets first in the coming step, and when, from 0 to 1. `grid` holds each bot's [`sweep`].
 #[inline]
-pub(crate) fn first_hit(shot: &Shot, bots: &Sharded<Bot>, grid: &Grid, candidates: &mut Vec<Slot>) -> Option<(Slot, f64)> {
+pub(crate) fn first_hit(
+    shot: &Shot,
+    bots: &Sharded<Bot>,
+    grid: &Grid,
+    candidates: &mut Vec<Slot>,
+) -> Option<(Slot, f64)> {
     grid.near(shot.position + shot.velocity * 0.5, shot.velocity.length() * 0.5, candidates);
     let mut first: Option<(&Bot, f64)> = None;
     for &slot in candidates.iter().filter(|&&slot| slot != shot.owner_slot) {
@@ -43,10 +48,12 @@ impl Shot {
         let (offset, closing) = (self.position - start_of(bot), self.velocity - bot.drift);
         let clearance = offset.length_squared() - bot.radius * bot.radius;
         let (along, pace) = (closing.dot(offset), closing.length_squared());
-        let time = if clearance < 0.0 { 0.0 } else { (-along - (along * along - pace * clearance).sqrt()) / pace };
+        let time =
+            if clearance < 0.0 { 0.0 } else { (-along - (along * along - pace * clearance).sqrt()) / pace };
         // A time that is not real is not within the range.
         let met = (0.0..=1.0).contains(&time);
-        (met && bot.id != self.serial.owner && !(bot.age <= 1 && bot.parent == self.serial.owner)).then_some(time)
+        (met && bot.id != self.serial.owner && !(bot.age <= 1 && bot.parent == self.serial.owner))
+            .then_some(time)
     }
 
     #[inline]
@@ -68,7 +75,8 @@ impl Shot {
     /// The rest of a step in which it hit nothing. Tells whether it flies on.
     #[inline]
     pub fn advance(&mut self, obstacles: &[Obstacle], cycle: &Cycle) -> bool {
-        for Obstacle { rect, .. } in obstacles.iter().filter(|obstacle| obstacle.rect.contains(self.position)) {
+        for Obstacle { rect, .. } in obstacles.iter().filter(|obstacle| obstacle.rect.contains(self.position))
+        {
             if cycle.settings.obstacles.absorb_shots {
                 return false;
             }
@@ -85,6 +93,7 @@ impl Shot {
     #[inline]
     pub(super) fn decays(&self, cycle: &Cycle) -> bool {
         let rules = &cycle.settings.shots;
-        (rules.energy_decay || !matches!(self.kind, Kind::Energy)) && (rules.waste_decay || !matches!(self.kind, Kind::Waste))
+        (rules.energy_decay || !matches!(self.kind, Kind::Energy))
+            && (rules.waste_decay || !matches!(self.kind, Kind::Waste))
     }
 }

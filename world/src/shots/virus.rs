@@ -51,7 +51,8 @@ fn launch(bot: &mut Bot, cycle: &Cycle) -> Option<Shot> {
     bot.energy -= min(force, MOST_FORCE) + cycle.price(cycle.settings.costs.shot);
     bot.virus_timer = 0;
     bot.memory.set_all(&[Cell::VTIMER, Cell::VSHOOT, Cell::MKVIRUS], [0; _]);
-    let direction = Vec2::direction(f64::from(cycle.chance.once_between(bot.id, Purpose::Virus, 1, TURN)) / 200.0);
+    let direction =
+        Vec2::direction(f64::from(cycle.chance.once_between(bot.id, Purpose::Virus, 1, TURN)) / 200.0);
     let course = [bot.position + direction * bot.radius, bot.drift + direction * MUZZLE_SPEED];
     let kind = Kind::Virus(bot.virus.take()?);
     let (value, range) = (10.0 * min(force, MOST_FORCE), LEAST_RANGE + round(force / 2.0));

@@ -225,7 +225,11 @@ impl Grid {
 
     /// Visits runs that hold every disc whose centre lies in the window, and all oversized ones, each once.
     #[inline(always)]
-    pub(super) fn runs(&self, [left, top, right, bottom]: [f32; 4], mut visit: impl FnMut(&Band, Range<usize>)) {
+    pub(super) fn runs(
+        &self,
+        [left, top, right, bottom]: [f32; 4],
+        mut visit: impl FnMut(&Band, Range<usize>),
+    ) {
         let layout = &self.layout;
         let (first, last) = (layout.column(left), layout.column(right));
         let top = layout.row(top);

@@ -5,5 +5,5 @@ mod grid;
 mod sieve;
 
 pub(crate) use self::grid::Grid;
-pub(crate) use self::sieve::{Beam, Lanes};
 pub use self::sieve::VectorWidth;
+pub(crate) use self::sieve::{Beam, Lanes};

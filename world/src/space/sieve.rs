@@ -178,7 +178,9 @@ impl Grid {
         let from = Disc::covering(centre, half);
         found.clear();
         self.runs(from.window(self.largest), |band, run| {
-            let meets = |&at: &usize| (band.x[at] - from.x).abs().max((band.y[at] - from.y).abs()) <= from.radius + band.radius[at];
+            let meets = |&at: &usize| {
+                (band.x[at] - from.x).abs().max((band.y[at] - from.y).abs()) <= from.radius + band.radius[at]
+            };
             found.extend(run.filter(meets).map(|at| band.slots[at]));
         });
     }
@@ -217,7 +219,8 @@ impl Grid {
                         let mut kept = 0;
                         for beam in beams {
                             let (x, y) = (beam.axis.x as f32, beam.axis.y as f32);
-                            let (along, across) = (discs.x * x + discs.y * y, (discs.x * y - discs.y * x).abs());
+                            let (along, across) =
+                                (discs.x * x + discs.y * y, (discs.x * y - discs.y * x).abs());
                             // How far the centre lies outside the line of the beam's nearer edge.
                             let outside = across * beam.cos as f32 - along * beam.sin as f32;
                             let meets = outside.simd_le(discs.radius + from.radius);
@@ -235,7 +238,9 @@ impl Grid {
     pub fn pairs(&self, part: usize, visit: impl FnMut(Slot, Slot)) {
         match self.lanes.0 {
             Some(level) => dispatch!(level, simd => self.find_pairs(Some(simd), part, visit)),
-            None => dispatch!(Level::baseline(), simd => self.find_pairs(Some(simd).filter(|_| false), part, visit)),
+            None => {
+                dispatch!(Level::baseline(), simd => self.find_pairs(Some(simd).filter(|_| false), part, visit))
+            }
         }
     }
 

@@ -53,9 +53,19 @@ pub(crate) fn command_together(bots: &mut Members<'_, Bot>, slot: Slot, cycle: &
     if bot.memory.get_all(&SHAPING) != [NO_ANGLE, 0, 0] {
         each_tie(bots, slot, |_, tie| tie.kind == TieKind::Hard && tie.port == port, shape);
     }
-    each_tie(bots, slot, |place, tie| tie.kind == TieKind::Hard && place < cells::TIE_ANGLES.len(), serve_numbered_cells);
+    each_tie(
+        bots,
+        slot,
+        |place, tie| tie.kind == TieKind::Hard && place < cells::TIE_ANGLES.len(),
+        serve_numbered_cells,
+    );
     if let Some(mut order) = transfer::Order::of(bots.get(slot), cycle) {
-        each_tie(bots, slot, |_, tie| tie.port == port, |bot, partner, _| order.carry_out(bot, partner, cycle));
+        each_tie(
+            bots,
+            slot,
+            |_, tie| tie.port == port,
+            |bot, partner, _| order.carry_out(bot, partner, cycle),
+        );
     }
     finish(bots.get(slot));
 }
@@ -82,7 +92,8 @@ fn each_tie(
 fn count_ties(bot: &mut Bot, has_kin: bool) -> bool {
     bot.memory.set_all(&sharing::CELLS, [0; _]);
     if bot.switches.has(Switches::MULTIBOT_ONLY) && bot.is_alive() {
-        bot.loneliness = if has_kin { FULL_PATIENCE.min(bot.loneliness + 1) } else { bot.loneliness.saturating_sub(1) };
+        bot.loneliness =
+            if has_kin { FULL_PATIENCE.min(bot.loneliness + 1) } else { bot.loneliness.saturating_sub(1) };
         bot.doomed |= bot.loneliness < DESPAIR;
     }
     bot.set(Cell::NUMTIES, bot.ties.len() as i16);
@@ -150,5 +161,8 @@ fn serve_numbered_cells(bot: &mut Bot, partner: &mut Bot, place: usize) {
     }
     bot.tie_marks &= !(angle_mark | length_mark);
     bot.report(length_cell, bot.gap_to(partner));
-    bot.report(angle_cell, UNITS_PER_RADIAN * positive_angle((partner.position - bot.position).angle() - bot.heading));
+    bot.report(
+        angle_cell,
+        UNITS_PER_RADIAN * positive_angle((partner.position - bot.position).angle() - bot.heading),
+    );
 }

@@ -21,7 +21,8 @@ pub(crate) fn within_reach(maker: &Bot, target: &Portrait) -> bool {
 /// Tries to tie a bot to a target that is [`within_reach`], and clears `.tie`.
 pub(crate) fn attempt(maker: &mut Bot, target: &mut Bot, cycle: &Cycle, observer: &mut Observer) {
     let port = maker.take(Cell::TIE);
-    let near = round((target.position - maker.position).length()) <= 1.5 * round(maker.radius + target.radius + REACH / 2.0);
+    let near = round((target.position - maker.position).length())
+        <= 1.5 * round(maker.radius + target.radius + REACH / 2.0);
     if near && f64::from(cycle.chance.once_between(maker.id, Purpose::Tie, 2, 92)) >= target.slime {
         maker.untie(target.id);
         target.untie(maker.id);
@@ -46,7 +47,17 @@ fn join(maker: &mut Bot, target: &mut Bot, kind: TieKind, port: i16, observer: &
     let rest_length = round((target.position - maker.position).length());
     let add = |bot: &mut Bot, other: &Bot, port, made| {
         let (partner_id, partner, stiffness) = (other.id, other.slot, SOFT_STIFFNESS);
-        bot.ties.push(Tie { partner_id, partner, port, kind, made, age: 0, stiffness, rest_length, lock: None });
+        bot.ties.push(Tie {
+            partner_id,
+            partner,
+            port,
+            kind,
+            made,
+            age: 0,
+            stiffness,
+            rest_length,
+            lock: None,
+        });
         bot.set(Cell::NUMTIES, bot.ties.len() as i16);
         bot.set(Cell::TIEPRES, port);
     };

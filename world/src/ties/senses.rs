@@ -13,7 +13,13 @@ const READINGS: [Cell; 36] = joined(&[
     &cells::TIE_INS,
     &[Cell::TREFBODY, Cell::TREFXPOS, Cell::TREFYPOS],
     &[Cell::TREFVELMYSX, Cell::TREFVELMYDX, Cell::TREFVELMYDN, Cell::TREFVELMYUP],
-    &[Cell::TREFVELSCALAR, Cell::TREFVELYOURSX, Cell::TREFVELYOURDX, Cell::TREFVELYOURDN, Cell::TREFVELYOURUP],
+    &[
+        Cell::TREFVELSCALAR,
+        Cell::TREFVELYOURSX,
+        Cell::TREFVELYOURDX,
+        Cell::TREFVELYOURDN,
+        Cell::TREFVELYOURUP,
+    ],
     &[Cell::TREFSHELL],
     &cells::TIED_SIGNATURE,
     &[Cell::TREFNRG, Cell::TREFAGE, Cell::TREFFIXED, Cell::TREFAIM],
@@ -45,7 +51,8 @@ impl TieSenses {
 
     #[inline]
     pub(super) fn of(bot: &Bot, partner: &Bot, observer: &mut Observer) -> Self {
-        let [up, right] = relative_velocity(partner.velocity, bot.forward, [bot.get(Cell::VELUP), bot.get(Cell::VELDX)]);
+        let [up, right] =
+            relative_velocity(partner.velocity, bot.forward, [bot.get(Cell::VELUP), bot.get(Cell::VELDX)]);
         let spied = cells::named_by(bot.get(Cell::TMEMLOC)).map(|cell| observer.peek(partner, cell));
         let age = count_to_cell(u64::from(partner.age) + 1);
         Self(joined(&[

@@ -54,7 +54,8 @@ fn split(own: &mut f64, other: &mut f64, percent: i16) {
 }
 
 fn share_energy(bot: &mut Bot, partner: &mut Bot, percent: i16) {
-    let wanted = limit((bot.energy + partner.energy) * f64::from(percent) / 100.0 - bot.energy, bot.body.abs());
+    let wanted =
+        limit((bot.energy + partner.energy) * f64::from(percent) / 100.0 - bot.energy, bot.body.abs());
     let gain = within(within(wanted, -bot.energy, CAP - bot.energy), partner.energy - CAP, partner.energy);
     partner.energy -= gain;
     bot.energy += gain - gain.abs() / 100.0;
@@ -66,7 +67,9 @@ mod tests {
 
     #[test]
     fn what_does_not_fit_goes_to_the_other() {
-        for (percent, expected) in [(25, (12500.0, 32000.0)), (50, (22250.0, 22250.0)), (200, (32000.0, 12500.0))] {
+        for (percent, expected) in
+            [(25, (12500.0, 32000.0)), (50, (22250.0, 22250.0)), (200, (32000.0, 12500.0))]
+        {
             let (mut own, mut other) = (20000.0, 24500.0);
             split(&mut own, &mut other, percent);
             assert_eq!((own, other), expected);

@@ -32,7 +32,8 @@ impl Partner {
     pub fn of(bot: &Bot, other: &Bot) -> Self {
         let lock = || other.ties[other.tie_to(bot.id)?].lock;
         let lock = if other.multibot && other.is_active() { lock() } else { None };
-        let torque = lock.map_or(Vec2::ZERO, |lock| torque(bot.position - other.position, other.heading, lock).1);
+        let torque =
+            lock.map_or(Vec2::ZERO, |lock| torque(bot.position - other.position, other.heading, lock).1);
         Self { offset: other.position - bot.position, velocity: other.velocity, radius: other.radius, torque }
     }
 }
@@ -57,12 +58,15 @@ pub(crate) fn pull(bot: &mut Bot, partners: &[Partner]) {
     for (place, (tie, partner)) in bot.ties.iter_mut().zip(partners).enumerate() {
         let length = partner.offset.length();
         tie.age += u8::from(tie.kind != TieKind::Hard);
-        if length - (bot.radius + partner.radius) > BREAKING_GAP || (tie.kind == TieKind::Birth && tie.age == WEANING) {
+        if length - (bot.radius + partner.radius) > BREAKING_GAP
+            || (tie.kind == TieKind::Birth && tie.age == WEANING)
+        {
             broken.push(tie.partner_id);
             continue;
         }
         if tie.kind == TieKind::Soft && tie.age == HARDENING {
-            (tie.kind, tie.rest_length, tie.stiffness, hardened) = (TieKind::Hard, length, HARD_STIFFNESS, true);
+            (tie.kind, tie.rest_length, tie.stiffness, hardened) =
+                (TieKind::Hard, length, HARD_STIFFNESS, true);
             tie.lock = tie.made.then(|| wrap_angle(partner.offset.angle() - bot.heading));
         }
         let compression = tie.rest_length - length;

@@ -70,7 +70,8 @@ impl Order {
             self.amount = 0.0;
         }
 
-        let (source, receiver) = if self.giving { (&mut *bot, &mut *partner) } else { (&mut *partner, &mut *bot) };
+        let (source, receiver) =
+            if self.giving { (&mut *bot, &mut *partner) } else { (&mut *partner, &mut *bot) };
         self.deliver(source, receiver);
         if goods == Goods::Venom {
             bot.report(Cell::VENOM, bot.venom);
@@ -99,7 +100,9 @@ impl Order {
                 source.permanent_waste += 0.01 * amount;
             }
             Goods::Venom if !self.giving => receiver.venom = min(receiver.venom + amount, CAP),
-            Goods::Venom if amount > 0.0 => receiver.paralysis.add(amount, Toxin::venom_of(source), &mut self.dice),
+            Goods::Venom if amount > 0.0 => {
+                receiver.paralysis.add(amount, Toxin::venom_of(source), &mut self.dice)
+            }
             Goods::Venom => {}
         }
     }
