@@ -4,7 +4,7 @@ use darwinjit_compiler::{BotFile, Dna, MAX_TOKENS};
 
 /// A name, a beginning, and what is then repeated, with `#` standing for a number that changes each time.
 const PATTERNS: [(&str, &str, &str); 22] = [
-    ("a branch per two tokens", "start *1 0 >", "not inc"),
+    ("a branch per two tokens", "start *1 0 > FULL inc", "not inc"),
     ("gates over a full stack", "start *1 0 > FULL", "not # dup inc"),
     ("gates that spill", "start", "*# 0 > 1 2 3 4 5 6 7 8 inc"),
     ("computed stores", "start", "*# addstore"),
@@ -20,8 +20,8 @@ const PATTERNS: [(&str, &str, &str); 22] = [
     ("a chain of products", "start *1 sgn", "*# sgn mult dup inc"),
     ("a chain of squares", "start *1 sgn", "dup mult dup inc"),
     ("one deep expression", "start *1", "*# add"),
-    ("one long condition", "cond", "*# 0 > or"),
-    ("tiny genes", "", "cond * < start inc else dec"),
+    ("one long condition", "cond false", "*# # > or"),
+    ("tiny genes", "start FULL", "cond *# < start inc else dec"),
     ("two boolean stacks", "cond *1 0 > start *2 0 > else *3 0 > start", "*# 0 > xor 5 inc"),
     ("shuffles of the spill stack", "start *1 0 > FULL inc true", "swap over add"),
     ("overflowing stacks", "start", "*# dup dup <"),

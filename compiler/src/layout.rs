@@ -4,6 +4,8 @@
 //! form one bank, ordered so that those used together share a 64-byte line. The free cells form a second
 //! bank, which most bots never allocate. A *slot* numbers the cells of both banks, the named one first.
 
+use std::mem::MaybeUninit;
+
 use crate::sysvars::TABLE;
 use crate::{Cell, CellSet};
 
@@ -60,6 +62,17 @@ pub const SLOTS: usize = NAMED_SLOTS + FREE_SLOTS;
 pub const SPILL_RING: usize = 128;
 /// Slots of the named bank that hold the pointer to the free bank, and no cell.
 pub const POINTER_SLOTS: std::ops::Range<usize> = 64..68;
+
+/// The part of the integer stack that exists at run time: the `depth` latest entries of a ring, up to `top`.
+#[repr(C)]
+pub struct SpillStack {
+    /// How many values have been pushed and not popped, those that were discarded included.
+    pub top: u32,
+    /// How many of them are on the stack.
+    pub depth: u32,
+    /// Value number `n`, counting from 1, is at `n % SPILL_RING`.
+    pub ring: [MaybeUninit<i32>; SPILL_RING],
+}
 
 /// The slot of each address. Entry 0 repeats entry 1000, so `abs(x) % 1000` indexes it for any `x`.
 pub const SLOT_OF_ADDRESS: &[u16; CELLS + 1] = &assign_slots();

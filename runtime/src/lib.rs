@@ -28,6 +28,8 @@ mod reference;
 mod runner;
 mod runtime;
 mod shrink;
+#[expect(unsafe_code, reason = "its ring is not cleared, and its stores reach cells by their slots")]
+mod stack;
 mod stats;
 mod surroundings;
 mod tiering;

@@ -14,8 +14,8 @@ use crate::words::Logic;
 #[derive(Default)]
 pub(super) struct Booleans {
     stack: Stack,
-    /// A condition, and what the stack is instead if that was false.
-    unless: Option<(Value, Stack)>,
+    /// A condition with its opposite, and what the stack is instead if it was not met.
+    unless: Option<([Value; 2], Stack)>,
 }
 
 impl Booleans {
@@ -36,7 +36,7 @@ impl Booleans {
         for value in skipped.0.iter_mut().filter(|value| value.inst().is_some()) {
             *value = builder.append(Op::Phi(Value::ZERO, *value), Range::BOOLEAN);
         }
-        Booleans { stack: taken, unless: Some((condition, skipped)) }
+        Booleans { stack: taken, unless: Some(([condition, builder.not(condition)], skipped)) }
     }
 
     pub(super) fn clear(&mut self) {
@@ -52,9 +52,8 @@ impl Booleans {
     /// The value that gates a store.
     pub(super) fn top(&self, builder: &mut Builder) -> Value {
         match &self.unless {
-            Some((condition, other)) if other.top() != self.stack.top() => {
-                let unmet = builder.not(*condition);
-                let taken = builder.apply(Operator::And, *condition, self.stack.top());
+            &Some(([condition, unmet], ref other)) if other.top() != self.stack.top() => {
+                let taken = builder.apply(Operator::And, condition, self.stack.top());
                 let skipped = builder.apply(Operator::And, unmet, other.top());
                 builder.apply(Operator::Or, taken, skipped)
             }

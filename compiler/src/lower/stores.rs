@@ -10,8 +10,8 @@ use crate::layout::TIE_CELLS;
 use crate::stores::Pops;
 use crate::words::Store;
 
-/// A computed address can take a dozen instructions. They are made only while the program is within this budget,
-/// which real bots never use up, so that no genome is much dearer to compile than another of its length.
+/// A store word can take a dozen instructions. They are made only while the program is within this budget, which
+/// real bots never use up, so that no genome is much dearer to compile than another of its length.
 fn budget(tokens: u16) -> usize {
     4096 + usize::from(tokens)
 }
@@ -19,8 +19,8 @@ fn budget(tokens: u16) -> usize {
 impl Lowering<'_> {
     pub(super) fn store(&mut self, word: Store) {
         let program = &self.builder.program;
-        let is_affordable =
-            |address| program.constant(address).is_some() || program.insts.len() < budget(self.builder.token);
+        let is_plain = |address| word == Store::Store && program.constant(address).is_some();
+        let is_affordable = |address| program.insts.len() < budget(self.builder.token) || is_plain(address);
         if !self.integers.top().is_some_and(is_affordable) {
             return self.integers.store_spilled(&mut self.builder, word);
         }

@@ -8,12 +8,9 @@ use cranelift_codegen::ir::{self as clif, InstBuilder};
 
 use super::translate::{TRUSTED, Translator};
 use crate::Cell;
-use crate::arithmetic::Ambient;
 use crate::ir::Value;
 use crate::layout::{CELLS, NAMED_SLOTS, SLOT_OF_ADDRESS, tie_flag};
-use crate::stores::Pops;
 use crate::tally::Receipt;
-use crate::words::Store;
 
 const CELL_BYTES: usize = size_of::<i16>();
 
@@ -43,35 +40,6 @@ impl Translator<'_> {
         if flags {
             self.flag_at(reduced);
         }
-    }
-
-    pub(super) fn store_spilled(&mut self, word: Store, position: u16) {
-        extern "C" fn result(word: i32, m: i32, v: i32, position: i32, ambient: &Ambient) -> i32 {
-            Store::ALL[word as usize - 1].result(m, v, position as u16, ambient)
-        }
-        let (stack, writing, done) = (self.stack(), self.builder.create_block(), self.builder.create_block());
-        let address = stack.pop(&mut self.builder);
-        let popped = (word.pops() == Pops::Always).then(|| stack.pop(&mut self.builder));
-        self.builder.ins().brif(address, writing, &[], done, &[]);
-
-        self.enter(writing);
-        let v = if word.pops() == Pops::IfItWrites {
-            stack.pop(&mut self.builder)
-        } else {
-            popped.unwrap_or(address)
-        };
-        let reduced = self.reduced(address);
-        let place = self.computed_place(reduced);
-        if word.pops() != Pops::Never {
-            self.flag_at(reduced);
-        }
-        let m = self.builder.ins().sload16(I32, TRUSTED, place, 0);
-        let arguments = [self.constant(word as i32), m, v, self.constant(position.into()), self.ambient];
-        let value = self.call(result as *const (), &arguments);
-        self.builder.ins().istore16(TRUSTED, value, place, 0);
-        self.charge(word.cost());
-        self.builder.ins().jump(done, &[]);
-        self.enter(done);
     }
 
     pub(super) fn flag(&mut self, cell: Cell) {

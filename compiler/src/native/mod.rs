@@ -1,6 +1,6 @@
 //! The native back end: IR to Cranelift IR to machine code.
 //!
-//! The code needs no relocation. It reaches this crate's helpers and tables by their absolute addresses, so its
+//! The code needs no relocation. It reaches its helpers and tables by their absolute addresses, so its
 //! bytes can be put anywhere in this process, and moved.
 
 mod memory;
@@ -12,16 +12,28 @@ use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, ir};
-use cranelift_frontend::FunctionBuilderContext;
 
 use crate::arithmetic::Ambient;
 use crate::ir::Program;
+use crate::layout::SpillStack;
 use crate::tally::Receipt;
 
 /// The signature of a genome's machine code: the named bank, the free bank, what is around, and where the result goes.
 ///
 /// It writes only the cells that [`Program::effects`] lists, and the whole of the receipt.
 pub type Entry = unsafe extern "C" fn(*mut i16, *mut i16, &Ambient, *mut Receipt);
+
+/// What machine code calls to do the rare words on the spill stack.
+#[derive(Clone, Copy)]
+pub struct StackHelpers {
+    /// `swap`
+    pub swap: extern "C" fn(&mut SpillStack),
+    /// `over`
+    pub over: extern "C" fn(&mut SpillStack),
+    /// A store word, given its index in its class, its position and the entry's arguments. It gives 1 if it writes.
+    pub store:
+        unsafe extern "C" fn(&mut SpillStack, i32, i32, *mut i16, *mut i16, &Ambient, *mut Receipt) -> i32,
+}
 
 /// The machine code of one genome, which is entered at its first byte.
 #[derive(Clone, Debug)]
@@ -36,11 +48,12 @@ pub struct MachineCode {
 #[derive(Clone)]
 pub struct Backend {
     isa: OwnedTargetIsa,
+    helpers: StackHelpers,
 }
 
 impl Backend {
     /// A back end for the host that `isa` describes.
-    pub fn new(isa: isa::Builder) -> Result<Backend, String> {
+    pub fn new(isa: isa::Builder, helpers: StackHelpers) -> Result<Backend, String> {
         let mut flags = settings::builder();
         let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
         // The IR is optimised already. Cranelift's own optimiser would add half to the time, for no gain.
@@ -49,7 +62,10 @@ impl Backend {
         for (name, value) in choices.into_iter().chain(probes) {
             flags.set(name, value).map_err(|error| error.to_string())?;
         }
-        Ok(Backend { isa: isa.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())? })
+        Ok(Backend {
+            helpers,
+            isa: isa.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())?,
+        })
     }
 
     /// The host's instruction set, with this back end's settings.
@@ -59,7 +75,7 @@ impl Backend {
 
     /// The program in Cranelift's IR, which prints as a listing.
     pub fn translate(&self, program: &Program) -> ir::Function {
-        translate::translate(program, &*self.isa, &mut FunctionBuilderContext::new())
+        translate::translate(program, &*self.isa, self.helpers)
     }
 
     /// The program's machine code.

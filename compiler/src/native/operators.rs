@@ -81,31 +81,33 @@ impl Translator<'_> {
             math::not_near(a, b, d).into()
         }
         let operands = operands.map(|operand| self.value(operand));
-        self.call(if wanted { near as *const () } else { not_near as *const () }, &operands)
+        self.call(if wanted { near as *const () } else { not_near as *const () }, &operands, true)[0]
     }
 
     fn call_helper(&mut self, operator: Operator, [a, b]: [clif::Value; 2]) -> clif::Value {
-        self.call(operator.helper() as *const (), &[a, b, self.ambient])
+        self.call(operator.helper() as *const (), &[a, b, self.ambient], true)[0]
     }
 
-    /// Calls a function of integers and pointers that gives an integer.
-    pub(super) fn call(&mut self, function: *const (), arguments: &[clif::Value]) -> clif::Value {
+    /// Calls a function of integers and pointers that gives an integer, or nothing.
+    pub(super) fn call(
+        &mut self,
+        function: *const (),
+        arguments: &[clif::Value],
+        returns: bool,
+    ) -> &[clif::Value] {
         let builder = &mut self.builder;
-        let types: Vec<_> = arguments.iter().map(|&argument| builder.func.dfg.value_type(argument)).collect();
-        let known =
-            self.helper_signatures.iter().find(|(known, _)| *known == types).map(|&(_, signature)| signature);
-        let signature = known.unwrap_or_else(|| {
+        let signature = *self.signatures.entry(function).or_insert_with(|| {
             let parameter = |kind| if kind == I32 { AbiParam::new(I32).sext() } else { AbiParam::new(kind) };
             let mut signature = Signature::new(builder.func.signature.call_conv);
-            signature.params.extend(types.iter().copied().map(parameter));
-            signature.returns.push(parameter(I32));
-            let signature = builder.import_signature(signature);
-            self.helper_signatures.push((types, signature));
             signature
+                .params
+                .extend(arguments.iter().map(|&value| parameter(builder.func.dfg.value_type(value))));
+            signature.returns.extend(returns.then_some(parameter(I32)));
+            builder.import_signature(signature)
         });
         let function = builder.ins().iconst(self.pointer, function.expose_provenance() as i64);
         let call = builder.ins().call_indirect(signature, function, arguments);
-        builder.inst_results(call)[0]
+        builder.inst_results(call)
     }
 
     /// `usual`, if every checked value is within the limit, and else what the operator's helper gives.

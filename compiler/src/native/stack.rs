@@ -1,98 +1,102 @@
-//! The spill stack in Cranelift's IR: a ring on the machine's stack, without branches.
+//! The spill stack in Cranelift's IR. Pushes and pops are inline and without branches; the rest calls the runtime.
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I32;
-use cranelift_codegen::ir::{InstBuilder, StackSlot, StackSlotData, StackSlotKind, Type, Value};
-use cranelift_frontend::{FunctionBuilder, Variable};
+use std::mem::offset_of;
 
-use super::translate::TRUSTED;
-use crate::layout::SPILL_RING;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{self as clif, InstBuilder, StackSlot, StackSlotData, StackSlotKind};
 
-/// The values on the stack are those numbered from `floor`, exclusive, to `top`.
-#[derive(Clone, Copy)]
-pub(super) struct SpillStack {
-    ring: StackSlot,
-    top: Variable,
-    floor: Variable,
-    pointer: Type,
-}
+use super::translate::{TRUSTED, Translator};
+use crate::layout::{SPILL_RING, SpillStack};
+use crate::words::Store;
 
-impl SpillStack {
-    pub(super) fn new(builder: &mut FunctionBuilder<'_>, pointer: Type) -> SpillStack {
-        let ring = StackSlotData::new(StackSlotKind::ExplicitSlot, (SPILL_RING * size_of::<i32>()) as u32, 2);
-        let [top, floor] = [(); 2].map(|()| {
-            let (variable, zero) = (builder.declare_var(I32), builder.ins().iconst(I32, 0));
-            builder.def_var(variable, zero);
-            variable
-        });
-        SpillStack { ring: builder.create_sized_stack_slot(ring), top, floor, pointer }
-    }
+const TOP: i32 = offset_of!(SpillStack, top) as i32;
+const DEPTH: i32 = offset_of!(SpillStack, depth) as i32;
+const RING: i32 = offset_of!(SpillStack, ring) as i32;
 
-    pub(super) fn push(self, builder: &mut FunctionBuilder<'_>, value: Value) {
-        let place = self.place(builder, 1);
-        builder.ins().store(TRUSTED, value, place, 0);
-        let top = builder.use_var(self.top);
-        let top = builder.ins().iadd_imm_s(top, 1);
-        builder.def_var(self.top, top);
-    }
-
-    pub(super) fn pop(self, builder: &mut FunctionBuilder<'_>) -> Value {
-        let value = self.peek(builder, 0);
-        let (top, floor) = (builder.use_var(self.top), builder.use_var(self.floor));
-        let top = builder.ins().iadd_imm_s(top, -1);
-        let top = builder.ins().smax(top, floor);
-        builder.def_var(self.top, top);
-        value
-    }
-
-    pub(super) fn keep(self, builder: &mut FunctionBuilder<'_>, count: u8) {
-        let (top, floor) = (builder.use_var(self.top), builder.use_var(self.floor));
-        let lowest = builder.ins().iadd_imm_s(top, -i64::from(count));
-        let floor = builder.ins().smax(floor, lowest);
-        builder.def_var(self.floor, floor);
-    }
-
-    pub(super) fn swap(self, builder: &mut FunctionBuilder<'_>) {
-        let (b, a) = (self.peek(builder, 0), self.peek(builder, 1));
-        let has_both = self.is_deeper_than(builder, 1);
-        let top = builder.ins().select(has_both, a, b);
-        // With fewer than two values, these write below the floor, where nothing is kept.
-        for (offset, value) in [(0, top), (-1, b)] {
-            let place = self.place(builder, offset);
-            builder.ins().store(TRUSTED, value, place, 0);
+impl Translator<'_> {
+    /// Makes an empty stack in the function's frame.
+    pub(super) fn create_stack(&mut self) -> StackSlot {
+        let (size, alignment) = (size_of::<SpillStack>() as u32, align_of::<SpillStack>().ilog2() as u8);
+        let slot = self.builder.create_sized_stack_slot(StackSlotData::new(
+            StackSlotKind::ExplicitSlot,
+            size,
+            alignment,
+        ));
+        let zero = self.constant(0);
+        for field in [TOP, DEPTH] {
+            self.builder.ins().stack_store(self.pointer, zero, slot, field);
         }
+        slot
     }
 
-    pub(super) fn over(self, builder: &mut FunctionBuilder<'_>) {
-        let (a, place) = (self.peek(builder, 1), self.place(builder, 1));
-        builder.ins().store(TRUSTED, a, place, 0);
-        let grows = self.is_deeper_than(builder, 0);
-        let (growth, top) = (builder.ins().uextend(I32, grows), builder.use_var(self.top));
-        let top = builder.ins().iadd(top, growth);
-        builder.def_var(self.top, top);
+    pub(super) fn push(&mut self, value: clif::Value) {
+        let top = self.update(TOP, |this, top| this.builder.ins().iadd_imm_s(top, 1));
+        self.update(DEPTH, |this, depth| this.builder.ins().iadd_imm_s(depth, 1));
+        let entry = self.entry(top);
+        self.builder.ins().store(TRUSTED, value, entry, RING);
     }
 
-    /// The value with `depth` others above it, or 0.
-    fn peek(self, builder: &mut FunctionBuilder<'_>, depth: i64) -> Value {
-        let place = self.place(builder, -depth);
-        let (value, zero) = (builder.ins().load(I32, TRUSTED, place, 0), builder.ins().iconst(I32, 0));
-        let exists = self.is_deeper_than(builder, depth);
-        builder.ins().select(exists, value, zero)
+    pub(super) fn pop(&mut self) -> clif::Value {
+        let (top, depth, one) = (self.field(TOP), self.field(DEPTH), self.constant(1));
+        let popped = self.builder.ins().umin(depth, one);
+        for (field, old) in [(TOP, top), (DEPTH, depth)] {
+            let new = self.builder.ins().isub(old, popped);
+            self.set_field(field, new);
+        }
+        let entry = self.entry(top);
+        let value = self.builder.ins().load(I32, TRUSTED, entry, RING);
+        self.builder.ins().imul(value, popped)
     }
 
-    fn is_deeper_than(self, builder: &mut FunctionBuilder<'_>, depth: i64) -> Value {
-        let (top, floor) = (builder.use_var(self.top), builder.use_var(self.floor));
-        let count = builder.ins().isub(top, floor);
-        builder.ins().icmp_imm_s(IntCC::SignedGreaterThan, count, depth)
+    pub(super) fn keep(&mut self, count: u8) {
+        let count = self.constant(count.into());
+        self.update(DEPTH, |this, depth| this.builder.ins().umin(depth, count));
     }
 
-    fn place(self, builder: &mut FunctionBuilder<'_>, above_top: i64) -> Value {
-        let top = builder.use_var(self.top);
-        let index = builder.ins().iadd_imm_s(top, above_top);
-        let index = builder.ins().band_imm_u(index, SPILL_RING as i64 - 1);
-        let index = builder.ins().uextend(self.pointer, index);
-        let (offset, ring) =
-            (builder.ins().ishl_imm_u(index, 2), builder.ins().stack_addr(self.pointer, self.ring, 0));
-        builder.ins().iadd(ring, offset)
+    pub(super) fn shuffle(&mut self, helper: extern "C" fn(&mut SpillStack)) {
+        let stack = self.stack_address();
+        self.call(helper as *const (), &[stack], false);
+    }
+
+    pub(super) fn store_spilled(&mut self, word: Store, position: u16) {
+        const { assert!(Store::Store.cost().low == 0, "stores are counted in the upper half") };
+        let [number, position] = [word as i32 - 1, position.into()].map(|constant| self.constant(constant));
+        let arguments =
+            [self.stack_address(), number, position, self.named, self.free, self.ambient, self.receipt];
+        let wrote = self.call(self.helpers.store as *const (), &arguments, true)[0];
+        let wrote = self.builder.ins().uextend(I64, wrote);
+        let cost = self.builder.ins().imul_imm_u(wrote, word.cost().high as i64);
+        self.tally[1] = self.builder.ins().iadd(self.tally[1], cost);
+    }
+
+    fn stack_address(&mut self) -> clif::Value {
+        let slot = self.stack.expect("a program that uses the stack has one");
+        self.builder.ins().stack_addr(self.pointer, slot, 0)
+    }
+
+    fn field(&mut self, offset: i32) -> clif::Value {
+        let stack = self.stack_address();
+        self.builder.ins().load(I32, TRUSTED, stack, offset)
+    }
+
+    fn set_field(&mut self, offset: i32, value: clif::Value) {
+        let stack = self.stack_address();
+        self.builder.ins().store(TRUSTED, value, stack, offset);
+    }
+
+    fn update(&mut self, offset: i32, change: impl Fn(&mut Self, clif::Value) -> clif::Value) -> clif::Value {
+        let old = self.field(offset);
+        let new = change(self, old);
+        self.set_field(offset, new);
+        new
+    }
+
+    /// The address of an entry of the ring, less the ring's offset.
+    fn entry(&mut self, number: clif::Value) -> clif::Value {
+        let stack = self.stack_address();
+        let index = self.builder.ins().band_imm_u(number, SPILL_RING as i64 - 1);
+        let index = self.builder.ins().uextend(self.pointer, index);
+        let offset = self.builder.ins().ishl_imm_u(index, i64::from(size_of::<i32>().ilog2()));
+        self.builder.ins().iadd(stack, offset)
     }
 }

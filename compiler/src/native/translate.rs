@@ -1,48 +1,47 @@
 //! Statements, branches and charges in Cranelift's IR.
 
+use std::collections::HashMap;
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::types::{I8, I16, I32, I64};
 use cranelift_codegen::ir::{
-    self as clif, AbiParam, Block, BlockArg, InstBuilder, MemFlagsData, Signature, Type,
+    self as clif, AbiParam, Block, BlockArg, InstBuilder, MemFlagsData, Signature, StackSlot, Type,
 };
 use cranelift_codegen::isa::TargetIsa;
-use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 
-use super::stack::SpillStack;
+use super::StackHelpers;
 use crate::ir::{Arm, BranchId, Op, Program, Value};
 use crate::schedule::{Schedule, Test};
 use crate::tally::{Receipt, Tally};
 
 pub(super) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 
-pub(super) fn translate(
-    program: &Program,
-    isa: &dyn TargetIsa,
-    context: &mut FunctionBuilderContext,
-) -> clif::Function {
+pub(super) fn translate(program: &Program, isa: &dyn TargetIsa, helpers: StackHelpers) -> clif::Function {
     let pointer = isa.pointer_type();
     let mut signature = Signature::new(isa.default_call_conv());
     signature.params.extend([AbiParam::new(pointer); 4]);
     let mut function = clif::Function::with_name_signature(Default::default(), signature);
 
-    let mut builder = FunctionBuilder::new(&mut function, context);
+    let mut context = FunctionBuilderContext::new();
+    let mut builder = FunctionBuilder::new(&mut function, &mut context);
     let entry = builder.create_block();
     builder.append_block_params_for_function_params(entry);
     builder.switch_to_block(entry);
     builder.seal_block(entry);
     let [named, free, ambient, receipt] =
         builder.block_params(entry).try_into().expect("it has four parameters");
-    let uses_stack = program.body().any(|(_, inst)| inst.op.uses_stack());
+    let first = program.cost(Arm::TOP);
     let schedule = Schedule::new(program);
     let mut translator = Translator {
         schedule: &schedule,
         held: vec![None; program.insts.len()],
-        tally: [I64; 2].map(|half| builder.declare_var(half)),
-        stack: uses_stack.then(|| SpillStack::new(&mut builder, pointer)),
+        tally: [first.low, first.high].map(|half| builder.ins().iconst(I64, half as i64)),
+        stack: None,
         open: Vec::new(),
-        helper_signatures: Vec::new(),
+        signatures: HashMap::new(),
         builder,
+        helpers,
         pointer,
         named,
         free,
@@ -67,24 +66,32 @@ pub(super) struct Translator<'a> {
     pub(super) free: clif::Value,
     pub(super) ambient: clif::Value,
     pub(super) receipt: clif::Value,
-    pub(super) helper_signatures: Vec<(Vec<Type>, clif::SigRef)>,
+    pub(super) helpers: StackHelpers,
+    /// Of the helpers called so far.
+    pub(super) signatures: HashMap<*const (), clif::SigRef>,
     /// By instruction, the result of one that is held.
     held: Vec<Option<clif::Value>>,
-    /// The lower and the upper half.
-    tally: [Variable; 2],
-    stack: Option<SpillStack>,
-    /// For each open branch, its second arm and its end, which are one block if that arm is empty.
-    open: Vec<(Block, Block)>,
+    /// The lower and the upper half, at the present point.
+    pub(super) tally: [clif::Value; 2],
+    pub(super) stack: Option<StackSlot>,
+    open: Vec<OpenBranch>,
 }
+
+/// A branch's end takes both halves of the tally and then the phis, as block parameters.
+#[derive(Clone, Copy)]
+struct OpenBranch {
+    second_arm: Option<Block>,
+    end: Block,
+    tally_before: [clif::Value; 2],
+}
+
+/// Where a jump goes, with its arguments.
+type Target<'a> = (Block, &'a [BlockArg]);
 
 impl Translator<'_> {
     fn begin(&mut self) {
         let program = self.schedule.program;
-        let first = program.cost(Arm::TOP);
-        for (variable, half) in self.tally.into_iter().zip([first.low, first.high]) {
-            let half = self.builder.ins().iconst(I64, half as i64);
-            self.builder.def_var(variable, half);
-        }
+        self.stack = program.body().any(|(_, inst)| inst.op.uses_stack()).then(|| self.create_stack());
         let markers = self.builder.ins().iconst(I16, i64::from(program.markers()));
         self.builder.ins().store(TRUSTED, markers, self.receipt, offset_of!(Receipt, markers) as i32);
         let no_flags = self.builder.ins().iconst(I8, 0);
@@ -93,8 +100,7 @@ impl Translator<'_> {
 
     fn end(&mut self) {
         let offsets = [offset_of!(Receipt, tally.low), offset_of!(Receipt, tally.high)];
-        for (variable, offset) in self.tally.into_iter().zip(offsets) {
-            let half = self.builder.use_var(variable);
+        for (half, offset) in self.tally.into_iter().zip(offsets) {
             self.builder.ins().store(TRUSTED, half, self.receipt, offset as i32);
         }
         self.builder.ins().return_(&[]);
@@ -109,11 +115,11 @@ impl Translator<'_> {
             Op::Flag(cell) => self.flag(cell),
             Op::Push(value) => {
                 let value = self.value(value);
-                self.stack().push(&mut self.builder, value);
+                self.push(value);
             }
-            Op::Keep(count) => self.stack().keep(&mut self.builder, count),
-            Op::Swap => self.stack().swap(&mut self.builder),
-            Op::Over => self.stack().over(&mut self.builder),
+            Op::Keep(count) => self.keep(count),
+            Op::Swap => self.shuffle(self.helpers.swap),
+            Op::Over => self.shuffle(self.helpers.over),
             Op::If(branch, condition) => self.open_branch(branch, condition),
             Op::Else(branch) => self.switch_arm(branch),
             Op::End(branch) => self.close_branch(branch),
@@ -138,7 +144,7 @@ impl Translator<'_> {
             Op::Near(wanted, operands) => self.near(wanted, operands),
             Op::Load(cell) => self.load(cell),
             Op::LoadAt(address) => self.load_at(address),
-            Op::Pop => self.stack().pop(&mut self.builder),
+            Op::Pop => self.pop(),
             _ => unreachable!("{op:?} is not an expression"),
         }
     }
@@ -153,85 +159,80 @@ impl Translator<'_> {
         self.builder.seal_block(block);
     }
 
-    pub(super) fn stack(&self) -> SpillStack {
-        self.stack.expect("a program that uses the stack has one")
-    }
-
     fn open_branch(&mut self, branch: BranchId, condition: Value) {
         let (first, end) = (self.builder.create_block(), self.builder.create_block());
-        let second = if self.schedule.is_one_armed(branch) { end } else { self.builder.create_block() };
+        let second_arm = (!self.schedule.is_one_armed(branch)).then(|| self.builder.create_block());
+        for _ in self.tally {
+            self.builder.append_block_param(end, I64);
+        }
         for (phi, _) in self.schedule.phis(branch, true) {
             self.held[phi.index()] = Some(self.builder.append_block_param(end, I32));
         }
-        self.branch_on(condition, first, second);
-        self.open.push((second, end));
+        let tally = self.tally.map(BlockArg::from);
+        self.branch_on(condition, (first, &[]), second_arm.map_or((end, &tally), |second| (second, &[])));
+        self.open.push(OpenBranch { second_arm, end, tally_before: self.tally });
         self.enter(first);
-        self.charge(self.schedule.program.cost(branch.arm(true)));
+        self.charge(branch.arm(true));
     }
 
     fn switch_arm(&mut self, branch: BranchId) {
-        let &(second, end) = self.open.last().expect("branches nest");
-        self.leave_arm(branch, true, end);
-        if second != end {
+        let open = *self.open.last().expect("branches nest");
+        self.leave_arm(branch, true, open.end);
+        if let Some(second) = open.second_arm {
             self.enter(second);
-            self.charge(self.schedule.program.cost(branch.arm(false)));
+            self.tally = open.tally_before;
+            self.charge(branch.arm(false));
         }
     }
 
     fn close_branch(&mut self, branch: BranchId) {
-        let (second, end) = self.open.pop().expect("branches nest");
-        if second != end {
-            self.leave_arm(branch, false, end);
+        let open = self.open.pop().expect("branches nest");
+        if open.second_arm.is_some() {
+            self.leave_arm(branch, false, open.end);
         }
-        self.enter(end);
+        self.enter(open.end);
+        self.tally = [0, 1].map(|half| self.builder.block_params(open.end)[half]);
     }
 
     fn leave_arm(&mut self, branch: BranchId, taken: bool, end: Block) {
-        let phis = self.schedule.phis(branch, taken);
-        let arguments: Vec<BlockArg> = phis.map(|(_, value)| self.value(value).into()).collect();
+        let mut arguments = self.tally.map(BlockArg::from).to_vec();
+        arguments
+            .extend(self.schedule.phis(branch, taken).map(|(_, value)| BlockArg::from(self.value(value))));
         self.builder.ins().jump(end, &arguments);
     }
 
     /// Ends the block with a jump to `met` or `unmet`, and evaluates no more of the condition than that takes.
-    fn branch_on(&mut self, condition: Value, met: Block, unmet: Block) {
+    fn branch_on(&mut self, condition: Value, met: Target<'_>, unmet: Target<'_>) {
         let flag = match self.schedule.test(condition) {
             Test::Of(true, inner) => return self.branch_on(inner, met, unmet),
             Test::Of(false, inner) => return self.branch_on(inner, unmet, met),
             Test::Joined(decisive, a, b) => {
-                let undecided = self.builder.create_block();
-                if decisive {
-                    self.branch_on(a, met, undecided)
-                } else {
-                    self.branch_on(a, undecided, unmet)
-                }
-                self.enter(undecided);
+                let undecided: Target<'_> = (self.builder.create_block(), &[]);
+                let (a_met, a_unmet) = if decisive { (met, undecided) } else { (undecided, unmet) };
+                self.branch_on(a, a_met, a_unmet);
+                self.enter(undecided.0);
                 return self.branch_on(b, met, unmet);
             }
             Test::Comparison(operator, a, b) => self.compare(operator, a, b),
             Test::Constant(_) | Test::Flag => self.value(condition),
         };
-        self.builder.ins().brif(flag, met, &[], unmet, &[]);
+        self.builder.ins().brif(flag, met.0, met.1, unmet.0, unmet.1);
     }
 
-    pub(super) fn charge(&mut self, cost: Tally) {
-        let builder = &mut self.builder;
-        if cost == Tally::ZERO {
-            return;
-        }
-        let high = builder.use_var(self.tally[1]);
-        let high = if cost.low == 0 {
-            builder.ins().iadd_imm_s(high, cost.high as i64)
-        } else {
-            let low = builder.use_var(self.tally[0]);
-            let [cost_low, cost_high] =
-                [cost.low, cost.high].map(|half| builder.ins().iconst(I64, half as i64));
-            let (total, cost) =
-                (builder.ins().iconcat(low, high), builder.ins().iconcat(cost_low, cost_high));
-            let total = builder.ins().iadd(total, cost);
-            let (low, high) = builder.ins().isplit(total);
-            builder.def_var(self.tally[0], low);
-            high
+    fn charge(&mut self, arm: Arm) {
+        let (builder, [low, high]) = (&mut self.builder, self.tally);
+        self.tally = match self.schedule.program.cost(arm) {
+            Tally::ZERO => return,
+            // A gate's arm is charged only for stores, which are counted in the upper half.
+            Tally { low: 0, high: cost } => [low, builder.ins().iadd_imm_s(high, cost as i64)],
+            cost => {
+                let [cost_low, cost_high] =
+                    [cost.low, cost.high].map(|half| builder.ins().iconst(I64, half as i64));
+                let (total, cost) =
+                    (builder.ins().iconcat(low, high), builder.ins().iconcat(cost_low, cost_high));
+                let total = builder.ins().iadd(total, cost);
+                builder.ins().isplit(total).into()
+            }
         };
-        builder.def_var(self.tally[1], high);
     }
 }

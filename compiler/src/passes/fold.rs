@@ -19,7 +19,7 @@ impl Fuel {
     const DEEPEST: u8 = 12;
 
     pub(super) fn new(tokens: usize) -> Fuel {
-        Fuel { left: tokens + 64, depth: 0 }
+        Fuel { left: tokens / 2 + 256, depth: 0 }
     }
 }
 

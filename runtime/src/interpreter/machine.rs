@@ -10,11 +10,12 @@ use std::ops::ControlFlow;
 use darwinjit_compiler::Cell;
 use darwinjit_compiler::unstable::arithmetic::{self as math, Ambient};
 use darwinjit_compiler::unstable::bytecode::{Action, Bytecode, Instruction, Opcode, Operation, Source};
-use darwinjit_compiler::unstable::layout::{NAMED_SLOTS, SPILL_RING, tie_flag};
+use darwinjit_compiler::unstable::layout::{NAMED_SLOTS, SpillStack, tie_flag};
 use darwinjit_compiler::unstable::tally::Tally;
-use darwinjit_compiler::unstable::words::{Pops, Store};
+use darwinjit_compiler::unstable::words::Store;
 
 use crate::memory::Banks;
+use crate::stack;
 
 /// The state that stays in hardware registers: six words, as many as x86-64 passes there.
 pub(super) struct Machine<'a, 'b> {
@@ -80,7 +81,7 @@ impl<'a, 'b> Machine<'a, 'b> {
             let result = match opcode.operation {
                 Operation::Copy => a,
                 Operation::Fetch => (*self.cell(Cell::wrapping(a).slot())).into(),
-                Operation::Pop => self.frame.stack.pop(),
+                Operation::Pop => stack::pop(&mut self.frame.stack),
                 Operation::Near => math::near(a, b, *self.frame.registers.add(target)).into(),
                 Operation::NotNear => math::not_near(a, b, *self.frame.registers.add(target)).into(),
                 Operation::Apply(operator) => operator.apply(a, b, self.frame.ambient),
@@ -109,35 +110,27 @@ impl<'a, 'b> Machine<'a, 'b> {
                         self.frame.tie_flags |= tie_flag(self.accumulator);
                     }
                 }
-                Action::StoreSpilled => self.store_spilled(Store::ALL[target], result as u16),
+                Action::StoreSpilled => {
+                    let (word, frame) = (Store::ALL[target], &mut *self.frame);
+                    let banks = Banks { named: self.named, free: frame.free.wrapping_add(NAMED_SLOTS) };
+                    if let Some(flags) =
+                        stack::store(&mut frame.stack, word, result as u16, banks, frame.ambient)
+                    {
+                        frame.tie_flags |= flags;
+                        self.tally += word.cost();
+                    }
+                }
                 Action::Flag => self.frame.tie_flags |= result as u8,
-                Action::Push => self.frame.stack.push(result),
+                Action::Push => stack::push(&mut self.frame.stack, result),
                 Action::Keep => self.frame.stack.depth = self.frame.stack.depth.min(result as u32),
-                Action::Swap => self.frame.stack.swap(),
-                Action::Over => self.frame.stack.over(),
+                Action::Swap => stack::swap(&mut self.frame.stack),
+                Action::Over => stack::over(&mut self.frame.stack),
                 Action::Charge => self.tally += *self.frame.charges.add(target),
                 Action::Jump => self.next = self.next.add(target),
                 Action::Return => return ControlFlow::Break(()),
             }
         }
         ControlFlow::Continue(())
-    }
-
-    /// # Safety
-    ///
-    /// The bytecode must be able to write whatever cell the top of the spill stack reaches.
-    #[inline(always)]
-    unsafe fn store_spilled(&mut self, word: Store, position: u16) {
-        let address = self.frame.stack.pop();
-        let has_operand = word.pops() == Pops::Always || word.pops() == Pops::IfItWrites && address != 0;
-        let operand = if has_operand { self.frame.stack.pop() } else { 0 };
-        if address != 0 {
-            let cell = self.cell(Cell::wrapping(address).slot());
-            // SAFETY: it is a cell's place, and the caller vouches that its bank is writable.
-            unsafe { *cell = word.result((*cell).into(), operand, position, self.frame.ambient) as i16 };
-            self.frame.tie_flags |= if has_operand { tie_flag(address) } else { 0 };
-            self.tally += word.cost();
-        }
     }
 
     /// # Safety
@@ -169,52 +162,5 @@ fn keep_branch() {
     // SAFETY: it is no instruction at all.
     unsafe {
         std::arch::asm!("", options(nomem, nostack, preserves_flags));
-    }
-}
-
-/// The `depth` latest entries of a ring, up to `top`.
-struct SpillStack {
-    top: u32,
-    depth: u32,
-    ring: [MaybeUninit<i32>; SPILL_RING],
-}
-
-impl SpillStack {
-    #[inline]
-    fn push(&mut self, value: i32) {
-        (self.top, self.depth) = (self.top + 1, self.depth + 1);
-        self.ring[self.top as usize % SPILL_RING].write(value);
-    }
-
-    #[inline]
-    fn pop(&mut self) -> i32 {
-        let value = self.peek(0);
-        let popped = self.depth.min(1);
-        (self.top, self.depth) = (self.top - popped, self.depth - popped);
-        value
-    }
-
-    #[inline]
-    fn swap(&mut self) {
-        if self.depth >= 2 {
-            self.ring.swap(self.top as usize % SPILL_RING, (self.top - 1) as usize % SPILL_RING);
-        }
-    }
-
-    #[inline]
-    fn over(&mut self) {
-        if self.depth > 0 {
-            self.push(self.peek(1));
-        }
-    }
-
-    /// The value with `above` others above it, or 0.
-    #[inline]
-    fn peek(&self, above: u32) -> i32 {
-        if above >= self.depth {
-            return 0;
-        }
-        // SAFETY: `depth` never exceeds `top`, and each entry from 1 to `top` has been pushed.
-        unsafe { self.ring[(self.top - above) as usize % SPILL_RING].assume_init() }
     }
 }
