@@ -21,10 +21,10 @@ const PATTERNS: [(&str, &str, &str); 22] = [
     ("a chain of squares", "start *1 sgn", "dup mult dup inc"),
     ("one deep expression", "start *1", "*# add"),
     ("one long condition", "cond false", "*# # > or"),
-    ("tiny genes", "start FULL", "cond *# < start inc else dec"),
+    ("tiny genes", "start *1 0 > FULL inc", "cond *# < start inc else dec"),
     ("two boolean stacks", "cond *1 0 > start *2 0 > else *3 0 > start", "*# 0 > xor 5 inc"),
     ("shuffles of the spill stack", "start *1 0 > FULL inc true", "swap over add"),
-    ("overflowing stacks", "start", "*# dup dup <"),
+    ("overflowing stacks", "start *1 0 > inc", "*# dup dup <"),
     ("constant powers and roots", "start", "# 3 root sin # logx"),
 ];
 

@@ -26,7 +26,7 @@ pub(crate) struct Builder {
     pub(crate) program: Program,
     /// The token that new instructions come from.
     pub(crate) token: u16,
-    passes: Passes,
+    pub(crate) passes: Passes,
     scopes: Scopes,
     numbering: Numbering,
     forwarding: Forwarding,

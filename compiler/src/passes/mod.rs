@@ -40,16 +40,18 @@ pub struct Passes {
     pub dead_stores: bool,
     /// Remove pushes that are never popped.
     pub dead_stack: bool,
+    /// No pass: lower stores from the start as compactly as is otherwise done only once a program has grown too large.
+    pub compact_stores: bool,
 }
 
 impl Passes {
     /// What the engines use.
-    pub const ALL: Passes = Passes::from_bits(u8::MAX);
+    pub const ALL: Passes = Passes::from_bits(0xff);
     /// The genome as it is written.
     pub const NONE: Passes = Passes::from_bits(0);
 
     /// One bit for each field, the lowest for the first.
-    pub const fn from_bits(bits: u8) -> Passes {
+    pub const fn from_bits(bits: u16) -> Passes {
         Passes {
             ranges: bits & 1 != 0,
             fold: bits & 2 != 0,
@@ -59,6 +61,7 @@ impl Passes {
             dead_values: bits & 32 != 0,
             dead_stores: bits & 64 != 0,
             dead_stack: bits & 128 != 0,
+            compact_stores: bits & 256 != 0,
         }
     }
 }
