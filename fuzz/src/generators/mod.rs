@@ -1,5 +1,6 @@
 //! Cases for the oracles. Every generator gives a valid case for any bytes, and a small one when they run out.
 
 pub mod dna;
+pub mod scenario;
 pub mod state;
 pub mod text;

@@ -3,3 +3,4 @@
 pub mod effects;
 pub mod engines;
 pub mod text;
+pub mod world;

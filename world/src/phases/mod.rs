@@ -20,6 +20,8 @@ pub(crate) use self::actions::Actions;
 pub(crate) use self::ageing::Ageing;
 pub(crate) use self::births::Births;
 pub(crate) use self::collisions::Collisions;
+#[cfg(test)]
+pub(crate) use self::collisions::find_contacts;
 pub(crate) use self::forces::Forces;
 pub(crate) use self::removal::Removal;
 pub(crate) use self::sensing::Sensing;

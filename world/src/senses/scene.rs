@@ -23,6 +23,14 @@ impl Scene {
         Self { portraits: Sharded::default(), grid: Grid::new(lanes), obstacles: Vec::new(), day: true }
     }
 
+    #[cfg(test)]
+    pub fn everyone(&self) -> Vec<crate::parallel::Slot> {
+        let seats = self.portraits.iter().enumerate().flat_map(|(shard, portraits)| {
+            (0..portraits.len()).map(move |index| crate::parallel::Slot::new(shard, index))
+        });
+        seats.filter(|&slot| self.portraits[slot].id != BotId::NONE).collect()
+    }
+
     pub fn set_stage(&mut self, obstacles: &[Obstacle], day: bool) {
         obstacles.clone_into(&mut self.obstacles);
         self.day = day;

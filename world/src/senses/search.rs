@@ -19,6 +19,9 @@ pub(crate) enum Method {
     Plain,
     /// Sifts out the bots in the eyes' sectors, nearest first.
     Sifted,
+    /// Tests every bot in the world.
+    #[cfg(test)]
+    Exhaustive,
 }
 
 /// What the focus eye sees.
@@ -101,6 +104,12 @@ impl Search {
                     .grid
                     .meeting(Rect::around(viewer.position, furthest + viewer.radius), &mut self.candidates);
                 self.consider(scene, viewer, eyes, opaque);
+            }
+            #[cfg(test)]
+            Method::Exhaustive => {
+                self.candidates = scene.everyone();
+                self.obstacles = (0..scene.obstacles.len()).collect();
+                self.consider(scene, viewer, eyes, !settings.obstacles.transparent);
             }
             Method::Sifted => self.search_outwards(scene, viewer, eyes, furthest, opaque),
         }

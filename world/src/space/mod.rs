@@ -3,6 +3,8 @@
 
 mod grid;
 mod sieve;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use self::grid::Grid;
 pub use self::sieve::VectorWidth;
