@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 #[test]
 fn the_engines_agree_with_the_reference() {
-    (0..4000).into_par_iter().for_each(|seed| seeded(seed, oracles::engines::any_genome_agrees));
+    (0..6000).into_par_iter().for_each(|seed| seeded(seed, oracles::engines::any_genome_agrees));
 }
 
 #[test]

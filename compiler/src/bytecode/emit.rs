@@ -67,7 +67,7 @@ struct Emitter<'a> {
     /// Registers are given out like a stack: those of an arm, and those within a tree, are free again after it.
     next_register: u32,
     most_registers: u32,
-    /// The held value that the accumulator is known to have.
+    /// The held value that the last `Set` computed. Where that value dominates, no other `Set` can have run since.
     accumulator: Option<Value>,
     /// The present arm's charge, until one of its stores has taken it on.
     unpaid: Option<u32>,
@@ -210,7 +210,6 @@ impl Emitter<'_> {
             jump.head = u32::from(jump.code()) | (here - label.0) << u8::BITS;
             label.0 = earlier;
         }
-        self.accumulator = None;
     }
 
     /// Performs an action on a value. The last instruction emitted is the one that acts.

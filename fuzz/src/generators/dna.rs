@@ -79,14 +79,14 @@ pub fn any(u: &mut Unstructured<'_>) -> Result<Dna> {
 
 /// Genes as a person would write them, with every word given its operands.
 pub fn genes(u: &mut Unstructured<'_>) -> Result<Dna> {
-    let mut writer = Writer { u, tokens: Vec::new() };
+    let mut writer = Writer::new(u)?;
     writer.repeat(1, 4, Writer::gene)?;
     writer.finish()
 }
 
 /// Tokens in no order, some of which spell no word, with runs long enough to overflow either stack.
 pub fn soup(u: &mut Unstructured<'_>) -> Result<Dna> {
-    let mut writer = Writer { u, tokens: Vec::new() };
+    let mut writer = Writer::new(u)?;
     if !writer.one_in(8)? {
         writer.tokens.push(Marker::Start.token());
     }
@@ -156,9 +156,18 @@ pub fn number(u: &mut Unstructured<'_>) -> Result<i16> {
 struct Writer<'a, 'b> {
     u: &'a mut Unstructured<'b>,
     tokens: Vec<Token>,
+    /// The cells that this genome uses most.
+    favourites: [i16; 2],
+    /// Whether this genome is mostly about large numbers.
+    is_extreme: bool,
 }
 
-impl Writer<'_, '_> {
+impl<'a, 'b> Writer<'a, 'b> {
+    fn new(u: &'a mut Unstructured<'b>) -> Result<Self> {
+        let favourites = [*u.choose(&ADDRESSES)?, *u.choose(&[50, 341, 1000])?];
+        Ok(Writer { is_extreme: u.int_in_range(0..=3)? == 3, u, tokens: Vec::new(), favourites })
+    }
+
     fn gene(&mut self) -> Result<()> {
         if !self.one_in(4)? {
             self.put([Marker::Cond.token()])?;
@@ -185,25 +194,25 @@ impl Writer<'_, '_> {
             11 => self.flood(),
             12..=18 => {
                 self.expression(2)?;
-                self.address()?;
+                self.address(1)?;
                 self.word(Store::ALL, Store::token)
             }
             _ => {
                 self.expression(3)?;
-                self.address()?;
+                self.address(1)?;
                 self.put([Token::STORE])
             }
         }
     }
 
-    fn address(&mut self) -> Result<()> {
+    fn address(&mut self, depth: u8) -> Result<()> {
         let kind = self.u.int_in_range(0..=9)?;
         if kind == 9 {
-            return self.expression(1);
+            return self.expression(depth);
         }
-        self.word(&ADDRESSES, Token::number)?;
+        self.cell(Token::number)?;
         for _ in 6..kind {
-            self.expression(1)?;
+            self.expression(depth)?;
             self.phrase(1)?;
             self.word(&[Basic::Mult, Basic::Mult, Basic::Mult, Basic::Add], Basic::token)?;
         }
@@ -233,6 +242,16 @@ impl Writer<'_, '_> {
     fn expression(&mut self, depth: u8) -> Result<()> {
         use {Advanced as A, Basic as B, Bitwise as W};
         let kind = self.u.int_in_range(0..=if depth == 0 { 8 } else { 23 })?;
+        let kind = match kind {
+            4..=7 if self.is_extreme => 8,
+            9..=11 if self.is_extreme => 15,
+            20..=21 if self.is_extreme => 23,
+            0 if depth > 0 => {
+                self.address(depth - 1)?;
+                return self.put([B::Fetch.token()]);
+            }
+            _ => kind,
+        };
         let operands = match kind {
             0..=8 => 0,
             9..=15 => 1,
@@ -243,12 +262,21 @@ impl Writer<'_, '_> {
             self.expression(depth)?;
         }
         match kind {
-            0..=3 => self.word(&ADDRESSES, Token::read),
+            0..=3 => self.cell(Token::read),
             4..=7 => {
                 let number = number(self.u)?;
                 self.put([Token::number(number)])
             }
-            8 => self.phrase(0),
+            8 => {
+                self.phrase(0)?;
+                if self.one_in(3)? {
+                    return Ok(());
+                }
+                // A cell keeps it from being folded away, and changes little but its sign.
+                self.cell(Token::read)?;
+                self.put([B::Sgn.token()])?;
+                self.word(&[W::Or.token(), W::Xor.token(), B::Mult.token()], |token| token)
+            }
             9..=12 => self.phrase(1),
             13 => self.word(&[B::Rnd, B::Fetch, B::Sgn, B::Abs], B::token),
             14 => self.word(&[A::Sqr, A::Sin, A::Cos, A::DebugInt], A::token),
@@ -291,6 +319,12 @@ impl Writer<'_, '_> {
             self.put((80..80 + shown).flat_map(|cell| [Token::number(cell), Token::STORE]))?;
         }
         Ok(Dna::from_tokens(self.tokens))
+    }
+
+    fn cell(&mut self, token: fn(i16) -> Token) -> Result<()> {
+        let favourites = self.favourites;
+        let choices: &[i16] = if self.one_in(2)? { &favourites } else { &ADDRESSES };
+        self.word(choices, token)
     }
 
     fn phrase(&mut self, operands: usize) -> Result<()> {
