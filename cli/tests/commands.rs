@@ -62,7 +62,7 @@ fn exec_runs_dna_on_given_memory() {
         let report: Value = serde_json::from_str(&desk.ok(&line)).unwrap();
         assert_eq!(
             (&report["memory"], &report["energy"]),
-            (&json!({"50": 21, "51": 50, "505": 7}), &json!(15.0))
+            (&json!({"50": 21, "51": 50, "341": 1, "505": 7}), &json!(15.0))
         );
     }
     assert!(desk.ok("exec bot.txt --set 505=7").contains("505   .eye5      7"));

@@ -9,7 +9,8 @@ use std::mem::MaybeUninit;
 use crate::sysvars::TABLE;
 use crate::{Cell, CellSet};
 
-/// The named cells in the order of their slots. Any order is correct; this one is tuned to the world's phases.
+/// The named cells in the order of their slots. This one is tuned to the world's phases, which copy some runs
+/// of cells whole and check at compile time that they are neighbours.
 #[rustfmt::skip]
 const NAMED_ORDER: &[&str] = &[
     // Line 0: commands.
@@ -25,29 +26,27 @@ const NAMED_ORDER: &[&str] = &[
     "hit", "shflav", "hitup", "hitdn", "hitdx", "hitsx", "shang", "shup", "shdn", "shdx", "shsx", "edge",
     "robage", "timer", "daytime", "thisgene", "slime", "poison", "paralyzed", "poisoned", "myeye", "tienum",
     "tieloc", "tieval", "tiepres", "backshot", "aimshoot", "fertilized",
-    // Line 3: eyes.
-    "eye1", "eye2", "eye3", "eye4", "eye5", "eye6", "eye7", "eye8", "eye9", "eyef", "focuseye", "eye1dir",
-    "eye2dir", "eye3dir", "eye4dir", "eye5dir", "eye6dir", "eye7dir", "eye8dir", "eye9dir", "eye1width",
-    "eye2width", "eye3width", "eye4width", "eye5width", "eye6width", "eye7width", "eye8width", "eye9width",
-    "shell", "kills", "deltie",
-    // From line 4: the description of what the focus eye sees.
-    "reffixed", "reftype", "refmulti", "refshell", "refbody", "refxpos", "refypos", "refvelscalar",
-    "refvelsx", "refveldx", "refveldn", "refvel", "refup", "refdn", "refsx", "refdx", "refaimdx",
-    "refaimsx", "refshoot", "refeye", "refnrg", "refage", "refaim", "reftie", "refpoison", "refvenom",
-    "refkills", "in1", "in2", "in3", "in4", "in5", "in6", "in7", "in8", "in9", "in10", "memval",
-    // What onlookers see.
-    "out1", "out2", "out3", "out4", "out5", "out6", "out7", "out8", "out9", "out10",
-    // The description of a tied partner.
+    // Line 3: what shapes a look, and what onlookers see.
+    "eye1dir", "eye2dir", "eye3dir", "eye4dir", "eye5dir", "eye6dir", "eye7dir", "eye8dir", "eye9dir",
+    "eye1width", "eye2width", "eye3width", "eye4width", "eye5width", "eye6width", "eye7width", "eye8width",
+    "eye9width", "focuseye", "out1", "out2", "out3", "out4", "out5", "out6", "out7", "out8", "out9", "out10",
+    "shell", "kills", "hitang",
+    // Line 4: the commands of ties, the eyes, and the start of the description.
+    "deltie", "fixang", "fixlen", "stifftie", "readtie", "tmemloc", "rdboy", "ploc", "vloc", "venval", "pval",
+    "myties", "mypoison", "myvenom", "myup", "mydn", "eye1", "eye2", "eye3", "eye4", "eye5", "eye6", "eye7",
+    "eye8", "eye9", "eyef", "memval", "refvelscalar", "refvelsx", "refveldx", "refveldn", "refvel",
+    // Line 5: the rest of the description.
+    "reffixed", "reftype", "refmulti", "refshell", "refbody", "refxpos", "refypos", "refup", "refdn", "refsx",
+    "refdx", "refaimdx", "refaimsx", "refshoot", "refeye", "refnrg", "refage", "refaim", "reftie",
+    "refpoison", "refvenom", "refkills", "in1", "in2", "in3", "in4", "in5", "in6", "in7", "in8", "in9", "in10",
+    // Lines 6 and 7: the description of a tied partner, and the rest.
     "tin1", "tin2", "tin3", "tin4", "tin5", "tin6", "tin7", "tin8", "tin9", "tin10", "trefbody", "trefxpos",
     "trefypos", "trefvelmysx", "trefvelmydx", "trefvelmydn", "trefvelmyup", "trefvelscalar",
     "trefvelyoursx", "trefvelyourdx", "trefvelyourdn", "trefvelyourup", "trefshell", "trefup", "trefdn",
     "trefsx", "trefdx", "trefaimdx", "trefaimsx", "trefshoot", "trefeye", "trefnrg", "trefage", "treffixed",
-    "trefaim", "tmemval",
-    // The rest.
-    "hitang", "rdboy", "stifftie", "tout1", "tout2", "tout3", "tout4", "tout5", "tout6", "tout7", "tout8",
-    "tout9", "tout10", "fixang", "fixlen", "readtie", "tmemloc", "tieang1", "tieang2", "tieang3", "tieang4",
-    "tielen1", "tielen2", "tielen3", "tielen4", "myup", "mydn", "mysx", "mydx", "myaimdx", "myaimsx",
-    "myshoot", "myties", "mypoison", "myvenom", "ploc", "vloc", "venval", "pval",
+    "trefaim", "tmemval", "tout1", "tout2", "tout3", "tout4", "tout5", "tout6", "tout7", "tout8", "tout9",
+    "tout10", "tieang1", "tieang2", "tieang3", "tieang4", "tielen1", "tielen2", "tielen3", "tielen4",
+    "mysx", "mydx", "myaimdx", "myaimsx", "myshoot",
 ];
 
 /// The number of cells, which is also the highest address.

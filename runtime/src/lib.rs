@@ -39,7 +39,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use darwinjit_compiler::unstable::arithmetic::mix;
 pub use engine::{Engine, ParseEngineError};
 pub use genome::{Genome, GenomeId};
-pub use memory::Memory;
+pub use memory::{Memory, prefetch};
 pub use outcome::{Outcome, Prices};
 pub use reference::run_reference;
 pub use runner::Runner;

@@ -76,6 +76,30 @@ impl Memory {
         Cell::all().map(|cell| (cell, self.get(cell))).filter(|&(_, value)| value != 0)
     }
 
+    /// The values of the `N` slots from that of `first` on, which must be cells of the named bank.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn get_slots<const N: usize>(&self, first: Cell) -> [i16; N] {
+        let slots = match first.slot().checked_sub(POINTER_SLOTS.end) {
+            Some(slot) => &self.high[slot..],
+            None => &self.low[first.slot()..],
+        };
+        *slots.first_chunk().expect("the slots lie in one part of the bank")
+    }
+
+    /// Writes the slots that [`get_slots`](Self::get_slots) reads.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn set_slots<const N: usize>(&mut self, first: Cell, values: [i16; N]) {
+        let slots = match first.slot().checked_sub(POINTER_SLOTS.end) {
+            Some(slot) => &mut self.high[slot..],
+            None => &mut self.low[first.slot()..],
+        };
+        for (slot, value) in slots[..N].iter_mut().zip(values) {
+            *slot = value.clamp(-CELL_LIMIT as i16, CELL_LIMIT as i16);
+        }
+    }
+
     /// Starts to fetch the lines of the free bank that the genome touches.
     #[doc(hidden)]
     #[inline]
@@ -114,8 +138,10 @@ impl Memory {
     }
 }
 
-#[inline]
-fn prefetch(line: *const i16) {
+/// Starts to fetch the cache line at an address, which need not be valid.
+#[doc(hidden)]
+#[inline(always)]
+pub fn prefetch<T>(line: *const T) {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
     // SAFETY: SSE is enabled, and a prefetch is a hint that accesses nothing.
     unsafe {

@@ -27,6 +27,34 @@ impl Cells for Memory {
     }
 }
 
+/// Cells that are neighbours in memory, and so are copied in one piece.
+#[derive(Clone, Copy)]
+pub(crate) struct Span<const N: usize>(pub [Cell; N]);
+
+impl<const N: usize> Span<N> {
+    pub const fn new(cells: [Cell; N]) -> Self {
+        let mut index = 0;
+        while index < N {
+            assert!(
+                cells[index].slot() == cells[0].slot() + index,
+                "the compiler's layout parts these cells"
+            );
+            index += 1;
+        }
+        Self(cells)
+    }
+
+    #[inline(always)]
+    pub fn get(self, memory: &Memory) -> [i16; N] {
+        memory.get_slots(self.0[0])
+    }
+
+    #[inline(always)]
+    pub fn set(self, memory: &mut Memory, values: [i16; N]) {
+        memory.set_slots(self.0[0], values);
+    }
+}
+
 const fn run<const N: usize>(first: Cell) -> [Cell; N] {
     let mut cells = [first; N];
     let mut index = 0;
@@ -38,11 +66,12 @@ const fn run<const N: usize>(first: Cell) -> [Cell; N] {
 }
 
 pub(crate) const EYES: [Cell; 9] = run(Cell::EYE1);
-pub(crate) const EYE_DIRECTIONS: [Cell; 9] = run(Cell::EYE1DIR);
-pub(crate) const EYE_WIDTHS: [Cell; 9] = run(Cell::EYE1WIDTH);
-pub(crate) const OUTS: [Cell; 10] = run(Cell::OUT1);
+/// The nine directions, then the nine widths.
+pub(crate) const EYE_SHAPES: Span<18> =
+    Span::new(joined(&[&run::<9>(Cell::EYE1DIR), &run::<9>(Cell::EYE1WIDTH)]));
+pub(crate) const OUTS: Span<10> = Span::new(run(Cell::OUT1));
 pub(crate) const INS: [Cell; 10] = run(Cell::IN1);
-pub(crate) const TIE_OUTS: [Cell; 10] = run(Cell::TOUT1);
+pub(crate) const TIE_OUTS: Span<10> = Span::new(run(Cell::TOUT1));
 pub(crate) const TIE_INS: [Cell; 10] = run(Cell::TIN1);
 pub(crate) const TIE_ANGLES: [Cell; 4] = run(Cell::TIEANG1);
 pub(crate) const TIE_LENGTHS: [Cell; 4] = run(Cell::TIELEN1);
@@ -60,12 +89,8 @@ pub(crate) const fn joined<T: Copy, const N: usize>(lists: &[&[T]]) -> [T; N] {
     let mut cells = [lists[0][0]; N];
     let (mut list, mut filled) = (0, 0);
     while list < lists.len() {
-        let mut index = 0;
-        while index < lists[list].len() {
-            cells[filled] = lists[list][index];
-            (index, filled) = (index + 1, filled + 1);
-        }
-        list += 1;
+        cells.split_at_mut(filled).1.split_at_mut(lists[list].len()).0.copy_from_slice(lists[list]);
+        (list, filled) = (list + 1, filled + lists[list].len());
     }
     assert!(filled == N);
     cells

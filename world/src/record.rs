@@ -100,7 +100,7 @@ pub(crate) struct BotRecord {
 }
 
 impl BotRecord {
-    pub fn of<'a>(bot: &'a Bot, keys: &mut Keys<'a>, observer: &mut Observer) -> Self {
+    pub fn of<'a>(bot: &'a Bot, keys: &mut Keys<'a>, observer: &Observer) -> Self {
         let heredity = &bot.heredity;
         Self {
             id: bot.id,
@@ -184,12 +184,12 @@ pub(crate) fn hash(world: &World) -> StateHash {
     let World { setup, state, workshop, .. } = world;
     let scenario = &setup.scenario;
     let shards = (state.population.bots.all(), state.shots.all()).into_par_iter().map(|(bots, shots)| {
-        let (mut keys, mut observer) =
+        let (mut keys, observer) =
             (Keys::default(), Observer::new(&workshop.scene, &scenario.settings, setup.method));
         let bots = bots
             .iter()
             .filter(|bot| bot.exists())
-            .map(|bot| digest(&BotRecord::of(bot, &mut keys, &mut observer)));
+            .map(|bot| digest(&BotRecord::of(bot, &mut keys, &observer)));
         let sum = bots.fold(0, u128::wrapping_add);
         shots.iter().map(|shot| digest(&ShotRecord::of(shot, &mut keys))).fold(sum, u128::wrapping_add)
     });

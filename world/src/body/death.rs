@@ -52,7 +52,7 @@ pub(crate) fn is_giant(bot: &Bot, settings: &Settings) -> bool {
     most < 32000 && bot.body > f64::from(most) && (bot.chloroplasts < bot.body / 2.0 || bot.kills > GENTLE)
 }
 
-pub(crate) fn become_corpse(bot: &mut Bot, settings: &Settings, observer: &mut Observer) {
+pub(crate) fn become_corpse(bot: &mut Bot, settings: &Settings, observer: &Observer) {
     observer.fill_all(bot);
     bot.memory.set_all(&cells::EYES, [0; _]);
     (bot.state, bot.species, bot.signature) = (State::Corpse, SpeciesId::NONE, [0; _]);

@@ -1,5 +1,6 @@
 //! One bot: everything that it is and holds.
 
+pub(crate) mod lines;
 mod size;
 mod switches;
 
@@ -80,7 +81,7 @@ pub(crate) struct Bot {
     /// `.dnalen` and `.genes`, kept here to spare a visit to the genome.
     pub dna_length: i16,
     pub genes: i16,
-    /// Whether it takes the slower path of tied bots in this cycle.
+    /// Whether it takes the slower path of tied bots in this cycle. A new tie sets it, and thinking clears it.
     pub tethered: bool,
     /// Whether a cell of the description, or of the tie senses, may be other than 0.
     pub described: bool,

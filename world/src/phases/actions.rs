@@ -3,7 +3,7 @@
 use darwinjit_compiler::Cell;
 
 use super::in_id_order;
-use crate::bot::{Bot, State, Switches};
+use crate::bot::{Bot, State, Switches, lines};
 use crate::cycle::Cycle;
 use crate::parallel::{Sharded, Slot, fan_out};
 use crate::plants::{self, Climate};
@@ -69,6 +69,8 @@ impl Actions {
             portraits.resize(bots.len(), Portrait::default());
             onlookers.clear();
             for (bot, portrait) in bots.iter_mut().zip(portraits.iter_mut()) {
+                lines::fetch_after::<{ lines::ACTING }>(bot);
+                portrait.prefetch_after();
                 if bot.exists() && !bot.tethered {
                     TieSenses::clear(bot);
                     ties::command_alone(bot);

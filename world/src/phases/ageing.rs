@@ -1,7 +1,7 @@
 //! Ageing and the death test, with the world's sums and the first tests of each attempt to reproduce.
 
 use crate::body;
-use crate::bot::Bot;
+use crate::bot::{Bot, lines};
 use crate::cycle::Cycle;
 use crate::parallel::{PerShard, Sharded, Slot, fan_out};
 use crate::plants::{Climate, Tally};
@@ -27,15 +27,15 @@ impl Ageing {
         let lists =
             (bots.all_mut(), dead.shards(shards), self.attempts.shards(shards), self.tallies.shards(shards));
         fan_out(lists, |_, (bots, dead, attempts, sum)| {
-            let mut observer = Observer::new(scene, cycle.settings, cycle.method);
+            let observer = Observer::new(scene, cycle.settings, cycle.method);
             let mut tally = Tally::default();
             attempts.clear();
-            for bot in bots.iter_mut().filter(|bot| bot.exists()) {
+            for bot in lines::stream::<{ lines::CORE | lines::TRAITS | lines::TOUCH }>(bots) {
                 if bot.is_alive() {
                     body::age(bot);
                     let fate = body::fate(bot, cycle.settings);
                     if fate.becomes_corpse {
-                        body::become_corpse(bot, cycle.settings, &mut observer);
+                        body::become_corpse(bot, cycle.settings, &observer);
                     }
                     if fate.is_removed {
                         dead.push(bot.slot);

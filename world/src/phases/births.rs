@@ -11,6 +11,7 @@ use crate::plants::Tally;
 use crate::population::Population;
 use crate::reproduction::{self, Birthplace, Request};
 use crate::senses::{Observer, Scene};
+use crate::space::sifting;
 use crate::species::Register;
 
 #[derive(Clone, Copy)]
@@ -56,7 +57,7 @@ impl Births {
             self.tallies.shards(shards),
         );
         fan_out(lists, |shard, (bots, accepted, diverged, tally)| {
-            let mut observer = Observer::new(scene, cycle.settings, cycle.method);
+            let observer = Observer::new(scene, cycle.settings, cycle.method);
             tally.0 = Tally::default();
             for (attempt, id) in accepted.drain(..) {
                 let slot = Slot::new(shard, bots.len());
@@ -67,7 +68,7 @@ impl Births {
                     attempt.request,
                     (id, slot, attempt.place.centre),
                     cycle,
-                    &mut observer,
+                    &observer,
                 );
                 tally.0 += Tally::cover(parent);
                 tally.0 += Tally::cover(&child);
@@ -91,15 +92,14 @@ impl Births {
         cycle: &Cycle,
     ) {
         fan_out((attempts.all(), self.passed.shards(bots.count())), |_, (attempts, passed)| {
-            let mut neighbours = Vec::new();
             for &(slot, request) in attempts.iter() {
                 let parent = &bots[slot];
                 let place = Birthplace::of(parent, request, &cycle.settings.physics);
-                scene.grid.in_square(place.tested, place.room, &mut neighbours);
-                let blocks = |&other: &Slot| {
-                    other != slot && place.is_blocked_by(bots[other].position, bots[other].radius)
-                };
-                if !neighbours.iter().any(blocks) && !place.is_walled_off(parent, &scene.obstacles, cycle) {
+                let mut blocked = place.is_walled_off(parent, &scene.obstacles, cycle);
+                sifting!(&scene.grid, sieve => sieve.in_square(place.tested, place.room, |other| {
+                    blocked = blocked || (other != slot && place.is_blocked_by(bots[other].position, bots[other].radius));
+                }));
+                if !blocked {
                     let too_distant = reproduction::mate_is_too_distant(parent, request);
                     passed.push(Attempt { parent: parent.id, slot, request, place, too_distant });
                 }

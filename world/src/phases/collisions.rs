@@ -2,13 +2,13 @@
 
 use darwinjit_compiler::Cell;
 
-use crate::bot::Bot;
+use crate::bot::{Bot, lines};
 use crate::cells;
 use crate::cycle::Cycle;
 use crate::parallel::{Groups, Link, Post, Sharded, Slot, fan_out};
 use crate::physics::{collide, overlap, parting_share};
 use crate::senses::{Description, Observer, Scene};
-use crate::space::Grid;
+use crate::space::{Grid, sifting};
 
 #[derive(Default)]
 pub(crate) struct Collisions {
@@ -34,9 +34,12 @@ impl Collisions {
         fan_out(
             (self.contacts.all(), self.descriptions.outboxes(self.contacts.count())),
             |_, (contacts, outbox)| {
-                let mut observer = Observer::new(scene, cycle.settings, cycle.method);
+                let observer = Observer::new(scene, cycle.settings, cycle.method);
                 outbox.reset(all.count());
-                for link in contacts.iter() {
+                for (place, link) in contacts.iter().enumerate() {
+                    for later in contacts.get(place + 2).into_iter().flat_map(|link| [link.from, link.to]) {
+                        lines::fetch::<{ lines::SEEN | lines::HEREDITY | lines::COMMANDS }>(&all[later]);
+                    }
                     let (a, b) = (&all[link.from], &all[link.to]);
                     for (bot, other) in [(a, b), (b, a)] {
                         if bot.touched == other.slot && !bot.is_corpse() {
@@ -50,6 +53,8 @@ impl Collisions {
             },
         );
         fan_out(bots.all_mut(), |shard, bots| {
+            const WRITTEN: u32 = lines::MIND | lines::EYES | lines::DESCRIPTION;
+            self.descriptions.inbox(shard).for_each(|(slot, _)| lines::fetch::<WRITTEN>(&bots[slot.index()]));
             self.descriptions.inbox(shard).for_each(|(slot, description)| {
                 let bot = &mut bots[slot.index()];
                 description.write(&mut bot.memory);
@@ -63,12 +68,16 @@ impl Collisions {
 pub(crate) fn find_contacts(bots: &Sharded<Bot>, bodies: &Grid, contacts: &mut Sharded<Link>) {
     fan_out(contacts.shards(bodies.parts()), |part, contacts| {
         contacts.clear();
-        bodies.pairs(part, |a, b| {
-            let (a, b) = (&bots[a], &bots[b]);
-            if overlap(a, b) {
-                let (a, b) = if a.id < b.id { (a, b) } else { (b, a) };
-                contacts.push(Link { order: (a.id.0, b.id.0), from: a.slot, to: b.slot });
-            }
+        // Two loops, so that the bots are on their way before the second one needs them.
+        sifting!(bodies, sieve => sieve.pairs(part, |from, to| {
+            [from, to].into_iter().for_each(|slot| lines::fetch::<{ lines::PLACE }>(&bots[slot]));
+            contacts.push(Link { order: (0, 0), from, to });
+        }));
+        contacts.retain_mut(|link| {
+            let (a, b) = (&bots[link.from], &bots[link.to]);
+            let (a, b) = if a.id < b.id { (a, b) } else { (b, a) };
+            *link = Link { order: (a.id.0, b.id.0), from: a.slot, to: b.slot };
+            overlap(a, b)
         });
     });
 }

@@ -2,7 +2,7 @@
 
 use super::in_id_order;
 use crate::body;
-use crate::bot::Bot;
+use crate::bot::{Bot, lines};
 use crate::cycle::Cycle;
 use crate::parallel::{PerShard, Sharded, Slot, fan_out};
 use crate::physics::{self, Attractor, Organism};
@@ -22,7 +22,7 @@ pub(crate) struct Forces {
 
 /// Upkeep, afflictions, anchoring, mass and obstacles.
 #[inline(always)]
-fn prepare(bot: &mut Bot, scenery: &Scenery, cycle: &Cycle, observer: &mut Observer) {
+fn prepare(bot: &mut Bot, scenery: &Scenery, cycle: &Cycle, observer: &Observer) {
     let settings = cycle.settings;
     bot.resize(&settings.physics);
     bot.added_mass = physics::added_mass(bot.radius, &settings.physics);
@@ -77,10 +77,10 @@ impl Forces {
         fan_out(
             (bots.all_mut(), tethered.all(), self.jumpers.shards(shards)),
             |_, (bots, tethered, jumpers)| {
-                let mut observer = Observer::new(scene, cycle.settings, cycle.method);
-                for &slot in tethered.iter() {
+                let observer = Observer::new(scene, cycle.settings, cycle.method);
+                for slot in lines::listed::<{ lines::PHYSICAL }>(tethered, bots.as_ptr()) {
                     let bot = &mut bots[slot.index()];
-                    prepare(bot, scenery, cycle, &mut observer);
+                    prepare(bot, scenery, cycle, &observer);
                     match physics::near_edge(bot, cycle.field) {
                         true if bot.multibot && wraps => jumpers.push(slot),
                         true => physics::meet_edges(bot, cycle),
@@ -110,15 +110,15 @@ impl Forces {
         let intakes = bodies.open(cycle.field, bots.total(), shards);
         let lists = (bots.all_mut(), intakes, self.counts.shards(shards), self.corpses.shards(shards));
         fan_out(lists, |_, (bots, mut intake, count, corpses)| {
-            let mut observer = Observer::new(scene, cycle.settings, cycle.method);
+            let observer = Observer::new(scene, cycle.settings, cycle.method);
             count.reset(register);
             corpses.clear();
-            for bot in bots.iter_mut().filter(|bot| bot.exists()) {
+            for bot in lines::stream::<{ lines::PHYSICAL }>(bots) {
                 if !bot.tethered {
                     if !scenery.teleporters.is_empty() {
                         teleport_alone(bot, scenery, cycle);
                     }
-                    prepare(bot, scenery, cycle, &mut observer);
+                    prepare(bot, scenery, cycle, &observer);
                     if physics::near_edge(bot, cycle.field) {
                         physics::meet_edges(bot, cycle);
                     }

@@ -2,7 +2,7 @@
 
 use darwinjit_compiler::Cell;
 
-use crate::bot::{Bot, BotId};
+use crate::bot::{Bot, BotId, lines};
 use crate::cycle::Cycle;
 use crate::parallel::{Groups, Link, Sharded, Slot, fan_out};
 use crate::senses::{Observer, Scene, Sighting, Target};
@@ -25,11 +25,14 @@ impl Sensing {
         cycle: &Cycle,
     ) {
         let (shards, all) = (bots.count(), &*bots);
-        fan_out((onlookers.all(), self.sightings.shards(shards)), |_, (onlookers, sightings)| {
-            let [mut observer, mut earlier] =
+        fan_out((onlookers.all(), self.sightings.shards(shards)), |shard, (onlookers, sightings)| {
+            let [observer, earlier] =
                 [scene, last_scene].map(|scene| Observer::new(scene, cycle.settings, cycle.method));
             sightings.clear();
-            sightings.extend(onlookers.iter().map(|&slot| {
+            let slots =
+                lines::listed::<{ lines::MIND | lines::COMMANDS }>(onlookers, all.all()[shard].as_ptr());
+            sightings.extend(slots.map(|slot| {
+                scene.portraits[slot].prefetch_after();
                 let mut sighting = observer.look_early(&all[slot])?;
                 if let Target::Bot(seen) = sighting.target() {
                     let spied = cells::named_by(all[slot].get(Cell::MEMLOC));
@@ -42,7 +45,8 @@ impl Sensing {
         fan_out(lists, |_, (bots, onlookers, sightings, attempts)| {
             let observer = Observer::new(scene, cycle.settings, cycle.method);
             attempts.clear();
-            for (&from, sighting) in onlookers.iter().zip(sightings.iter()) {
+            const WRITTEN: u32 = lines::MIND | lines::COMMANDS | lines::EYES | lines::DESCRIPTION;
+            for (from, sighting) in lines::listed::<WRITTEN>(onlookers, bots.as_ptr()).zip(sightings.iter()) {
                 let bot = &mut bots[from.index()];
                 sighting.iter().for_each(|sighting| observer.store(bot, sighting));
                 if bot.get(Cell::TIE) == 0 {
@@ -61,7 +65,7 @@ impl Sensing {
     pub fn make_ties(&mut self, bots: &mut Sharded<Bot>, scene: &Scene, cycle: &Cycle) {
         self.groups.run(bots, &self.attempts, |members, link| {
             let (maker, target) = members.pair(link.from, link.to);
-            ties::attempt(maker, target, cycle, &mut Observer::new(scene, cycle.settings, cycle.method));
+            ties::attempt(maker, target, cycle, &Observer::new(scene, cycle.settings, cycle.method));
         });
     }
 }

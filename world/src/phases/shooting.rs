@@ -1,13 +1,15 @@
 //! The shots phase: all hits are found first, and then applied victim by victim. Returned shots get a second round.
 
-use crate::bot::Bot;
+use fearless_simd::Simd;
+
+use crate::bot::{Bot, lines};
 use crate::cycle::Cycle;
 use crate::parallel::{Outbox, PerShard, Post, Sharded, Slot, fan_out};
 use crate::plants::Tally;
 use crate::random::Purpose;
 use crate::scenery::Obstacle;
 use crate::shots::{Kind, Shot, first_hit, strike};
-use crate::space::Grid;
+use crate::space::{Grid, Sieve, sifting};
 
 struct Hit {
     victim: Slot,
@@ -67,6 +69,8 @@ impl Shooting {
             kills.reset(shards);
             let mut queue: Vec<(Slot, &Hit)> = hits.inbox(shard).map(|hit| (hit.victim, hit)).collect();
             queue.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.shot.serial.cmp(&b.1.shot.serial)));
+            const STRUCK: u32 = lines::CORE | lines::SUBSTANCES | lines::TOUCH;
+            queue.iter().for_each(|(victim, _)| lines::fetch::<STRUCK>(&bots[victim.index()]));
             for hits in queue.chunk_by(|a, b| a.0 == b.0) {
                 let victim = &mut bots[hits[0].0.index()];
                 let mut dice = cycle.chance.dice(victim.id, round);
@@ -99,19 +103,26 @@ struct Course<'a> {
 impl Course<'_> {
     /// Takes each shot one step, and gives the energy that they carried.
     fn fly(&self, shots: &mut Vec<Shot>, hits: &mut Outbox<Hit>) -> Tally {
-        let (mut candidates, mut energy) = (Vec::new(), Tally::default());
         hits.reset(self.bots.count());
-        shots.retain_mut(|shot| {
+        sifting!(self.targets, sieve => self.fly_with(sieve, shots, hits))
+    }
+
+    /// A shot that ends leaves its place to the last one, so the others need not move up.
+    #[inline(always)]
+    fn fly_with<S: Simd>(&self, sieve: Sieve<S>, shots: &mut Vec<Shot>, hits: &mut Outbox<Hit>) -> Tally {
+        let mut energy = Tally::default();
+        for index in (0..shots.len()).rev() {
+            let shot = &mut shots[index];
             if matches!(shot.kind, Kind::Energy) {
                 energy += Tally::energy(shot.value);
             }
             shot.meet_edges(self.cycle);
-            let Some((victim, time)) = first_hit(shot, self.bots, self.targets, &mut candidates) else {
-                return shot.advance(self.obstacles, self.cycle);
-            };
-            hits.send(victim.shard(), Hit { victim, time, shot: shot.clone() });
-            false
-        });
+            if let Some((victim, time)) = first_hit(shot, self.bots, sieve) {
+                hits.send(victim.shard(), Hit { victim, time, shot: shots.swap_remove(index) });
+            } else if !shot.advance(self.obstacles, self.cycle) {
+                shots.swap_remove(index);
+            }
+        }
         energy
     }
 }

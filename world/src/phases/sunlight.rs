@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::bot::{Bot, BotId, Switches};
+use crate::bot::{Bot, BotId, Switches, lines};
 use crate::cycle::Cycle;
 use crate::founding::Nursery;
 use crate::parallel::{PerShard, Sharded, fan_out};
@@ -69,7 +69,7 @@ impl Sunlight {
         let shards = population.bots.count();
         fan_out((population.bots.all_mut(), self.counts.shards(shards)), |_, (bots, counts)| {
             let [mut existing, mut living] = [0; 2];
-            for bot in bots.iter_mut().filter(|bot| bot.exists()) {
+            for bot in lines::stream::<{ lines::CORE | lines::TOUCH }>(bots) {
                 (bot.drift, bot.origin) = (bot.position - bot.origin, bot.position);
                 climate.feed(bot, cycle);
                 existing += 1;

@@ -2,7 +2,7 @@
 
 use super::actions::advance;
 use crate::body;
-use crate::bot::Bot;
+use crate::bot::{Bot, lines};
 use crate::cycle::Cycle;
 use crate::parallel::{Groups, Link, Post, Sharded, Slot, consult, fan_out};
 use crate::senses::{Observer, Scene};
@@ -24,9 +24,13 @@ impl Tethers {
     /// Springs and torque, then the memory writes.
     pub fn pull(&mut self, bots: &mut Sharded<Bot>, tethered: &Sharded<Slot>) {
         let (shards, all) = (bots.count(), &*bots);
-        fan_out((tethered.all(), self.partners.shards(shards)), |_, (tethered, partners)| {
+        fan_out((tethered.all(), self.partners.shards(shards)), |shard, (tethered, partners)| {
             partners.clear();
-            for bot in tethered.iter().map(|&slot| &all[slot]) {
+            for slot in lines::listed::<{ lines::PLACE | lines::TIES | lines::FORCES }>(
+                tethered,
+                all.all()[shard].as_ptr(),
+            ) {
+                let bot = &all[slot];
                 partners.extend(bot.ties.iter().map(|tie| Partner::of(bot, &all[tie.partner])));
             }
         });
@@ -34,7 +38,7 @@ impl Tethers {
         fan_out(lists, |_, (bots, tethered, partners, writes)| {
             let mut partners = partners.as_slice();
             writes.reset(shards);
-            for slot in tethered.iter() {
+            for slot in lines::listed::<{ lines::TIE_SENSES | lines::EYES }>(tethered, bots.as_ptr()) {
                 let bot = &mut bots[slot.index()];
                 let (own, rest) = partners.split_at(bot.ties.len());
                 ties::pull(bot, own);
@@ -57,9 +61,9 @@ impl Tethers {
 
     pub fn sense(&mut self, bots: &mut Sharded<Bot>, tethered: &Sharded<Slot>, scene: &Scene, cycle: &Cycle) {
         let reader = || {
-            let mut observer = Observer::new(scene, cycle.settings, cycle.method);
+            let observer = Observer::new(scene, cycle.settings, cycle.method);
             move |bot: &Bot, bots: &Sharded<Bot>| {
-                TieSenses::are_due(bot).then(|| TieSenses::read(bot, bots, &mut observer))
+                TieSenses::are_due(bot).then(|| TieSenses::read(bot, bots, &observer))
             }
         };
         consult(bots, tethered, &mut self.senses, reader, |bot, senses| senses.write(bot));
@@ -70,7 +74,10 @@ impl Tethers {
         let shards = bots.count();
         fan_out((bots.all_mut(), tethered.all(), self.links.shards(shards)), |_, (bots, tethered, links)| {
             links.clear();
-            for &from in tethered.iter() {
+            for from in lines::listed::<{ lines::EYES | lines::TIES | lines::COMMANDS | lines::STATUS }>(
+                tethered,
+                bots.as_ptr(),
+            ) {
                 match &mut bots[from.index()] {
                     bot if ties::needs_partners(bot) => {
                         let link = |(place, tie): (u64, &ties::Tie)| Link {
@@ -104,7 +111,7 @@ impl Tethers {
     ) {
         let lists = (bots.all_mut(), tethered.all(), shots.all_mut(), giants.shards(tethered.count()));
         fan_out(lists, |_, (bots, tethered, shots, giants)| {
-            for &slot in tethered.iter() {
+            for slot in lines::listed::<{ lines::ACTING }>(tethered, bots.as_ptr()) {
                 let bot = &mut bots[slot.index()];
                 if bot.exists() {
                     advance(bot, cycle, shots);

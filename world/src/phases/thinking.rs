@@ -2,7 +2,7 @@
 
 use darwinjit_runtime::{Surroundings, draws};
 
-use crate::bot::Bot;
+use crate::bot::{Bot, lines};
 use crate::cycle::Cycle;
 use crate::parallel::{PerShard, Sharded, Slot, fan_out};
 use crate::senses::{self, Observer, Scene};
@@ -33,29 +33,39 @@ impl Thinking {
         let intakes = targets.open(cycle.field, bots.total(), shards);
         let lists = (bots.all_mut(), intakes, self.tethered.shards(shards), self.findings.shards(shards));
         fan_out(lists, |_, (bots, mut intake, tethered, finding)| {
-            let mut observer = Observer::new(scene, settings, cycle.method);
+            let observer = Observer::new(scene, settings, cycle.method);
             let (mut runner, prices) = (cycle.runtime.runner(), cycle.dna_prices());
             let world = Surroundings::new(0).field(settings.field.width, settings.field.height);
             tethered.clear();
             for block in bots.chunks_mut(BLOCK) {
                 let mut queue = Queue::new();
-                for (index, bot) in block.iter_mut().enumerate().filter(|(_, bot)| bot.exists()) {
+                for (index, bot) in block.iter_mut().enumerate() {
+                    lines::fetch_after::<{ lines::CORE }>(bot);
+                    if !bot.exists() {
+                        continue;
+                    }
                     if under_fire {
                         let (centre, radius) = shots::sweep(bot);
                         intake.add(centre, radius, bot.slot);
                     }
-                    bot.tethered = !bot.ties.is_empty() || settings.physics.mutual_gravity != 0.0;
+                    bot.tethered =
+                        bot.tethered && !bot.ties.is_empty() || settings.physics.mutual_gravity != 0.0;
                     if bot.tethered {
                         tethered.push(bot.slot);
                     }
                     if bot.is_active() {
-                        if !cycle.verifies(bot.id) {
-                            observer.fill_for_dna(bot);
-                        }
+                        observer.prepare(bot);
                         queue.push(bot.interests.group, index);
                     }
                 }
-                queue.for_each(|index| {
+                for bot in lines::stream::<{ lines::EYES | lines::DESCRIPTION }>(block) {
+                    lines::fetch::<{ lines::COMMANDS | lines::STATUS | lines::TOUCH }>(bot);
+                    if !cycle.verifies(bot.id) {
+                        observer.fill_for_dna(bot);
+                    }
+                }
+                queue.for_each(|index, next| {
+                    block.get(next).inspect(|bot| bot.memory.prefetch_for(&bot.genome));
                     let bot = &mut block[index];
                     let surroundings = world
                         .draws(draws(settings.seed, cycle.number, bot.id.0))
@@ -103,12 +113,13 @@ impl Queue {
         self.filled |= 1 << group;
     }
 
+    /// Gives each index with the next of its group, which lies beyond the block if there is none.
     #[inline]
-    fn for_each(mut self, mut visit: impl FnMut(usize)) {
+    fn for_each(mut self, mut visit: impl FnMut(usize, usize)) {
         while self.filled != 0 {
             let mut index = self.heads[self.filled.trailing_zeros() as usize];
             while index != Self::END {
-                visit(index.into());
+                visit(index.into(), self.next[usize::from(index)].into());
                 index = self.next[usize::from(index)];
             }
             self.filled &= self.filled - 1;

@@ -46,7 +46,7 @@ pub(crate) fn meet_edges(traveller: &mut impl Traveller, cycle: &Cycle) {
 }
 
 /// Pushes a bot's bounding square out of the obstacles that it overlaps.
-pub(crate) fn leave_obstacles(bot: &mut Bot, obstacles: &[Obstacle], cycle: &Cycle, observer: &mut Observer) {
+pub(crate) fn leave_obstacles(bot: &mut Bot, obstacles: &[Obstacle], cycle: &Cycle, observer: &Observer) {
     let (mut met, mut last_axis) = (0, None);
     for Obstacle { rect, .. } in obstacles {
         if !rect.overlaps(&Rect::around(bot.position, bot.radius)) {

@@ -19,7 +19,7 @@ const HEAVY: f64 = 192.0;
 const FORGIVEN: f64 = 1000.0;
 pub(super) const THRUST: [Cell; 4] = [Cell::UP, Cell::DN, Cell::SX, Cell::DX];
 
-#[inline]
+#[inline(always)]
 pub(crate) fn anchor_and_weigh(bot: &mut Bot, settings: &Settings) {
     if settings.rules.fixing {
         bot.anchored = bot.get(Cell::FIXPOS) > 0;
@@ -27,13 +27,13 @@ pub(crate) fn anchor_and_weigh(bot: &mut Bot, settings: &Settings) {
     weigh(bot);
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn weigh(bot: &mut Bot) {
     bot.mass = within(bot.body / 1000.0 + bot.shell / 200.0 + 0.99 * bot.chloroplasts, 1.0, CAP);
 }
 
 /// The fluid that a bot has to move along with itself.
-#[inline]
+#[inline(always)]
 pub(crate) fn added_mass(radius: f64, physics: &Physics) -> f64 {
     TAU / 3.0 * physics.density * radius * radius * radius
 }
@@ -63,7 +63,7 @@ pub(crate) fn attract(bot: &mut Bot, all: &[Attractor], constant: f64) {
 }
 
 /// Friction, drag, jostling, gravity and thrust on a free bot.
-#[inline]
+#[inline(always)]
 pub(crate) fn push(bot: &mut Bot, cycle: &Cycle) {
     let physics = &cycle.settings.physics;
     rub(bot, physics);
@@ -81,7 +81,7 @@ pub(crate) fn push(bot: &mut Bot, cycle: &Cycle) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn rub(bot: &mut Bot, physics: &Physics) {
     let friction = bot.mass * (physics.gravity_z * physics.kinetic_friction);
     if friction == 0.0 {
@@ -146,7 +146,7 @@ fn sink_or_float(bot: &mut Bot, cycle: &Cycle) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn thrust(bot: &mut Bot, cycle: &Cycle) {
     let commands = bot.memory.get_all(&THRUST);
     if commands == [0; 4] {
@@ -166,7 +166,7 @@ fn thrust(bot: &mut Bot, cycle: &Cycle) {
 }
 
 /// Whether the floor holds a bot against this cycle's impulse.
-#[inline]
+#[inline(always)]
 pub(super) fn sticks(bot: &Bot, physics: &Physics) -> bool {
     let (grip, impulse) =
         (bot.mass * (physics.gravity_z * physics.static_friction), bot.impulse.length_squared());
@@ -180,7 +180,7 @@ pub(super) fn sticks(bot: &Bot, physics: &Physics) -> bool {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn set_buoyancy(bot: &mut Bot) {
     let change = bot.take(Cell::SETBOY);
     if change != 0 {

@@ -11,7 +11,7 @@ use crate::cycle::Cycle;
 use crate::math::{CAP, TURN, UNITS_PER_RADIAN, Vec2, round, sign, whole, wrap_angle};
 use crate::scenario::settings::Physics;
 
-#[inline]
+#[inline(always)]
 pub(crate) fn turn(bot: &mut Bot, cycle: &Cycle) {
     let units = UNITS_PER_RADIAN * bot.heading;
     let ordered = f64::from(bot.get(Cell::SETAIM));
@@ -46,7 +46,7 @@ pub(crate) fn turn(bot: &mut Bot, cycle: &Cycle) {
 }
 
 /// Applies what the forces have collected, and reports the motion.
-#[inline]
+#[inline(always)]
 pub(crate) fn integrate(bot: &mut Bot, physics: &Physics) {
     if bot.anchored {
         bot.velocity = Vec2::ZERO;

@@ -26,7 +26,7 @@ pub(crate) fn give_birth(
     request: Request,
     (id, slot, position): (BotId, Slot, Vec2),
     cycle: &Cycle,
-    observer: &mut Observer,
+    observer: &Observer,
 ) -> Bot {
     let mut dice = cycle.chance.dice(parent.id, Purpose::Child);
     let sperm = parent.sperm.take_if(|_| request.sexual);

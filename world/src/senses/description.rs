@@ -6,11 +6,11 @@ use darwinjit_runtime::Memory;
 use super::own::position_cells;
 use super::scene::Portrait;
 use crate::bot::Bot;
-use crate::cells::{self, Cells, joined};
+use crate::cells::{self, Cells, Span, joined};
 use crate::math::{Vec2, count_to_cell, max, to_cell};
 use crate::scenery::Obstacle;
 
-const LIKENESS: [Cell; 32] = joined(&[
+const LIKENESS: Span<32> = Span::new(joined(&[
     &[
         Cell::REFFIXED,
         Cell::REFTYPE,
@@ -31,9 +31,9 @@ const LIKENESS: [Cell; 32] = joined(&[
         Cell::REFKILLS,
     ],
     &cells::INS,
-]);
-const MOTION: [Cell; 5] =
-    [Cell::REFVELSCALAR, Cell::REFVELSX, Cell::REFVELDX, Cell::REFVELDN, Cell::REFVELUP];
+]));
+const MOTION: Span<5> =
+    Span::new([Cell::REFVELSCALAR, Cell::REFVELSX, Cell::REFVELDX, Cell::REFVELDN, Cell::REFVELUP]);
 
 /// The part of a description that is the same for every onlooker, in the order of [`LIKENESS`].
 #[derive(Clone, Copy, Default)]
@@ -49,7 +49,7 @@ impl Likeness {
             &[bot.anchored.into(), 0, bot.multibot.into(), to_cell(bot.shell), to_cell(bot.body), x, y],
             &[up, dn, sx, dx, aimdx, aimsx, shoot, eye],
             &[to_cell(max(bot.energy, 0.0)), count_to_cell(bot.age), aim, ties, poison, venom, bot.kills],
-            &bot.memory.get_all(&cells::OUTS),
+            &cells::OUTS.get(&bot.memory),
         ]))
     }
 }
@@ -71,7 +71,7 @@ pub(crate) struct Description {
 }
 
 impl Description {
-    pub(super) const CELLS: [Cell; 38] = joined(&[&LIKENESS, &MOTION, &[Cell::MEMVAL]]);
+    pub(super) const CELLS: [Cell; 38] = joined(&[&LIKENESS.0, &MOTION.0, &[Cell::MEMVAL]]);
 
     #[inline]
     pub fn by_touch(bot: &Bot, other: &Bot) -> Self {
@@ -88,7 +88,7 @@ impl Description {
 
     pub(super) fn of_obstacle(viewer: &Portrait, obstacle: &Obstacle, point: Vec2, field: Vec2) -> Self {
         let [x, y] = position_cells(point, field);
-        let likeness = LIKENESS.map(|cell| match cell {
+        let likeness = LIKENESS.0.map(|cell| match cell {
             Cell::REFFIXED => (obstacle.velocity == Vec2::ZERO).into(),
             Cell::REFTYPE => 1,
             Cell::REFXPOS => x,
@@ -102,9 +102,8 @@ impl Description {
     #[inline]
     pub fn write(&self, memory: &mut Memory) {
         let [up, right] = self.velocity;
-        memory.set_all(&LIKENESS, self.likeness.0);
-        memory
-            .set_all(&MOTION, [to_cell(Vec2::new(up.into(), right.into()).length()), -right, right, -up, up]);
+        LIKENESS.set(memory, self.likeness.0);
+        MOTION.set(memory, [to_cell(Vec2::new(up.into(), right.into()).length()), -right, right, -up, up]);
         if let Some(value) = self.spied {
             memory.set(Cell::MEMVAL, value);
         }
@@ -112,8 +111,8 @@ impl Description {
 
     #[inline]
     pub(super) fn clear(memory: &mut Memory) {
-        memory.set_all(&LIKENESS, [0; _]);
-        memory.set_all(&MOTION, [0; _]);
+        LIKENESS.set(memory, [0; _]);
+        MOTION.set(memory, [0; _]);
         memory.clear(Cell::MEMVAL);
     }
 }

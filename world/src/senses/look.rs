@@ -10,7 +10,7 @@ use darwinjit_runtime::{Genome, Memory};
 
 use super::description::Description;
 use super::scene::Scene;
-use super::search::{Method, Search, Sight, Target, bits};
+use super::sight::{self, Method, Sight, Target, bits};
 use super::{eye, touch};
 use crate::bot::Bot;
 use crate::cells::EYES;
@@ -133,33 +133,32 @@ impl Sighting {
 }
 
 /// Takes looks in one scene.
+#[derive(Clone, Copy)]
 pub(crate) struct Observer<'a> {
     scene: &'a Scene,
     settings: &'a Settings,
     method: Method,
-    search: Search,
 }
 
 impl<'a> Observer<'a> {
     pub fn new(scene: &'a Scene, settings: &'a Settings, method: Method) -> Self {
-        Self { scene, settings, method, search: Search::default() }
+        Self { scene, settings, method }
     }
 
-    #[inline]
-    fn work_out(&mut self, look: Look, parts: u16) -> Option<Sighting> {
+    #[inline(always)]
+    fn work_out(&self, look: Look, parts: u16) -> Option<Sighting> {
         let parts = parts & look.pending;
         if parts == 0 {
             return None;
         }
         let viewer = &self.scene.portraits[look.seat];
         let focus = if parts & !NINE_EYES != 0 { 1 << eye::focus_eye(viewer.gaze.focus) } else { 0 };
-        let sight =
-            self.search.look(self.scene, viewer, parts & NINE_EYES | focus, self.settings, self.method);
+        let sight = sight::look(self.scene, viewer, parts & NINE_EYES | focus, self.settings, self.method);
         Some(Sighting { parts, sight, spied: None })
     }
 
     /// Tells whether a description was written.
-    #[inline]
+    #[inline(always)]
     fn write(&self, sighting: &Sighting, seat: Slot, memory: &mut Memory) -> bool {
         let Sighting { parts, ref sight, spied } = *sighting;
         bits(parts & NINE_EYES).for_each(|eye| memory.set(EYES[eye], sight.readings[eye]));
@@ -184,7 +183,7 @@ impl<'a> Observer<'a> {
     }
 
     /// The focus target with its description, and all else that the bot's DNA will want.
-    pub fn look_early(&mut self, bot: &Bot) -> Option<Sighting> {
+    pub fn look_early(&self, bot: &Bot) -> Option<Sighting> {
         self.work_out(bot.look, bot.interests.parts | DESCRIPTION)
     }
 
@@ -195,24 +194,32 @@ impl<'a> Observer<'a> {
     }
 
     #[inline]
-    fn fill(&mut self, bot: &mut Bot, parts: u16) {
+    fn fill(&self, bot: &mut Bot, parts: u16) {
         if let Some(sighting) = self.work_out(bot.look, parts) {
             self.store(bot, &sighting);
         }
     }
 
+    /// Starts to fetch what [`fill_for_dna`](Self::fill_for_dna) will need.
+    #[inline(always)]
+    pub fn prepare(&self, bot: &Bot) {
+        if bot.look.pending & bot.interests.parts != 0 {
+            self.scene.portraits[bot.look.seat].prefetch();
+        }
+    }
+
     /// Fills in what the bot's DNA can notice.
     #[inline]
-    pub fn fill_for_dna(&mut self, bot: &mut Bot) {
+    pub fn fill_for_dna(&self, bot: &mut Bot) {
         self.fill(bot, bot.interests.parts);
     }
 
-    pub fn fill_all(&mut self, bot: &mut Bot) {
+    pub fn fill_all(&self, bot: &mut Bot) {
         self.fill(bot, EVERYTHING);
     }
 
     /// A copy of the bot's memory with nothing pending.
-    pub fn whole_memory(&mut self, bot: &Bot) -> Memory {
+    pub fn whole_memory(&self, bot: &Bot) -> Memory {
         let mut memory = bot.memory.clone();
         if let Some(sighting) = self.work_out(bot.look, EVERYTHING) {
             self.write(&sighting, bot.look.seat, &mut memory);
@@ -222,16 +229,16 @@ impl<'a> Observer<'a> {
 
     /// The true value of any cell.
     #[inline]
-    pub fn peek(&mut self, bot: &Bot, cell: Cell) -> i16 {
+    pub fn peek(&self, bot: &Bot, cell: Cell) -> i16 {
         self.peek_under(bot.look, bot, cell)
     }
 
     /// The value that a cell had before the bot's latest look, in the scene before.
-    pub fn peek_before_look(&mut self, bot: &Bot, cell: Cell) -> i16 {
+    pub fn peek_before_look(&self, bot: &Bot, cell: Cell) -> i16 {
         self.peek_under(bot.last_look, bot, cell)
     }
 
-    fn peek_under(&mut self, look: Look, bot: &Bot, cell: Cell) -> i16 {
+    fn peek_under(&self, look: Look, bot: &Bot, cell: Cell) -> i16 {
         let Some(sighting) = self.work_out(look, part_of(cell)) else { return bot.get(cell) };
         let mut memory = Memory::from_iter([(cell, bot.get(cell))]);
         self.write(&sighting, look.seat, &mut memory);

@@ -6,14 +6,17 @@
 mod description;
 mod eye;
 mod look;
+mod optics;
 mod own;
+mod plain;
 mod scene;
 mod search;
+mod sight;
 mod touch;
 
 pub(crate) use self::description::{Description, relative_velocity};
 pub(crate) use self::look::{Interests, Look, Observer, Sighting, forget, forget_plainly};
 pub(crate) use self::own::sense_self;
 pub(crate) use self::scene::{Portrait, Scene};
-pub(crate) use self::search::{Method, Target};
+pub(crate) use self::sight::{Method, Target};
 pub(crate) use self::touch::{taste, touch};

@@ -4,7 +4,7 @@ use darwinjit_compiler::Cell;
 
 use super::description::Likeness;
 use crate::bot::{Bot, BotId};
-use crate::cells::{self, Cells};
+use crate::cells;
 use crate::math::Vec2;
 use crate::parallel::Sharded;
 use crate::scenery::Obstacle;
@@ -55,18 +55,34 @@ pub(crate) struct Portrait {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Gaze {
     pub focus: i16,
-    pub directions: [i16; 9],
-    pub widths: [i16; 9],
+    pub shapes: [i16; 18],
     /// `.velup` and `.veldx`.
     pub own_velocity: [i16; 2],
 }
 
 impl Portrait {
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        Self::fetch(self);
+    }
+
+    /// Starts to fetch a portrait a few slots on.
+    #[inline(always)]
+    pub fn prefetch_after(&self) {
+        Self::fetch(std::ptr::from_ref(self).wrapping_add(3));
+    }
+
+    #[inline(always)]
+    fn fetch(portrait: *const Self) {
+        let start = portrait.cast::<[u8; 64]>();
+        (0..size_of::<Self>() / 64).for_each(|line| darwinjit_runtime::prefetch(start.wrapping_add(line)));
+    }
+
     pub fn vacate(&mut self) {
         self.id = BotId::NONE;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of(bot: &Bot) -> Self {
         Self {
             position: bot.position,
@@ -77,8 +93,7 @@ impl Portrait {
             likeness: Likeness::of(bot),
             gaze: Gaze {
                 focus: bot.get(Cell::FOCUSEYE),
-                directions: bot.memory.get_all(&cells::EYE_DIRECTIONS),
-                widths: bot.memory.get_all(&cells::EYE_WIDTHS),
+                shapes: cells::EYE_SHAPES.get(&bot.memory),
                 own_velocity: [bot.get(Cell::VELUP), bot.get(Cell::VELDX)],
             },
         }

@@ -1,237 +1,127 @@
-//! Finds the brightest thing in each eye.
+//! The fast search for bots: one beam through the grid, then each candidate against all eyes at once.
+//!
+//! The eyes' test is the double-precision arithmetic of [`Eye::covers`](super::eye::Eye::covers), operation for
+//! operation, so it gives the same bits at any vector width.
 
-use super::eye::{self, Eye, Prospect, REACH};
-use super::scene::{Portrait, Scene};
-use crate::bot::BotId;
-use crate::math::{CAP, Rect, Vec2, max, min, to_cell};
+use std::cell::RefCell;
+
+use fearless_simd::prelude::*;
+
+use super::eye::{self, Prospect};
+use super::optics::{Cabinet, LANES, Optics};
+use super::sight::{Nearest, View, bits};
 use crate::parallel::Slot;
-use crate::scenario::Settings;
-use crate::space::Beam;
+use crate::space::{Beam, Sieve, sifting};
 
 /// In a crowd the first search reaches this many times the distance between neighbours, and each further one
 /// this many times as far as the one before.
-const FIRST_REACH: f64 = 4.0;
+const FIRST_REACH: f64 = 3.0;
 const REACH_GROWTH: f64 = 2.5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Method {
-    /// Tests every bot in a square around the viewer.
-    Plain,
-    /// Sifts out the bots in the eyes' sectors, nearest first.
-    Sifted,
-    /// Tests every bot in the world.
-    #[cfg(test)]
-    Exhaustive,
+struct Candidate {
+    prospect: Prospect,
+    /// As numbers that a vector of `f64` can carry.
+    id: f64,
+    slot: f64,
 }
 
-/// What the focus eye sees.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Target {
-    Nothing,
-    Bot(Slot),
-    /// Its place in the list, and the point seen.
-    Obstacle(usize, Vec2),
+thread_local! {
+    static ROOM: RefCell<(Cabinet, Vec<Candidate>)> = RefCell::new((Cabinet::new(), Vec::new()));
 }
 
-pub(super) struct Sight {
-    /// Of the eyes that were asked for.
-    pub readings: [i16; 9],
-    pub focus_reading: i16,
-    pub target: Target,
+/// The nearest bot so far in each lane.
+#[repr(align(64))]
+struct Best {
+    gap: [f64; LANES],
+    slot: [f64; LANES],
 }
 
-/// An eye during a search, with the nearest bot that it has seen.
-#[derive(Clone, Copy, Default)]
-struct Watch {
-    eye: Eye,
-    /// The gap of that bot; until there is one, the greatest gap that the eye sees.
-    gap: f64,
-    id: u64,
-    slot: Slot,
+#[inline]
+pub(super) fn search(view: &View, found: &mut [Nearest; 9]) {
+    ROOM.with_borrow_mut(|(cabinet, candidates)| {
+        sifting!(&view.scene.grid, sieve => search_outwards(sieve, view, cabinet, candidates, found));
+    });
 }
 
-/// The reusable room of a search.
-#[derive(Default)]
-pub(super) struct Search {
-    watches: [Watch; 9],
-    beams: [Beam; 9],
-    candidates: Vec<Slot>,
-    obstacles: Vec<usize>,
-}
-
-/// The numbers of the bits that are set.
+/// An eye that has seen a bot within the reach of one search can see no nearer one beyond it.
 #[inline(always)]
-pub(super) fn bits(mut mask: u16) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        lowest
-    })
-}
-
-impl Search {
-    /// Looks with the eyes whose bits are set.
-    pub fn look(
-        &mut self,
-        scene: &Scene,
-        viewer: &Portrait,
-        eyes: u16,
-        settings: &Settings,
-        method: Method,
-    ) -> Sight {
-        let (gaze, light) = (&viewer.gaze, eye::light(viewer.position.y, scene.day, settings));
-        let balanced = gaze.widths.iter().map(|&width| i32::from(width)).sum::<i32>() == 0;
-        let mut furthest = 0.0;
-        for index in bits(eyes) {
-            let eye = Eye::new(index, viewer.forward, gaze.directions[index], gaze.widths[index], light);
-            let gap = if balanced { min(eye.reach, REACH * light) } else { eye.reach };
-            self.watches[index] = Watch { eye, gap, id: u64::MAX, slot: Slot::NONE };
-            furthest = max(furthest, eye.reach);
-        }
-
-        self.obstacles.clear();
-        if !scene.obstacles.is_empty() {
-            let around =
-                Rect::around(viewer.position, furthest + viewer.radius + f64::from(scene.grid.largest()));
-            self.obstacles.extend(
-                (0..scene.obstacles.len()).filter(|&index| scene.obstacles[index].rect.meets(&around)),
-            );
-        }
-        let opaque = !settings.obstacles.transparent && !self.obstacles.is_empty();
-        match method {
-            Method::Plain => {
-                scene
-                    .grid
-                    .meeting(Rect::around(viewer.position, furthest + viewer.radius), &mut self.candidates);
-                self.consider(scene, viewer, eyes, opaque);
-            }
-            #[cfg(test)]
-            Method::Exhaustive => {
-                self.candidates = scene.everyone();
-                self.obstacles = (0..scene.obstacles.len()).collect();
-                self.consider(scene, viewer, eyes, !settings.obstacles.transparent);
-            }
-            Method::Sifted => self.search_outwards(scene, viewer, eyes, furthest, opaque),
-        }
-
-        let focus = eye::focus_eye(gaze.focus);
-        let mut sight = Sight { readings: [0; 9], focus_reading: 0, target: Target::Nothing };
-        for index in bits(eyes) {
-            let Watch { eye, gap, slot, .. } = self.watches[index];
-            let mut best = slot
-                .some()
-                .map_or((0.0, Target::Nothing), |slot| (eye.bot_brightness(gap), Target::Bot(slot)));
-            if settings.obstacles.visible {
-                best = self.with_obstacles(best, &self.watches[index], scene, viewer);
-            }
-            sight.readings[index] = to_cell(best.0);
-            if index == focus {
-                (sight.focus_reading, sight.target) = (sight.readings[index], best.1);
-            }
-        }
-        sight
-    }
-
-    /// An eye that has seen a bot within the reach of a search can see no nearer one beyond it.
-    #[inline(always)]
-    fn search_outwards(
-        &mut self,
-        scene: &Scene,
-        viewer: &Portrait,
-        mut eyes: u16,
-        furthest: f64,
-        opaque: bool,
-    ) {
-        let standard = viewer.gaze.directions == [0; 9] && viewer.gaze.widths == [0; 9];
-        let mut reach = FIRST_REACH * scene.grid.spacing(viewer.position);
-        while eyes != 0 {
-            if reach * 1.5 > furthest {
-                reach = furthest;
-            }
-            let beam = |Watch { eye, gap, .. }: &Watch| Beam {
-                axis: eye.axis,
-                cos: eye.cos,
-                sin: eye.sin,
-                length: max(min(*gap, reach), 0.0) + viewer.radius,
-            };
-            let mut count = 0;
-            if standard {
-                // Standard eyes lie edge to edge, so one beam covers them.
-                let (left, right) = (eyes.trailing_zeros() as usize, eyes.ilog2() as usize);
-                let (axis, half) = eye::span(left, right, viewer.forward);
-                self.beams[0] = Beam { axis, cos: half.x, sin: -half.y, length: reach + viewer.radius };
-                count = 1;
-            } else {
-                for index in bits(eyes) {
-                    self.beams[count] = beam(&self.watches[index]);
-                    count += 1;
+fn search_outwards<S: Simd>(
+    sieve: Sieve<S>,
+    view: &View,
+    cabinet: &mut Cabinet,
+    candidates: &mut Vec<Candidate>,
+    found: &mut [Nearest; 9],
+) {
+    let (viewer, optics) = (view.viewer, cabinet.get(&view.viewer.gaze.shapes, view.eyes));
+    let (mut beam, mut reach) = (optics.beam, FIRST_REACH * sieve.grid.spacing(viewer.position));
+    let mut best = Best { gap: [0.0; _], slot: [0.0; _] };
+    candidates.clear();
+    loop {
+        let furthest = beam.length * view.light;
+        let is_last = reach * 1.5 > furthest;
+        let length = if is_last { furthest } else { reach } + viewer.radius;
+        sieve.in_beam(
+            viewer.position,
+            Beam { axis: beam.axis.turned(viewer.forward), length, ..beam },
+            #[inline(always)]
+            |slot| {
+                let other = &view.scene.portraits[slot];
+                if !std::ptr::eq(other, viewer) && !view.is_hidden(other.position) {
+                    let prospect = Prospect::new(
+                        other.position - viewer.position,
+                        other.radius,
+                        viewer.radius,
+                        viewer.forward,
+                    );
+                    candidates.push(Candidate {
+                        prospect,
+                        id: other.id.0 as i64 as f64,
+                        slot: slot.to_bits().into(),
+                    });
                 }
-            }
-            scene.grid.in_beams(viewer.position, &self.beams[..count], &mut self.candidates);
-            self.consider(scene, viewer, eyes, opaque);
-            if reach == furthest {
-                return;
-            }
-            eyes = bits(eyes)
-                .filter(|&index| self.watches[index].gap > reach)
-                .fold(0, |eyes, index| eyes | 1 << index);
-            reach *= REACH_GROWTH;
+            },
+        );
+        find_nearest(sieve.simd, optics, view.light, candidates, &mut best);
+        let open = if is_last {
+            0
+        } else {
+            (0..optics.count).map(|lane| u16::from(best.gap[lane] > reach) << lane).sum()
+        };
+        if open == 0 {
+            break;
         }
+        (beam, reach) = (optics.beam_over(open), reach * REACH_GROWTH);
     }
-
-    /// The exact test. Of two bots at the same gap, the one with the lower id is seen.
-    #[inline(always)]
-    fn consider(&mut self, scene: &Scene, viewer: &Portrait, eyes: u16, opaque: bool) {
-        for &slot in &self.candidates {
-            let &Portrait { position, radius, id: BotId(id), .. } = &scene.portraits[slot];
-            if id == viewer.id.0 {
-                continue;
-            }
-            let prospect = Prospect::new(position - viewer.position, radius, viewer.radius);
-            let mut nearer = 0;
-            for index in bits(eyes) {
-                let watch = &self.watches[index];
-                nearer |= u16::from((prospect.gap <= watch.gap) & watch.eye.covers(&prospect)) << index;
-            }
-            let hides = |&index: &usize| hides(&scene.obstacles[index].rect, viewer.position, position);
-            if opaque && nearer != 0 && self.obstacles.iter().any(hides) {
-                continue;
-            }
-            for index in bits(nearer) {
-                let watch = &mut self.watches[index];
-                if prospect.gap < watch.gap || id < watch.id {
-                    (watch.gap, watch.id, watch.slot) = (prospect.gap, id, slot);
-                }
-            }
-        }
-    }
-
-    /// The brighter of what an eye has seen and the obstacles, then the nearer, then the earlier.
-    fn with_obstacles(
-        &self,
-        mut best: (f64, Target),
-        watch: &Watch,
-        scene: &Scene,
-        viewer: &Portrait,
-    ) -> (f64, Target) {
-        let mut best_gap = if best.1 == Target::Nothing { f64::INFINITY } else { watch.gap };
-        for &index in &self.obstacles {
-            let rect = &scene.obstacles[index].rect;
-            if rect.contains_strictly(viewer.position) {
-                return (CAP, Target::Obstacle(index, viewer.position));
-            }
-            let Some(point) = watch.eye.point_seen(viewer.position, rect) else { continue };
-            let gap = (point - viewer.position).length() - viewer.radius;
-            let brightness = watch.eye.brightness(gap);
-            if brightness > best.0 || (brightness == best.0 && gap < best_gap) {
-                (best, best_gap) = ((brightness, Target::Obstacle(index, point)), gap);
-            }
-        }
-        best
+    for (lane, index) in bits(view.eyes).enumerate() {
+        let (slot, gap) = (Slot::from_bits(best.slot[lane] as i64 as u32), best.gap[lane]);
+        let brightness = eye::bot_brightness(optics.reach[lane] * view.light, gap);
+        found[index] = Nearest { slot, gap, brightness: if slot == Slot::NONE { 0.0 } else { brightness } };
     }
 }
 
-/// Whether the segment between two points meets a side of the rectangle.
-fn hides(rect: &Rect, from: Vec2, to: Vec2) -> bool {
-    rect.entry(from, to - from).is_some() && !(rect.contains_strictly(from) && rect.contains_strictly(to))
+#[inline(always)]
+fn find_nearest<S: Simd>(simd: S, optics: &Optics, light: f64, candidates: &[Candidate], best: &mut Best) {
+    let width = S::f64s::LEN;
+    for first in (0..optics.count).step_by(width) {
+        let lanes = first..first + width;
+        let x = S::f64s::from_slice(simd, &optics.axis_x[lanes.clone()]);
+        let y = S::f64s::from_slice(simd, &optics.axis_y[lanes.clone()]);
+        let cos = S::f64s::from_slice(simd, &optics.cos[lanes.clone()]);
+        let sin = S::f64s::from_slice(simd, &optics.sin[lanes.clone()]);
+        let mut gap = S::f64s::from_slice(simd, &optics.limit[lanes.clone()]) * light;
+        let mut id = S::f64s::splat(simd, f64::INFINITY);
+        let mut slot = S::f64s::splat(simd, Slot::NONE.to_bits().into());
+        for candidate in candidates {
+            let bot = &candidate.prospect;
+            let all_round = (sin * bot.distance + cos * bot.radius).simd_lt(0.0);
+            let covers = all_round
+                | (x * bot.bearing.x + y * bot.bearing.y).simd_ge(cos * bot.distance - sin * bot.radius);
+            let nearer = covers & (gap.simd_gt(bot.gap) | (gap.simd_eq(bot.gap) & id.simd_gt(candidate.id)));
+            gap = nearer.select(S::f64s::splat(simd, bot.gap), gap);
+            id = nearer.select(S::f64s::splat(simd, candidate.id), id);
+            slot = nearer.select(S::f64s::splat(simd, candidate.slot), slot);
+        }
+        gap.store_slice(&mut best.gap[lanes.clone()]);
+        slot.store_slice(&mut best.slot[lanes]);
+    }
 }

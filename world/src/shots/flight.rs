@@ -1,12 +1,14 @@
 //! A shot on its way: edges, the bot that it meets, obstacles and age.
 
+use fearless_simd::Simd;
+
 use super::{Kind, Shot};
 use crate::bot::Bot;
 use crate::cycle::Cycle;
 use crate::math::{Axis, Vec2};
 use crate::parallel::{Sharded, Slot};
 use crate::scenery::Obstacle;
-use crate::space::Grid;
+use crate::space::Sieve;
 
 /// Where a bot counts as standing when the coming step begins.
 #[inline]
@@ -20,24 +22,24 @@ pub(crate) fn sweep(bot: &Bot) -> (Vec2, f64) {
     (start_of(bot) + bot.drift * 0.5, bot.radius + bot.drift.length() * 0.5)
 }
 
-/// The bot that a shot meets first in the coming step, and when, from 0 to 1. `grid` holds each bot's [`sweep`].
-#[inline]
-pub(crate) fn first_hit(
-    shot: &Shot,
-    bots: &Sharded<Bot>,
-    grid: &Grid,
-    candidates: &mut Vec<Slot>,
-) -> Option<(Slot, f64)> {
-    grid.near(shot.position + shot.velocity * 0.5, shot.velocity.length() * 0.5, candidates);
+/// The bot that a shot meets first in the coming step, and when, from 0 to 1. The grid holds each bot's [`sweep`].
+#[inline(always)]
+pub(crate) fn first_hit<S: Simd>(shot: &Shot, bots: &Sharded<Bot>, sweeps: Sieve<S>) -> Option<(Slot, f64)> {
     let mut first: Option<(&Bot, f64)> = None;
-    for &slot in candidates.iter().filter(|&&slot| slot != shot.owner_slot) {
-        let bot = &bots[slot];
-        if let Some(time) = shot.meets(bot)
-            && first.is_none_or(|(other, earliest)| (time, bot.id) < (earliest, other.id))
-        {
-            first = Some((bot, time));
-        }
-    }
+    sweeps.near(
+        shot.position + shot.velocity * 0.5,
+        shot.velocity.length() * 0.5,
+        #[inline(always)]
+        |slot| {
+            let bot = &bots[slot];
+            if slot != shot.owner_slot
+                && let Some(time) = shot.meets(bot)
+                && first.is_none_or(|(other, earliest)| (time, bot.id) < (earliest, other.id))
+            {
+                first = Some((bot, time));
+            }
+        },
+    );
     first.map(|(bot, time)| (bot.slot, time))
 }
 

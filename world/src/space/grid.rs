@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::sieve::{Lanes, WIDEST};
+use super::lanes::{Lanes, WIDEST};
 use crate::math::{Rect, Vec2, within};
 use crate::parallel::{Outbox, PerShard, Post, Slot, fan_out};
 
@@ -60,12 +60,12 @@ struct Layout {
 impl Layout {
     fn new(field: Vec2, discs: usize, shards: usize) -> Self {
         let discs = discs.max(1) as f64;
-        let height = within(1.2 * (field.x * field.y / discs).sqrt(), 128.0, 1024.0);
+        let height = within(2.0 * (field.x * field.y / discs).sqrt(), 256.0, 2048.0);
         let most_cells = 8.0 * discs + 256.0;
         let field_rows = (field.y / height).ceil() as usize;
         let row_mask = field_rows.min(most_cells.sqrt() as usize).next_power_of_two() - 1;
         let rows = field_rows.min(row_mask + 1);
-        let columns = (2.0 * field.x / height).min(most_cells / rows as f64).ceil() as usize;
+        let columns = (4.0 * field.x / height).min(most_cells / rows as f64).ceil() as usize;
         let band_shift = rows.div_ceil(shards).next_power_of_two().ilog2();
         Self {
             rows_per_unit: (1.0 / height) as f32,
@@ -174,15 +174,15 @@ pub(crate) struct Grid {
     bands: PerShard<Band>,
     /// The largest radius that is not oversized.
     pub(super) largest: f32,
-    pub(super) lanes: Lanes,
-    /// Discs to the square unit, over the whole field.
-    density: f64,
+    pub lanes: Lanes,
+    /// The distance between neighbours, if they were spread evenly.
+    spacing: f64,
 }
 
 impl Grid {
     pub fn new(lanes: Lanes) -> Self {
         let (layout, post, bands) = Default::default();
-        Self { layout, post, bands, largest: 0.0, lanes, density: 0.0 }
+        Self { layout, post, bands, largest: 0.0, lanes, spacing: 0.0 }
     }
 
     /// Starts afresh for about so many discs, and gives each of `shards` tasks its way in.
@@ -194,7 +194,7 @@ impl Grid {
     ) -> impl rayon::iter::IndexedParallelIterator<Item = Intake<'_>> {
         use rayon::prelude::*;
         let layout = Layout::new(field, discs, shards);
-        (self.layout, self.density) = (layout, discs.max(1) as f64 / (field.x * field.y));
+        (self.layout, self.spacing) = (layout, (field.x * field.y / discs.max(1) as f64).sqrt());
         self.post.outboxes(shards).par_iter_mut().map(move |outbox| {
             outbox.reset(layout.bands + 1);
             Intake { layout, outbox }
@@ -209,26 +209,22 @@ impl Grid {
         self.largest = bands.iter().map(|band| band.largest).fold(0.0, f32::max);
     }
 
-    /// No disc of a bot's size is larger than this.
-    pub fn largest(&self) -> f32 {
-        self.largest
-    }
-
-    /// How many parts [`pairs`](Self::pairs) has.
+    /// Into how many parts the search for pairs is split.
     pub fn parts(&self) -> usize {
         self.bands.count()
     }
 
+    #[inline(always)]
     pub(super) fn band(&self, number: usize) -> &Band {
         &self.bands.all()[number]
     }
 
     /// Visits runs that hold every disc whose centre lies in the window, and all oversized ones, each once.
     #[inline(always)]
-    pub(super) fn runs(
-        &self,
+    pub(super) fn runs<'a>(
+        &'a self,
         [left, top, right, bottom]: [f32; 4],
-        mut visit: impl FnMut(&Band, Range<usize>),
+        mut visit: impl FnMut(&'a Band, Range<usize>),
     ) {
         let layout = &self.layout;
         let (first, last) = (layout.column(left), layout.column(right));
@@ -248,24 +244,27 @@ impl Grid {
         }
     }
 
-    /// Every disc that may reach into the rectangle.
-    pub fn meeting(&self, rect: Rect, found: &mut Vec<Slot>) {
+    /// Every disc that may reach into the rectangle, without sifting.
+    pub fn meeting(&self, rect: Rect) -> Vec<Slot> {
         let [low, high] = [rect.min, rect.max].map(|corner| Disc::covering(corner, 0.0).window(self.largest));
-        found.clear();
+        let mut found = Vec::new();
         self.runs([low[0], low[1], high[2], high[3]], |band, run| found.extend(&band.slots[run]));
+        found
     }
 
     /// About how far apart the discs lie around a point: closer than on average only in a real crowd.
-    #[inline]
+    #[inline(always)]
     pub fn spacing(&self, point: Vec2) -> f64 {
         /// So many in three cells can be chance.
-        const CHANCE: u32 = 8;
+        const CHANCE: u32 = 12;
         let layout = &self.layout;
         let (band, cell) = layout.locate(layout.row(point.y as f32));
         let (starts, column) = (&self.band(band).starts, layout.column(point.x as f32));
         let crowd = starts[cell + (column + 2).min(layout.columns)] - starts[cell + column.saturating_sub(1)];
-        let cells_per_area = f64::from(layout.rows_per_unit * layout.columns_per_unit);
-        let local = f64::from(crowd.saturating_sub(CHANCE)) * cells_per_area / 3.0;
-        1.0 / (local + self.density).sqrt()
+        if crowd <= CHANCE {
+            return self.spacing;
+        }
+        let area = 3.0 / f64::from(layout.rows_per_unit * layout.columns_per_unit);
+        (area / f64::from(crowd)).sqrt().min(self.spacing)
     }
 }

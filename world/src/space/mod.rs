@@ -2,10 +2,12 @@
 //! giving too many, and leaves the exact test to the rule.
 
 mod grid;
+mod lanes;
 mod sieve;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use self::grid::Grid;
-pub use self::sieve::VectorWidth;
-pub(crate) use self::sieve::{Beam, Lanes};
+pub(crate) use self::lanes::Lanes;
+pub use self::lanes::VectorWidth;
+pub(crate) use self::sieve::{Beam, Sieve, sifting};

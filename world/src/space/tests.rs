@@ -5,7 +5,7 @@ use crate::math::Vec2;
 use crate::parallel::{Sharded, fan_out};
 use crate::random::{Chance, Dice, Purpose};
 use crate::senses::{Method, Observer};
-use crate::space::{Grid, Lanes, VectorWidth};
+use crate::space::{Grid, Lanes, VectorWidth, sifting};
 use crate::{Options, Scenario, World, phases, physics, shots};
 
 /// Bots that spin, shoot and twist their eyes, in a field of any size with a crowd in one corner.
@@ -110,7 +110,7 @@ fn shots_hit_what_brute_force_hits() {
             let meetings = bots.iter().filter_map(|bot| Some((bot.slot, shot.meets(bot)?)));
             let expected = meetings.min_by(|a, b| a.1.total_cmp(&b.1));
             assert_eq!(
-                shots::first_hit(shot, &world.state.population.bots, &targets, &mut Default::default()),
+                sifting!(&targets, sieve => shots::first_hit(shot, &world.state.population.bots, sieve)),
                 expected
             );
             expected.is_some()

@@ -19,7 +19,7 @@ pub(crate) fn within_reach(maker: &Bot, target: &Portrait) -> bool {
 }
 
 /// Tries to tie a bot to a target that is [`within_reach`], and clears `.tie`.
-pub(crate) fn attempt(maker: &mut Bot, target: &mut Bot, cycle: &Cycle, observer: &mut Observer) {
+pub(crate) fn attempt(maker: &mut Bot, target: &mut Bot, cycle: &Cycle, observer: &Observer) {
     let port = maker.take(Cell::TIE);
     let near = round((target.position - maker.position).length())
         <= 1.5 * round(maker.radius + target.radius + REACH / 2.0);
@@ -32,7 +32,7 @@ pub(crate) fn attempt(maker: &mut Bot, target: &mut Bot, cycle: &Cycle, observer
     pay_for_tie(maker, cycle);
 }
 
-pub(crate) fn make_birth_tie(parent: &mut Bot, child: &mut Bot, observer: &mut Observer) {
+pub(crate) fn make_birth_tie(parent: &mut Bot, child: &mut Bot, observer: &Observer) {
     join(parent, child, TieKind::Birth, 0, observer);
 }
 
@@ -40,7 +40,7 @@ pub(crate) fn pay_for_tie(maker: &mut Bot, cycle: &Cycle) {
     maker.energy -= cycle.price(cycle.settings.costs.tie) / maker.sharers();
 }
 
-fn join(maker: &mut Bot, target: &mut Bot, kind: TieKind, port: i16, observer: &mut Observer) {
+fn join(maker: &mut Bot, target: &mut Bot, kind: TieKind, port: i16, observer: &Observer) {
     if maker.ties.len() == MOST_TIES || target.ties.len() == MOST_TIES {
         return;
     }
@@ -58,6 +58,7 @@ fn join(maker: &mut Bot, target: &mut Bot, kind: TieKind, port: i16, observer: &
             rest_length,
             lock: None,
         });
+        bot.tethered = true;
         bot.set(Cell::NUMTIES, bot.ties.len() as i16);
         bot.set(Cell::TIEPRES, port);
     };

@@ -3,13 +3,12 @@
 use darwinjit_compiler::Cell;
 
 use crate::bot::Bot;
-use crate::cells::{self, Cells, joined};
+use crate::cells::{self, Cells, Span, joined};
 use crate::math::{CAP, UNITS_PER_RADIAN, count_to_cell, min, to_cell, wrap_angle};
 use crate::parallel::Sharded;
 use crate::senses::{Observer, relative_velocity};
 
-/// In the order of their places in memory.
-const READINGS: [Cell; 36] = joined(&[
+const READINGS: Span<36> = Span::new(joined(&[
     &cells::TIE_INS,
     &[Cell::TREFBODY, Cell::TREFXPOS, Cell::TREFYPOS],
     &[Cell::TREFVELMYSX, Cell::TREFVELMYDX, Cell::TREFVELMYDN, Cell::TREFVELMYUP],
@@ -24,13 +23,13 @@ const READINGS: [Cell; 36] = joined(&[
     &cells::TIED_SIGNATURE,
     &[Cell::TREFNRG, Cell::TREFAGE, Cell::TREFFIXED, Cell::TREFAIM],
     &[Cell::TMEMVAL],
-]);
+]));
 
 /// The `.tref` and `.tin` cells, and `.tmemval`.
 pub(crate) struct TieSenses([i16; 36]);
 
 impl TieSenses {
-    pub const CELLS: [Cell; 36] = READINGS;
+    pub const CELLS: [Cell; 36] = READINGS.0;
     pub const NOTHING: Self = Self([0; _]);
 
     /// A bot of this age or less skips the step.
@@ -43,20 +42,20 @@ impl TieSenses {
 
     /// Through the tie that `.readtie` or `.tiepres` selects.
     #[inline]
-    pub fn read(bot: &Bot, bots: &Sharded<Bot>, observer: &mut Observer) -> Self {
+    pub fn read(bot: &Bot, bots: &Sharded<Bot>, observer: &Observer) -> Self {
         let port = bot.port_in(Cell::READTIE);
         let tie = bot.ties.iter().find(|tie| tie.port == port);
         tie.map_or(Self::NOTHING, |tie| Self::of(bot, &bots[tie.partner], observer))
     }
 
     #[inline]
-    pub(super) fn of(bot: &Bot, partner: &Bot, observer: &mut Observer) -> Self {
+    pub(super) fn of(bot: &Bot, partner: &Bot, observer: &Observer) -> Self {
         let [up, right] =
             relative_velocity(partner.velocity, bot.forward, [bot.get(Cell::VELUP), bot.get(Cell::VELDX)]);
         let spied = cells::named_by(bot.get(Cell::TMEMLOC)).map(|cell| observer.peek(partner, cell));
         let age = count_to_cell(u64::from(partner.age) + 1);
         Self(joined(&[
-            &partner.memory.get_all(&cells::TIE_OUTS),
+            &cells::TIE_OUTS.get(&partner.memory),
             &[to_cell(partner.body), partner.get(Cell::XPOS), partner.get(Cell::YPOS)],
             &[-right, right, -up, up],
             &partner.memory.get_all(&[Cell::VELSCALAR, Cell::VELSX, Cell::VELDX, Cell::VELDN, Cell::VELUP]),
@@ -69,7 +68,7 @@ impl TieSenses {
 
     #[inline]
     pub fn write(&self, bot: &mut Bot) {
-        bot.memory.set_all(&READINGS, self.0);
+        READINGS.set(&mut bot.memory, self.0);
         bot.tie_sensed = true;
     }
 

@@ -1,0 +1,90 @@
+//! A set of eyes, laid out for vector instructions. Bots seldom change their eyes and share them with their kin,
+//! so each thread keeps the sets that it has last met.
+
+use std::f64::consts::PI;
+
+use super::eye::Eye;
+use super::sight::bits;
+use crate::math::{TURN, UNITS_PER_RADIAN, Vec2, max, min, whole, wrap_angle};
+use crate::space::Beam;
+
+/// Nine eyes, made up to whole vectors.
+pub(super) const LANES: usize = 16;
+const REMEMBERED: usize = 64;
+
+/// One lane for each eye that is asked for, in order.
+#[derive(Clone, Default)]
+#[repr(C, align(64))]
+pub(super) struct Optics {
+    pub axis_x: [f64; LANES],
+    pub axis_y: [f64; LANES],
+    pub cos: [f64; LANES],
+    pub sin: [f64; LANES],
+    pub limit: [f64; LANES],
+    pub reach: [f64; LANES],
+    shapes: [i16; 18],
+    eyes: u16,
+    pub count: usize,
+    /// Covers all the eyes, as far as the greatest limit.
+    pub beam: Beam,
+    edges: [[f64; 2]; 9],
+}
+
+impl Optics {
+    #[cold]
+    fn set(&mut self, shapes: &[i16; 18], eyes: u16) {
+        (self.shapes, self.eyes, self.count) = (*shapes, eyes, eyes.count_ones() as usize);
+        for (lane, eye) in bits(eyes).map(|index| Eye::new(index, shapes)).enumerate() {
+            (self.axis_x[lane], self.axis_y[lane], self.cos[lane], self.sin[lane]) =
+                (eye.axis.x, eye.axis.y, eye.cos, eye.sin);
+            (self.limit[lane], self.reach[lane], self.edges[lane]) =
+                (eye.limit(shapes), eye.reach, eye.edges);
+        }
+        self.beam = self.beam_over((1 << self.count) - 1);
+    }
+
+    /// A beam, relative to the heading, that covers the eyes in some lanes.
+    pub fn beam_over(&self, lanes: u16) -> Beam {
+        let middle = |lane: usize| (self.edges[lane][0] + self.edges[lane][1]) / 2.0;
+        let reference = middle(lanes.trailing_zeros() as usize);
+        let (mut right, mut left, mut length) = (0.0, 0.0, 0.0);
+        for lane in bits(lanes) {
+            let (centre, half) = (wrap_angle(middle(lane) - reference), self.edges[lane][1] - middle(lane));
+            (right, left, length) =
+                (min(right, centre - half), max(left, centre + half), max(length, self.limit[lane]));
+        }
+        // Both angles are rounded to whole units, which the half angle makes up for.
+        let axis = Vec2::direction_in_units(whole(
+            wrap_angle(reference + (left + right) / 2.0) * UNITS_PER_RADIAN,
+        ) as i32);
+        let half = whole(min((left - right) / 2.0, PI) * UNITS_PER_RADIAN) as i32 + 2;
+        let edge = if half < TURN / 2 { Vec2::direction_in_units(-half) } else { Vec2::new(-1.0, 0.0) };
+        Beam { axis, cos: edge.x, sin: edge.y, length }
+    }
+}
+
+pub(super) struct Cabinet(Box<[Optics; REMEMBERED]>);
+
+impl Cabinet {
+    pub fn new() -> Self {
+        Self(Box::new(std::array::from_fn(|_| Optics::default())))
+    }
+
+    /// At least one eye must be asked for.
+    #[inline(always)]
+    pub fn get(&mut self, shapes: &[i16; 18], eyes: u16) -> &Optics {
+        const WEIGHTS: [i16; 18] = [
+            31337, -7919, 15731, 2039, -28657, 9973, 21701, -12289, 6151, 27449, -3571, 19937, 11213, -23209,
+            4423, 30011, -17389, 8191,
+        ];
+        let mut hash = (eyes as i16).wrapping_mul(25033);
+        for cell in 0..18 {
+            hash = hash.wrapping_add(shapes[cell].wrapping_mul(WEIGHTS[cell]));
+        }
+        let optics = &mut self.0[usize::from(hash as u16 >> 10)];
+        if (optics.eyes != eyes) | (optics.shapes != *shapes) {
+            optics.set(shapes, eyes);
+        }
+        optics
+    }
+}
