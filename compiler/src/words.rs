@@ -49,7 +49,7 @@ macro_rules! words {
 
         impl Word {
             /// Decodes a token.
-            #[inline]
+            #[inline(always)]
             pub fn of(token: Token) -> Word {
                 match token.class() {
                     Class::Number => Word::Number(token.value()),

@@ -6,14 +6,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
 use darwinjit_compiler::unstable::bytecode::Bytecode;
-use darwinjit_compiler::unstable::ir::Program;
 use darwinjit_compiler::unstable::layout::{FREE_CELLS, NAMED_SLOTS};
+use darwinjit_compiler::unstable::native::MachineCode;
 use darwinjit_compiler::{Cell, CellSet, Dna, Effects};
 use hashbrown::HashTable;
 
 use crate::lock;
 use crate::memory::LINE_SLOTS;
 use crate::native::CodeSlot;
+use crate::prefetch::prefetch_lines;
 use crate::runtime::Shared;
 use crate::tiering::Heat;
 
@@ -30,27 +31,23 @@ pub struct GenomeId(u64);
 /// What every run reads comes first. The alignment keeps it off the line of the reference counts, which births write.
 #[repr(C, align(64))]
 pub(crate) struct Interned {
-    id: GenomeId,
     pub(crate) owner: Arc<Shared>,
     pub(crate) free_use: FreeUse,
+    pub(crate) bytecode: Option<Bytecode>,
     pub(crate) native: CodeSlot,
-    pub(crate) translation: Option<Translation>,
+    id: GenomeId,
+    effects: Option<Effects>,
     pub(crate) dna: Dna,
     hash: u64,
     pub(crate) heat: Heat,
 }
 
-/// What every engine but the reference has from the start.
-#[repr(C)]
-pub(crate) struct Translation {
-    pub(crate) bytecode: Bytecode,
-    effects: Effects,
-}
-
-impl Translation {
-    pub(crate) fn new(program: &Program) -> Translation {
-        Translation { bytecode: Bytecode::new(program), effects: program.effects() }
-    }
+/// What an engine makes of new DNA at once. The reference makes nothing.
+#[derive(Default)]
+pub(crate) struct Prepared {
+    pub(crate) bytecode: Option<Bytecode>,
+    pub(crate) effects: Option<Effects>,
+    pub(crate) machine_code: Option<MachineCode>,
 }
 
 /// What a genome does with the free bank.
@@ -87,13 +84,23 @@ impl Genome {
     /// The cells that a run can read and write. [`Engine::Reference`](crate::Engine::Reference) does not know.
     #[inline]
     pub fn effects(&self) -> Option<&Effects> {
-        self.0.translation.as_ref().map(|translation| &translation.effects)
+        self.0.effects.as_ref()
     }
 
     /// A key to group runs by.
     #[inline]
     pub fn id(&self) -> GenomeId {
         self.0.id
+    }
+
+    /// Starts to fetch the beginning of the genome's bytecode, unless it has machine code.
+    #[doc(hidden)]
+    #[inline]
+    pub fn prefetch(&self) {
+        if let Some(bytecode) = self.0.bytecode.as_ref().filter(|_| self.0.native.entry().is_null()) {
+            prefetch_lines(bytecode.instructions(), 2);
+            prefetch_lines(bytecode.charges(), 1);
+        }
     }
 
     /// One bit for each cache line of the free bank that a run touches.
@@ -177,7 +184,7 @@ impl GenomeTable {
             return known;
         }
         // No lock is held while compiling. Should two threads race with the same DNA, one's work is thrown away.
-        let (translation, machine_code) = owner.prepare(&dna);
+        let Prepared { bytecode, effects, machine_code } = owner.prepare(&dna);
         let mut shard = lock(&self.shard(hash).0);
         if let Some(known) = find(&shard) {
             return known;
@@ -185,12 +192,10 @@ impl GenomeTable {
         let genome = Arc::new(Interned {
             id: GenomeId(self.seen.fetch_add(1, Ordering::Relaxed)),
             owner: owner.clone(),
-            free_use: translation
-                .as_ref()
-                .map(|translation| FreeUse::of(&translation.effects))
-                .unwrap_or_default(),
+            free_use: effects.as_ref().map(FreeUse::of).unwrap_or_default(),
+            bytecode,
             native: CodeSlot::default(),
-            translation,
+            effects,
             dna,
             hash,
             heat: Heat::default(),

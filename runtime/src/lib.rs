@@ -23,6 +23,8 @@ mod interpreter;
 mod memory;
 mod native;
 mod outcome;
+#[expect(unsafe_code, reason = "stable Rust has no safe prefetch")]
+mod prefetch;
 mod reference;
 #[expect(unsafe_code, reason = "it enters both kinds of code")]
 mod runner;

@@ -8,6 +8,7 @@ use darwinjit_compiler::unstable::arithmetic::CELL_LIMIT;
 use darwinjit_compiler::unstable::layout::{FREE_SLOTS, NAMED_SLOTS, POINTER_SLOTS};
 
 use crate::Genome;
+use crate::prefetch::prefetch;
 
 /// The cells that share a cache line.
 pub(crate) const LINE_SLOTS: usize = 32;
@@ -112,21 +113,6 @@ impl Memory {
         }
         self.free.0.get_or_insert_with(allocate)
     }
-}
-
-#[inline]
-fn prefetch(line: *const i16) {
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
-    // SAFETY: SSE is enabled, and a prefetch is a hint that accesses nothing.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch(line.cast(), std::arch::x86_64::_MM_HINT_T0);
-    }
-    #[cfg(target_arch = "aarch64")]
-    // SAFETY: a prefetch is a hint that accesses nothing.
-    unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) line, options(nostack, readonly, preserves_flags));
-    }
-    let _ = line;
 }
 
 impl Default for Memory {

@@ -7,6 +7,7 @@ use darwinjit_compiler::unstable::bytecode::Bytecode;
 use darwinjit_compiler::unstable::native::Entry;
 
 use crate::native::{CodeCache, Pin};
+use crate::prefetch::prefetch_lines;
 use crate::runtime::Shared;
 use crate::{Engine, Genome, Memory, Outcome, Surroundings, interpreter, run_reference, tiering};
 
@@ -16,6 +17,8 @@ pub struct Runner<'a> {
     /// Runs of bytecode up to and including the next at which the tier is thought about.
     until_review: u32,
     sampling_key: u64,
+    /// The address of the bytecode that ran last.
+    latest: usize,
     reference_runs: u64,
     threaded_runs: u64,
     native_runs: u64,
@@ -28,6 +31,7 @@ impl Runner<'_> {
             shared,
             until_review: 0,
             sampling_key: shared.counters.runners.next(),
+            latest: 0,
             reference_runs: 0,
             threaded_runs: 0,
             native_runs: 0,
@@ -74,21 +78,28 @@ impl Runner<'_> {
     }
 
     fn interpret(&mut self, genome: &Genome, memory: &mut Memory, surroundings: &Surroundings) -> Outcome {
-        let Some(translation) = &genome.0.translation else {
+        let Some(bytecode) = &genome.0.bytecode else {
             self.reference_runs += 1;
             return run_reference(genome.dna(), memory, surroundings);
         };
         self.until_review -= 1;
         if self.until_review == 0 {
-            self.review(genome, &translation.bytecode);
+            self.review(genome, bytecode);
             if let Some(outcome) = self.run_machine_code(genome, memory, surroundings) {
                 return outcome;
             }
         }
         self.threaded_runs += 1;
+        // With thousands of genomes, each is out of the cache when its turn comes, and jumps hide its lines from the
+        // processor's own prefetcher.
+        let address = std::ptr::from_ref(bytecode).addr();
+        if std::mem::replace(&mut self.latest, address) != address {
+            prefetch_lines(bytecode.instructions(), 48);
+            prefetch_lines(bytecode.charges(), 16);
+        }
         let banks = memory.banks(genome.0.free_use.writes);
         // SAFETY: the memory is borrowed exclusively, and `free_use` comes from the same program as the bytecode.
-        Outcome(unsafe { interpreter::run(&translation.bytecode, banks, &surroundings.0) })
+        Outcome(unsafe { interpreter::run(bytecode, banks, &surroundings.0) })
     }
 
     /// Sees to machine code for a genome that has none.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use darwinjit_compiler::Dna;
+use darwinjit_compiler::unstable::bytecode::Bytecode;
 use darwinjit_compiler::unstable::ir::{Passes, compile};
 use darwinjit_compiler::unstable::native::MachineCode;
 
-use crate::genome::{GenomeTable, Interned, Translation};
+use crate::genome::{GenomeTable, Interned, Prepared};
 use crate::native::CodeCache;
 use crate::stats::Counters;
 use crate::tiering::Background;
@@ -126,15 +127,16 @@ impl fmt::Debug for Runtime {
 }
 
 impl Shared {
-    /// What the engine makes of new DNA at once.
-    pub(crate) fn prepare(&self, dna: &Dna) -> (Option<Translation>, Option<MachineCode>) {
-        let translate =
-            || self.counters.translate_nanos.time(|| Translation::new(&compile(dna, self.tuning.passes)));
-        match self.engine {
-            Engine::Reference => (None, None),
-            Engine::Threaded | Engine::Auto => (Some(translate()), None),
-            Engine::Native => (Some(translate()), self.machine_code(dna)),
+    pub(crate) fn prepare(&self, dna: &Dna) -> Prepared {
+        if self.engine == Engine::Reference {
+            return Prepared::default();
         }
+        let (bytecode, effects) = self.counters.translate_nanos.time(|| {
+            let program = compile(dna, self.tuning.passes);
+            (Some(Bytecode::new(&program)), Some(program.effects()))
+        });
+        let machine_code = if self.engine == Engine::Native { self.machine_code(dna) } else { None };
+        Prepared { bytecode, effects, machine_code }
     }
 
     /// The IR is made anew, which takes a fiftieth of Cranelift's time and saves keeping it for every genome.

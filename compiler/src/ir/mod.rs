@@ -216,21 +216,41 @@ impl Program {
         self.markers
     }
 
+    /// The result of the instruction that is added next.
+    #[inline]
+    pub(crate) fn next_value(&self) -> Value {
+        Value::of(InstId(self.insts.len() as u32))
+    }
+
     /// What computes a value.
     #[inline]
     pub fn op(&self, value: Value) -> Op {
         value.inst().map_or(Op::Constant(value.0 >> 1), |id| self.insts[id.index()].op)
     }
 
+    /// The operator and the operands that compute a value, if that is how it comes about.
+    #[inline(always)]
+    pub fn applied(&self, value: Value) -> Option<(Operator, Value, Value)> {
+        if let Op::Apply(operator, a, b) = self.insts[value.inst()?.index()].op {
+            Some((operator, a, b))
+        } else {
+            None
+        }
+    }
+
     /// The number that a value stands for, if it is a constant.
-    #[inline]
+    #[inline(always)]
     pub fn constant(&self, value: Value) -> Option<i32> {
-        if let Op::Constant(constant) = self.op(value) { Some(constant) } else { None }
+        let Some(id) = value.inst() else { return Some(value.0 >> 1) };
+        if let Op::Constant(constant) = self.insts[id.index()].op { Some(constant) } else { None }
     }
 
     /// The numbers that a value can be.
-    #[inline]
+    #[inline(always)]
     pub fn range(&self, value: Value) -> Range {
-        value.inst().map_or(Range::of(value.0 >> 1), |id| self.insts[id.index()].range)
+        let Some(id) = value.inst() else { return Range::of(value.0 >> 1) };
+        // Field by field, as it has often just been written: one wider load would wait for those stores to retire.
+        let Range { min, max, step } = self.insts[id.index()].range;
+        Range { min, max, step }
     }
 }

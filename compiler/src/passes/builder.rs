@@ -4,7 +4,7 @@ use super::forwarding::Forwarding;
 use super::numbering::Numbering;
 use super::{Passes, fold, ranges};
 use crate::Cell;
-use crate::ir::{Arm, BranchId, Inst, InstId, Op, Operator, Program, Range, Value};
+use crate::ir::{Arm, BranchId, Inst, Op, Operator, Program, Range, Value};
 use crate::layout::TIE_CELLS;
 use crate::tally::Tally;
 use crate::words::Store;
@@ -34,6 +34,7 @@ pub(crate) struct Builder {
 }
 
 impl Builder {
+    #[inline(always)]
     pub(crate) fn new(tokens: usize, passes: Passes) -> Builder {
         fn top_level<T>(first: T, arms: usize) -> Vec<T> {
             let mut by_arm = Vec::with_capacity(arms);
@@ -43,7 +44,7 @@ impl Builder {
         let branches = tokens / 8 + 1;
         Builder {
             program: Program {
-                insts: Vec::with_capacity(tokens + tokens / 2),
+                insts: Vec::with_capacity(tokens + 16),
                 body: Vec::new(),
                 parents: Vec::with_capacity(branches),
                 costs: top_level(Tally::ZERO, 2 * branches),
@@ -52,18 +53,18 @@ impl Builder {
             token: 0,
             passes,
             scopes: Scopes { current: Arm::TOP, open: top_level(true, 2 * branches) },
-            numbering: Numbering::new(tokens),
+            numbering: Numbering::new(),
             forwarding: Forwarding::new(),
             fuel: fold::Fuel::new(tokens),
         }
     }
 
     /// Adds an instruction that no pass has a say in.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn append(&mut self, op: Op, range: Range) -> Value {
-        let id = InstId(self.program.insts.len() as u32);
+        let value = self.program.next_value();
         self.program.insts.push(Inst { op, range, token: self.token });
-        Value::of(id)
+        value
     }
 
     /// Adds an instruction without a result.
@@ -107,11 +108,10 @@ impl Builder {
         if let Some(constant) = range.constant().filter(|_| self.passes.ranges) {
             return self.constant(constant);
         }
-        if self.passes.numbering {
-            let next = Value::of(InstId(self.program.insts.len() as u32));
-            if let Some(earlier) = self.numbering.find_or_note(operator, a, b, next, &self.scopes) {
-                return earlier;
-            }
+        if self.passes.numbering
+            && let Some(earlier) = self.numbering.find_or_note((operator, a, b), &self.program, &self.scopes)
+        {
+            return earlier;
         }
         self.append(Op::Apply(operator, a, b), range)
     }

@@ -3,6 +3,8 @@
 //! A store that is gated off leaves its operands behind, so nearly every real genome spills. Few ever look at the
 //! leftovers, and for those that do not, this pass removes the spill stack altogether.
 
+use smallvec::SmallVec;
+
 use crate::ir::Op;
 use crate::stores::Pops;
 
@@ -11,7 +13,7 @@ use crate::stores::Pops;
 pub(super) struct Demand {
     depth: u32,
     /// For each branch that the walk is in: the demand after its end, and then that before its second arm.
-    branches: Vec<u32>,
+    branches: SmallVec<[u32; 4]>,
 }
 
 impl Demand {

@@ -3,6 +3,8 @@
 //! Every cell is live at the end of a run. A store's cost and its tie flag are not part of the instruction, so
 //! they stay.
 
+use smallvec::SmallVec;
+
 use crate::{Cell, CellSet};
 
 /// The cells whose present value nothing later can see. It is told of instructions from the last to the first.
@@ -10,7 +12,7 @@ use crate::{Cell, CellSet};
 pub(super) struct Overwritten {
     cells: CellSet,
     /// For each branch that the walk is in: the set after its end, and then that before its second arm.
-    branches: Vec<CellSet>,
+    branches: SmallVec<[CellSet; 4]>,
 }
 
 impl Overwritten {

@@ -7,7 +7,7 @@
 use super::Builder;
 use crate::arithmetic::{self as math, Ambient};
 use crate::ir::Operator::{self, *};
-use crate::ir::{Op, Program, Value};
+use crate::ir::{Program, Value};
 
 /// Bounds the work of rules that look into their operands, so that no genome makes it deep or quadratic.
 pub(super) struct Fuel {
@@ -26,19 +26,15 @@ impl Fuel {
 /// A simpler value that equals the expression. Where the operator can be mirrored, a constant comes second.
 #[inline]
 pub(super) fn simplify(builder: &mut Builder, operator: Operator, a: Value, b: Value) -> Option<Value> {
-    let (left, right) = (builder.program.op(a), builder.program.op(b));
-    let rewrite = match (left, right) {
-        (Op::Constant(a), Op::Constant(b)) if !operator.is_ambient() => {
-            return Some(builder.constant(operator.apply(a, b, &Ambient::NOWHERE)));
-        }
-        _ if operator.is_unary() => unary(&builder.program, operator, a, left),
-        (_, Op::Constant(k)) if operator.is_comparison() => {
-            comparison(&builder.program, operator, a, left, k)
-        }
-        (_, Op::Constant(k)) => with_constant(&builder.program, operator, a, left, k),
-        (Op::Constant(k), _) if operator == Sub => subtracted_from(&builder.program, k, b, right),
-        _ => binary(&builder.program, operator, a, b, right),
-    }?;
+    let program = &builder.program;
+    let rewrite = match (program.constant(a), program.constant(b)) {
+        (Some(a), Some(b)) if !operator.is_ambient() => Constant(operator.apply(a, b, &Ambient::NOWHERE)),
+        _ if operator.is_unary() => unary(program, operator, a)?,
+        (_, Some(k)) if operator.is_comparison() => comparison(program, operator, a, k)?,
+        (_, Some(k)) => with_constant(program, operator, a, k)?,
+        (Some(k), _) if operator == Sub => subtracted_from(program, k, b)?,
+        _ => binary(program, operator, a, b)?,
+    };
     perform(builder, rewrite)
 }
 
@@ -89,68 +85,69 @@ fn sum(a: i32, b: i32) -> Option<i32> {
     a.checked_add(b).filter(|&sum| sum != i32::MIN)
 }
 
-/// `operator a`, where `inner` computes `a`.
-fn unary(program: &Program, operator: Operator, a: Value, inner: Op) -> Option<Rewrite> {
+/// `operator a`
+fn unary(program: &Program, operator: Operator, a: Value) -> Option<Rewrite> {
     let range = program.range(a);
-    Some(match (operator, inner) {
+    Some(match (operator, program.applied(a)) {
         (Sign, _) if range.min >= 0 => WithConstant(Ne, a, 0),
         (Abs, _) if range.magnitude() <= 1 => WithConstant(Ne, a, 0),
-        (Abs, Op::Apply(Sub, Value::ZERO, x)) => Of(Abs, x, Value::ZERO),
+        (Abs, Some((Sub, Value::ZERO, x))) => Of(Abs, x, Value::ZERO),
         _ => return None,
     })
 }
 
-/// `a operator k`, where `inner` computes `a`.
-fn with_constant(program: &Program, operator: Operator, a: Value, inner: Op, k: i32) -> Option<Rewrite> {
-    Some(match (operator, k, inner) {
+/// `a operator k`
+fn with_constant(program: &Program, operator: Operator, a: Value, k: i32) -> Option<Rewrite> {
+    Some(match (operator, k, program.applied(a)) {
         (Add | Sub | BitOr | BitXor | Or, 0, _) | (Mul | Div | And, 1, _) => Same(a),
         (Mul | SaturatingMul | Div | Mod | BitAnd | And, 0, _) => Constant(0),
         (Or, 1, _) => Constant(1),
         (Mul | Div, -1, _) => SubtractedFrom(0, a),
         (Sub, _, _) => WithConstant(Add, a, -k),
-        (Add, _, Op::Apply(Add, x, j)) => WithConstant(Add, x, sum(program.constant(j)?, k)?),
-        (Add, _, Op::Apply(Sub, j, x)) => SubtractedFrom(sum(program.constant(j)?, k)?, x),
+        (Add, _, Some((Add, x, j))) => WithConstant(Add, x, sum(program.constant(j)?, k)?),
+        (Add, _, Some((Sub, j, x))) => SubtractedFrom(sum(program.constant(j)?, k)?, x),
         (Max, 0, _) if program.range(a).max <= 1 => WithConstant(Gt, a, 0),
         _ => return None,
     })
 }
 
-/// `k - b`, where `inner` computes `b`.
-fn subtracted_from(program: &Program, k: i32, b: Value, inner: Op) -> Option<Rewrite> {
-    Some(match inner {
+/// `k - b`
+fn subtracted_from(program: &Program, k: i32, b: Value) -> Option<Rewrite> {
+    Some(match program.applied(b) {
         _ if k == 1 && program.range(b).is_boolean() => WithConstant(Eq, b, 0),
-        Op::Apply(Add, x, j) => SubtractedFrom(sum(k, -program.constant(j)?)?, x),
-        Op::Apply(Sub, j, x) => WithConstant(Add, x, sum(k, -program.constant(j)?)?),
+        Some((Add, x, j)) => SubtractedFrom(sum(k, -program.constant(j)?)?, x),
+        Some((Sub, j, x)) => WithConstant(Add, x, sum(k, -program.constant(j)?)?),
         _ => return None,
     })
 }
 
-/// `a operator b`, where `right` computes `b`.
-fn binary(program: &Program, operator: Operator, a: Value, b: Value, right: Op) -> Option<Rewrite> {
-    Some(match (operator, right) {
+/// `a operator b`
+fn binary(program: &Program, operator: Operator, a: Value, b: Value) -> Option<Rewrite> {
+    Some(match (operator, program.applied(b)) {
         (Sub | BitXor | Mod | Ne | Lt | Gt, _) if a == b => Constant(0),
         (Eq | Le | Ge, _) if a == b => Constant(1),
         (Min | Max | BitAnd | BitOr | And | Or, _) if a == b => Same(a),
         (Div, _) if a == b => WithConstant(Ne, a, 0),
-        (Add, Op::Apply(Sub, Value::ZERO, x)) => Of(Sub, a, x),
+        (Add, Some((Sub, Value::ZERO, x))) => Of(Sub, a, x),
         (Mul, _) if program.range(a).is_boolean() && program.range(b).is_boolean() => Of(And, a, b),
         _ => return None,
     })
 }
 
-/// `a` compared with `k`, where `inner` computes `a`.
-fn comparison(program: &Program, operator: Operator, a: Value, inner: Op, k: i32) -> Option<Rewrite> {
+/// `a` compared with `k`
+fn comparison(program: &Program, operator: Operator, a: Value, k: i32) -> Option<Rewrite> {
     let holds_at = |x: i32| operator.apply(x, k, &Ambient::NOWHERE) == 1;
+    let inner = program.applied(a);
     let is_zero_test = k == 0 && matches!(operator, Eq | Ne);
     Some(match inner {
         _ if program.range(a).is_boolean() => match (holds_at(0), holds_at(1), inner) {
             (false, true, _) => Same(a),
-            (true, false, Op::Apply(test, x, y)) if test.is_comparison() => Of(test.negated()?, x, y),
+            (true, false, Some((test, x, y))) if test.is_comparison() => Of(test.negated()?, x, y),
             (true, false, _) if (operator, k) == (Eq, 0) => return None,
             (true, false, _) => WithConstant(Eq, a, 0),
             (always, ..) => Constant(always.into()),
         },
-        Op::Apply(Sign, x, _) => match [-1, 0, 1].map(holds_at) {
+        Some((Sign, x, _)) => match [-1, 0, 1].map(holds_at) {
             [false, true, false] => WithConstant(Eq, x, 0),
             [true, false, true] => WithConstant(Ne, x, 0),
             [true, false, false] => WithConstant(Lt, x, 0),
@@ -159,14 +156,14 @@ fn comparison(program: &Program, operator: Operator, a: Value, inner: Op, k: i32
             [false, true, true] => WithConstant(Ge, x, 0),
             [always, ..] => Constant(always.into()),
         },
-        Op::Apply(Add, x, j) => WithConstant(operator, x, sum(k, -program.constant(j)?)?),
-        Op::Apply(Sub, x, y) if k == 0 => Of(operator, x, y),
-        Op::Apply(Sub, j, x) => WithConstant(operator.mirrored()?, x, sum(program.constant(j)?, -k)?),
-        Op::Apply(Abs | Wrap, x, _) if is_zero_test => WithConstant(operator, x, 0),
-        Op::Apply(Max, x, Value::ZERO) | Op::Apply(Sqr, x, _) if is_zero_test => {
+        Some((Add, x, j)) => WithConstant(operator, x, sum(k, -program.constant(j)?)?),
+        Some((Sub, x, y)) if k == 0 => Of(operator, x, y),
+        Some((Sub, j, x)) => WithConstant(operator.mirrored()?, x, sum(program.constant(j)?, -k)?),
+        Some((Abs | Wrap, x, _)) if is_zero_test => WithConstant(operator, x, 0),
+        Some((Max, x, Value::ZERO)) | Some((Sqr, x, _)) if is_zero_test => {
             WithConstant(if operator == Ne { Gt } else { Le }, x, 0)
         }
-        Op::Apply(Mul | SaturatingMul, x, y) if is_zero_test => {
+        Some((Mul | SaturatingMul, x, y)) if is_zero_test => {
             Joined(if operator == Ne { And } else { Or }, operator, x, y)
         }
         _ => return None,

@@ -9,13 +9,14 @@ use crate::layout::SLOTS;
 use crate::{Cell, CellSet};
 
 pub(super) struct Forwarding {
-    notes: Vec<(Value, Arm)>,
+    notes: [(Value, Arm); SLOTS],
     noted: CellSet,
 }
 
 impl Forwarding {
+    #[inline(always)]
     pub(super) fn new() -> Forwarding {
-        Forwarding { notes: vec![(Value::ZERO, Arm::TOP); SLOTS], noted: CellSet::EMPTY }
+        Forwarding { notes: [(Value::ZERO, Arm::TOP); _], noted: CellSet::EMPTY }
     }
 
     #[inline]

@@ -4,49 +4,47 @@
 //! genome can make a look-up slow.
 
 use super::builder::Scopes;
-use crate::ir::{Arm, Operator, Value};
+use crate::arithmetic::MIX_STEP;
+use crate::ir::{Arm, Operator, Program, Value};
 
-const MOST_ENTRIES: usize = 2048;
-
-#[derive(Clone, Copy)]
-struct Entry {
-    expression: (Operator, Value, Value),
-    result: Value,
-    arm: Arm,
-}
+const HASH_BITS: u32 = 9;
 
 pub(super) struct Numbering {
-    entries: Vec<Option<Entry>>,
+    /// Each result with the arm that computes it. A constant marks an entry that is not in use.
+    entries: [(Value, Arm); 1 << HASH_BITS],
 }
 
 impl Numbering {
-    pub(super) fn new(tokens: usize) -> Numbering {
-        Numbering { entries: vec![None; tokens.next_power_of_two().clamp(64, MOST_ENTRIES)] }
+    pub(super) fn new() -> Numbering {
+        Numbering { entries: [(Value::ZERO, Arm::TOP); _] }
     }
 
-    /// The earlier result of this expression. If there is none, the caller must define `next` as its result.
-    #[inline]
+    /// The earlier result of this expression. If there is none, it must be the program's next instruction.
+    #[inline(always)]
     pub(super) fn find_or_note(
         &mut self,
-        operator: Operator,
-        a: Value,
-        b: Value,
-        next: Value,
+        expression: Expression,
+        program: &Program,
         scopes: &Scopes,
     ) -> Option<Value> {
-        let expression = match operator.mirrored() {
-            Some(mirrored) if a.bits() > b.bits() => (mirrored, b, a),
-            _ => (operator, a, b),
-        };
-        let key = (u64::from(expression.1.bits()) << 40) ^ (u64::from(expression.2.bits()) << 8);
-        let hash = (key ^ expression.0 as u64).wrapping_mul(crate::arithmetic::MIX_STEP) >> 52;
-        let index = hash as usize & (self.entries.len() - 1);
-        match &mut self.entries[index] {
-            Some(entry) if entry.expression == expression && scopes.is_open(entry.arm) => Some(entry.result),
-            entry => {
-                *entry = Some(Entry { expression, result: next, arm: scopes.current });
-                None
-            }
+        let (operator, a, b) = canonical(expression);
+        let key = (u64::from(a.bits()) << 40) ^ (u64::from(b.bits()) << 8) ^ operator as u64;
+        let entry = &mut self.entries[(key.wrapping_mul(MIX_STEP) >> (u64::BITS - HASH_BITS)) as usize];
+        if program.applied(entry.0).map(canonical) == Some((operator, a, b)) && scopes.is_open(entry.1) {
+            return Some(entry.0);
         }
+        *entry = (program.next_value(), scopes.current);
+        None
+    }
+}
+
+type Expression = (Operator, Value, Value);
+
+/// The same for an expression and its mirror image.
+#[inline(always)]
+fn canonical((operator, a, b): Expression) -> Expression {
+    match operator.mirrored() {
+        Some(mirrored) if a.bits() > b.bits() => (mirrored, b, a),
+        _ => (operator, a, b),
     }
 }

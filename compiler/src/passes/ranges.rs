@@ -15,7 +15,7 @@ pub(super) enum Narrowed {
     WrappedSum,
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn narrow(operator: Operator, a: Range, b: Range) -> Narrowed {
     let are_small = || a.magnitude().max(b.magnitude()) <= EXACT_IN_SINGLE;
     let sum_fits = || a.magnitude().checked_add(b.magnitude()).is_some();
@@ -40,7 +40,7 @@ pub(super) fn narrow(operator: Operator, a: Range, b: Range) -> Narrowed {
 }
 
 /// Holds every result that the operator gives for operands in these ranges.
-#[inline]
+#[inline(always)]
 pub(super) fn result(operator: Operator, a: Range, b: Range) -> Range {
     let wide = |range: Range| (i64::from(range.min), i64::from(range.max));
     let ((a_min, a_max), (b_min, b_max)) = (wide(a), wide(b));
