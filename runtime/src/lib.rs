@@ -23,6 +23,8 @@ mod interpreter;
 mod memory;
 mod native;
 mod outcome;
+#[expect(unsafe_code, reason = "stable Rust has no safe prefetch")]
+mod prefetch;
 mod reference;
 #[expect(unsafe_code, reason = "it enters both kinds of code")]
 mod runner;
@@ -39,8 +41,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use darwinjit_compiler::unstable::arithmetic::mix;
 pub use engine::{Engine, ParseEngineError};
 pub use genome::{Genome, GenomeId};
-pub use memory::{Memory, prefetch};
+pub use memory::Memory;
 pub use outcome::{Outcome, Prices};
+#[doc(hidden)]
+pub use prefetch::prefetch;
 pub use reference::run_reference;
 pub use runner::Runner;
 pub use runtime::{Runtime, RuntimeError};

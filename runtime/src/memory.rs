@@ -8,6 +8,7 @@ use darwinjit_compiler::unstable::arithmetic::CELL_LIMIT;
 use darwinjit_compiler::unstable::layout::{FREE_SLOTS, NAMED_SLOTS, POINTER_SLOTS};
 
 use crate::Genome;
+use crate::prefetch::prefetch;
 
 /// The cells that share a cache line.
 pub(crate) const LINE_SLOTS: usize = 32;
@@ -56,13 +57,28 @@ impl Memory {
     /// Writes a cell, limiting the value to the range of a cell.
     #[inline]
     pub fn set(&mut self, cell: Cell, value: i16) {
-        let value = value.clamp(-CELL_LIMIT as i16, CELL_LIMIT as i16);
+        self.put(cell, value.clamp(-CELL_LIMIT as i16, CELL_LIMIT as i16));
+    }
+
+    #[inline(always)]
+    fn put(&mut self, cell: Cell, value: i16) {
         match cell.slot() {
             // SAFETY: as in `get`.
             slot @ ..NAMED_SLOTS => unsafe { *std::ptr::from_mut(self).cast::<i16>().add(slot) = value },
             _ if value == 0 && self.free.0.is_none() => {}
             slot => self.free_bank_mut().0[slot - NAMED_SLOTS] = value,
         }
+    }
+
+    /// Writes the nearest whole number, halves to even, limited to the range of a cell.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn set_rounded(&mut self, cell: Cell, value: f64) {
+        /// Adding 1.5 · 2⁵² leaves the rounded value in the low bits.
+        const ROUNDER: f64 = 6_755_399_441_055_744.0;
+        const LIMIT: f64 = CELL_LIMIT as f64;
+        let value = if value > -LIMIT { value } else { -LIMIT };
+        self.put(cell, (if value < LIMIT { value } else { LIMIT } + ROUNDER).to_bits() as i16);
     }
 
     /// Sets a cell to 0.
@@ -136,23 +152,6 @@ impl Memory {
         }
         self.free.0.get_or_insert_with(allocate)
     }
-}
-
-/// Starts to fetch the cache line at an address, which need not be valid.
-#[doc(hidden)]
-#[inline(always)]
-pub fn prefetch<T>(line: *const T) {
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
-    // SAFETY: SSE is enabled, and a prefetch is a hint that accesses nothing.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch(line.cast(), std::arch::x86_64::_MM_HINT_T0);
-    }
-    #[cfg(target_arch = "aarch64")]
-    // SAFETY: a prefetch is a hint that accesses nothing.
-    unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) line, options(nostack, readonly, preserves_flags));
-    }
-    let _ = line;
 }
 
 impl Default for Memory {

@@ -15,7 +15,7 @@ use crate::shots::Shot;
 
 /// A regrouping is due after so many cycles, or once one slot in so many is empty or out of order.
 const REGROUPING_INTERVAL: u64 = 128;
-const TOLERATED_DISORDER: usize = 8;
+const TOLERATED_DISORDER: usize = 3;
 const SAMPLES_PER_SHARD: usize = 64;
 
 pub(crate) struct Population {
@@ -44,11 +44,17 @@ fn place(position: Vec2, id: BotId, field: Vec2) -> u64 {
     u64::from(spread(position.x) | spread(position.y) << 1) << 32 | id.0 & u64::from(u32::MAX)
 }
 
-/// Enough shards to keep every thread busy, and none so small that handing it over costs more than its work.
+/// Enough shards to keep every thread busy and each within a core's cache, and none so small that handing it over costs more than its work.
 fn shards_for(bots: usize) -> usize {
     let threads = rayon::current_num_threads();
-    let wanted = if threads == 1 { 1 } else { (bots / 128).min((4 * threads).max((bots / 1024).min(64))) };
+    let for_threads = if threads == 1 { 1 } else { (bots / 128).min(4 * threads) };
+    let wanted = for_threads.max((bots / 1024).min(128));
     wanted.max(bots / (Slot::MAX_INDEX / 64) + 1).min(Slot::MAX_SHARDS)
+}
+
+/// The slots that a shard of so many bots will have by the next regrouping.
+fn with_room(bots: usize) -> usize {
+    bots + bots / TOLERATED_DISORDER
 }
 
 impl Population {
@@ -69,6 +75,7 @@ impl Population {
         let start = |shard: usize| shard * count / shards;
         let mut bots = Sharded::<Bot>::default();
         fan_out(bots.shards(shards), |shard, bots| {
+            bots.reserve_exact(with_room(start(shard + 1) - start(shard)));
             let numbers = order[start(shard)..start(shard + 1)].iter().enumerate();
             bots.extend(
                 numbers.map(|(index, &(_, number))| Bot { slot: Slot::new(shard, index), ..make(number) }),
@@ -111,7 +118,17 @@ impl Population {
     }
 
     fn regroup(&mut self, shots: &mut Sharded<Shot>, field: Vec2) {
-        let (before, shards) = (self.bots.count(), shards_for(self.existing));
+        // Borders that still part the bots fairly stay, and with them most bots.
+        let (before, wanted) = (self.bots.count(), shards_for(self.existing));
+        let (slots, largest) = (self.bots.total(), self.bots.iter().map(Vec::len).max().unwrap_or(0));
+        if 4 * before.abs_diff(wanted) > wanted || 2 * largest * before > 3 * slots {
+            self.draw_borders(wanted, field);
+        }
+        self.move_bots(shots, field);
+        (self.ordered, self.staleness) = (self.existing, 0);
+    }
+
+    fn draw_borders(&mut self, shards: usize, field: Vec2) {
         let place = |bot: &Bot| place(bot.position, bot.id, field);
         let stride = (self.existing / (shards * SAMPLES_PER_SHARD)).max(1);
         let sampled = self.bots.all().par_iter().flat_map_iter(|bots| bots.iter().step_by(stride));
@@ -120,7 +137,11 @@ impl Population {
         self.borders = (1..shards)
             .map(|shard| samples.get(shard * samples.len() / shards).copied().unwrap_or(0))
             .collect();
+    }
 
+    fn move_bots(&mut self, shots: &mut Sharded<Shot>, field: Vec2) {
+        let (before, shards) = (self.bots.count(), self.borders.len() + 1);
+        let place = |bot: &Bot| place(bot.position, bot.id, field);
         let (mut migrants, mut moves) = (Post::<Bot>::default(), Sharded::<AtomicU32>::default());
         let borders = &self.borders;
         fan_out(
@@ -140,10 +161,12 @@ impl Population {
             },
         );
         fan_out((self.bots.shards(shards), migrants.deliver(shards)), |shard, (bots, arrivals)| {
-            bots.extend(arrivals.into_iter().flatten());
-            if bots.capacity() > 4 * bots.len() {
-                bots.shrink_to_fit();
+            let count = bots.len() + arrivals.iter().map(Vec::len).sum::<usize>();
+            if bots.capacity() < count || bots.capacity() > 2 * with_room(count) {
+                bots.shrink_to(with_room(count));
+                bots.reserve_exact(with_room(count) - bots.len());
             }
+            bots.extend(arrivals.into_iter().flatten());
             bots.sort_by_cached_key(place);
             for (index, bot) in bots.iter_mut().enumerate() {
                 let old = std::mem::replace(&mut bot.slot, Slot::new(shard, index));
@@ -173,6 +196,5 @@ impl Population {
                 }
             },
         );
-        (self.ordered, self.staleness) = (self.existing, 0);
     }
 }

@@ -6,7 +6,7 @@
 //! - `population`, `corpses` or `shots`.
 //!
 //! A value is exact, or an inclusive range `[low, high]`. With `seeds`, it is the mean over seeds 1 to that number.
-//! The expected values in `conformance/` were recorded from the C++ port of DarwinBots 2.48.
+//! Most expected values in `conformance/` were recorded from the C++ port of DarwinBots 2.48.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -42,11 +42,14 @@ pub(crate) const SEEN: u32 = CORE | SUBSTANCES | TRAITS | STATUS | TOUCH | GAZE;
 
 #[inline(always)]
 pub(crate) fn fetch<const LINES: u32>(bot: *const Bot) {
-    for line in 0..size_of::<Bot>() / 64 {
-        if LINES >> line & 1 == 1 {
-            prefetch(bot.cast::<[u8; 64]>().wrapping_add(line));
-        }
+    macro_rules! unrolled {
+        ($($line:literal)*) => {$(
+            if const { LINES >> $line & 1 == 1 } {
+                prefetch(bot.cast::<[u8; 64]>().wrapping_add($line));
+            }
+        )*};
     }
+    unrolled!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
 }
 
 /// Fetches for the bot that a pass in order of slots reaches a little after this one.

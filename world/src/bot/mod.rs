@@ -15,7 +15,7 @@ pub(crate) use self::switches::Switches;
 use crate::body::Affliction;
 use crate::cells::{self, Cells};
 use crate::genetics::Heredity;
-use crate::math::{Vec2, count_to_cell, to_cell};
+use crate::math::{Vec2, count_to_cell};
 use crate::parallel::Slot;
 use crate::reproduction::Request;
 use crate::scenario::settings::Physics;
@@ -267,15 +267,14 @@ impl Bot {
     /// Shows an amount in a cell, rounded.
     #[inline(always)]
     pub fn report(&mut self, cell: Cell, amount: f64) {
-        self.set(cell, to_cell(amount));
+        self.memory.set_rounded(cell, amount);
     }
 
     /// Shows an amount in one cell and its negative in another.
     #[inline(always)]
     pub fn report_both_ways(&mut self, [cell, opposite]: [Cell; 2], amount: f64) {
-        let value = to_cell(amount);
-        self.set(cell, value);
-        self.set(opposite, -value);
+        self.report(cell, amount);
+        self.report(opposite, -amount);
     }
 
     /// Writes any cell, senses included.

@@ -10,6 +10,12 @@ use super::{Heredity, Operator, Rates, edits};
 use crate::cycle::Cycle;
 use crate::math::{max, round};
 use crate::random::Dice;
+use crate::scenario::settings::Mutation;
+
+/// Whether the operators run on a child at all.
+pub(crate) fn has_pass(heredity: &Heredity, eager: bool, rules: &Mutation) -> bool {
+    rules.enabled && (heredity.rates.enabled || (eager && !rules.drift))
+}
 
 /// Turns a copy of the parent's heredity into the child's. `mixed` is the outcome of a crossover, and `eager` is
 /// for `.mrepro`. Gives the child's DNA unless it is the parent's, and whether it inherits memory.
@@ -24,16 +30,16 @@ pub(crate) fn mutate_at_birth(
     let rules = &cycle.settings.mutation;
     let mut child =
         Embryo { tokens: mixed.map_or(Cow::Borrowed(parent.tokens()), Cow::Owned), rise: 0, cycle, dice };
-    match (rules.enabled, heredity.rates.enabled, rules.drift) {
-        (true, true, true) => {
+    match (has_pass(heredity, eager, rules), rules.drift) {
+        (false, _) => {}
+        (true, false) if eager => child.pass(&heredity.rates.hastened()),
+        (true, false) => child.pass(&heredity.rates),
+        (true, true) => {
             for _ in 0..if eager { child.dice.between(2, 4) } else { 1 } {
                 Arc::make_mut(&mut heredity.rates).drift(false, rules, child.dice);
                 child.pass(&heredity.rates);
             }
         }
-        (true, _, false) if eager => child.pass(&heredity.rates.hastened()),
-        (true, true, false) => child.pass(&heredity.rates),
-        _ => {}
     }
     let Embryo { tokens, rise, .. } = child;
 

@@ -8,7 +8,7 @@ mod rates;
 use std::f64::consts::PI;
 use std::sync::Arc;
 
-pub(crate) use self::birth::mutate_at_birth;
+pub(crate) use self::birth::{has_pass, mutate_at_birth};
 pub(crate) use self::life::mutate_in_life;
 pub(crate) use self::rates::{Operator, Rates};
 use crate::math::CAP;
@@ -64,7 +64,6 @@ impl Heredity {
         let percent = rules.speciation_percent;
         percent > 0
             && rules.enabled
-            && self.rates.enabled
             && f64::from(self.mutations).min(CAP) > f64::from(dna_length) * f64::from(percent) / 100.0
     }
 }

@@ -14,6 +14,8 @@ use super::{Post, Sharded, Slot, fan_out};
 
 /// With fewer links than this, sorting them into groups costs more than it saves.
 const WORTH_SHARING: usize = 48;
+/// How many links ahead of its work a task fetches.
+const AHEAD: usize = 3;
 
 /// Two bots that a rule may change together.
 #[derive(Clone, Copy, Debug)]
@@ -34,11 +36,12 @@ pub(crate) struct Groups {
 }
 
 impl Groups {
-    /// Calls `rule` on every link.
+    /// Calls `rule` on every link, and `fetch` on its two items a little before.
     pub fn run<T: Send>(
         &mut self,
         items: &mut Sharded<T>,
         links: &Sharded<Link>,
+        fetch: fn(*const T),
         rule: impl Fn(&mut Members<'_, T>, &Link) + Sync,
     ) {
         let (count, total) = (items.count(), links.total());
@@ -57,7 +60,13 @@ impl Groups {
         let work_off = |queue: &mut Vec<Link>, owner| {
             queue.sort_unstable_by_key(|link| link.order);
             let mut members = Members { shards, owner, items: PhantomData };
-            queue.drain(..).for_each(|link| rule(&mut members, &link));
+            for (place, link) in queue.iter().enumerate() {
+                for slot in queue.get(place + AHEAD).into_iter().flat_map(|later| [later.from, later.to]) {
+                    fetch(shards[slot.shard()].start.cast::<T>().wrapping_add(slot.index()));
+                }
+                rule(&mut members, link);
+            }
+            queue.clear();
         };
 
         let queues = queues.shards(count);
@@ -211,10 +220,15 @@ mod tests {
                     links.shards(8)[n as usize % 8].push(Link { order: (n, 0), from, to });
                 }
             }
-            groups.run(&mut items, &links, |members, link| {
-                let (a, b) = members.pair(link.from, link.to);
-                (*a, *b) = rule(*a, *b);
-            });
+            groups.run(
+                &mut items,
+                &links,
+                |_| (),
+                |members, link| {
+                    let (a, b) = members.pair(link.from, link.to);
+                    (*a, *b) = rule(*a, *b);
+                },
+            );
             assert!(items.items().eq(expected.items()));
         }
     }

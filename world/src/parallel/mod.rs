@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 pub(crate) use self::groups::{Groups, Link, Members};
 pub(crate) use self::post::{Outbox, Post};
-pub(crate) use self::sharded::{PerShard, Sharded, Slot};
+pub(crate) use self::sharded::{Apart, PerShard, Sharded, Slot};
 
 thread_local! {
     /// While a step is being timed: how long this thread has been inside `fan_out`.

@@ -27,6 +27,10 @@ impl<T> Post<T> {
         self.0.iter().all(|outbox| outbox.sent == 0)
     }
 
+    pub fn count(&self, receiver: usize) -> usize {
+        self.0.iter().map(|outbox| outbox.boxes[receiver].len()).sum()
+    }
+
     /// What was sent to one receiver, in an order on which nothing may depend.
     pub fn inbox(&self, receiver: usize) -> impl Iterator<Item = &T> {
         self.0.iter().filter(|outbox| outbox.sent > 0).flat_map(move |outbox| &outbox.boxes[receiver])

@@ -95,7 +95,10 @@ impl Actions {
                     if spies || bot.get(Cell::TIE) != 0 || cycle.method == Method::Plain {
                         onlookers.push(bot.slot);
                     }
-                    if speciates && bot.heredity.has_diverged(bot.dna_length, rules) {
+                    if speciates
+                        && bot.heredity.rates.enabled
+                        && bot.heredity.has_diverged(bot.dna_length, rules)
+                    {
                         diverged.push(bot.slot);
                     }
                 }

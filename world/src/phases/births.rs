@@ -5,6 +5,7 @@ use darwinjit_runtime::mix;
 use super::in_id_order;
 use crate::bot::{Bot, BotId};
 use crate::cycle::Cycle;
+use crate::genetics;
 use crate::math::{Vec2, max};
 use crate::parallel::{PerShard, Sharded, Slot, fan_out};
 use crate::plants::Tally;
@@ -62,6 +63,7 @@ impl Births {
             for (attempt, id) in accepted.drain(..) {
                 let slot = Slot::new(shard, bots.len());
                 let parent = &mut bots[attempt.slot.index()];
+                let mutates = genetics::has_pass(&parent.heredity, attempt.request.is_eager(parent), rules);
                 tally.0 -= Tally::cover(parent);
                 let child = reproduction::give_birth(
                     parent,
@@ -73,7 +75,8 @@ impl Births {
                 tally.0 += Tally::cover(parent);
                 tally.0 += Tally::cover(&child);
                 diverged.extend(
-                    (speciates && child.heredity.has_diverged(child.dna_length, rules)).then_some(slot),
+                    (speciates && mutates && child.heredity.has_diverged(child.dna_length, rules))
+                        .then_some(slot),
                 );
                 bots.push(child);
             }

@@ -25,10 +25,15 @@ impl Collisions {
         }
         let elasticity = cycle.settings.physics.elasticity;
         let share = parting_share(elasticity);
-        self.groups.run(bots, &self.contacts, |members, link| {
-            let (a, b) = members.pair(link.from, link.to);
-            collide(a, b, elasticity, share);
-        });
+        self.groups.run(
+            bots,
+            &self.contacts,
+            lines::fetch::<{ lines::CORE | lines::HEREDITY | lines::TOUCH }>,
+            |members, link| {
+                let (a, b) = members.pair(link.from, link.to);
+                collide(a, b, elasticity, share);
+            },
+        );
 
         let all = &*bots;
         fan_out(
@@ -66,10 +71,10 @@ impl Collisions {
 
 /// Every pair that overlaps, with the lower id first.
 pub(crate) fn find_contacts(bots: &Sharded<Bot>, bodies: &Grid, contacts: &mut Sharded<Link>) {
-    fan_out(contacts.shards(bodies.parts()), |part, contacts| {
+    fan_out(contacts.shards(bots.count()), |part, contacts| {
         contacts.clear();
         // Two loops, so that the bots are on their way before the second one needs them.
-        sifting!(bodies, sieve => sieve.pairs(part, |from, to| {
+        sifting!(bodies, sieve => sieve.pairs(part, bots.count(), |from, to| {
             [from, to].into_iter().for_each(|slot| lines::fetch::<{ lines::PLACE }>(&bots[slot]));
             contacts.push(Link { order: (0, 0), from, to });
         }));

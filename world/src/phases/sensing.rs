@@ -63,7 +63,7 @@ impl Sensing {
 
     /// Carries out the attempts that [`look`](Self::look) has chosen.
     pub fn make_ties(&mut self, bots: &mut Sharded<Bot>, scene: &Scene, cycle: &Cycle) {
-        self.groups.run(bots, &self.attempts, |members, link| {
+        self.groups.run(bots, &self.attempts, lines::fetch::<{ lines::ACTING }>, |members, link| {
             let (maker, target) = members.pair(link.from, link.to);
             ties::attempt(maker, target, cycle, &Observer::new(scene, cycle.settings, cycle.method));
         });

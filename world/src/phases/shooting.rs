@@ -1,5 +1,6 @@
 //! The shots phase: all hits are found first, and then applied victim by victim. Returned shots get a second round.
 
+use darwinjit_runtime::prefetch;
 use fearless_simd::Simd;
 
 use crate::bot::{Bot, lines};
@@ -10,6 +11,9 @@ use crate::random::Purpose;
 use crate::scenery::Obstacle;
 use crate::shots::{Kind, Shot, first_hit, strike};
 use crate::space::{Grid, Sieve, sifting};
+
+/// So many shots find their candidates, which are then on their way from memory when the shots test them.
+const VOLLEY: usize = 48;
 
 struct Hit {
     victim: Slot,
@@ -107,20 +111,42 @@ impl Course<'_> {
         sifting!(self.targets, sieve => self.fly_with(sieve, shots, hits))
     }
 
-    /// A shot that ends leaves its place to the last one, so the others need not move up.
+    /// Goes from the last shot to the first, so that one that ends can leave its place to the last.
     #[inline(always)]
     fn fly_with<S: Simd>(&self, sieve: Sieve<S>, shots: &mut Vec<Shot>, hits: &mut Outbox<Hit>) -> Tally {
-        let mut energy = Tally::default();
-        for index in (0..shots.len()).rev() {
-            let shot = &mut shots[index];
-            if matches!(shot.kind, Kind::Energy) {
-                energy += Tally::energy(shot.value);
+        let (mut energy, mut candidates) = (Tally::default(), Vec::with_capacity(2 * VOLLEY));
+        for first in (0..shots.len()).step_by(VOLLEY).rev() {
+            let volley = first..shots.len().min(first + VOLLEY);
+            let mut starts = [0; VOLLEY + 1];
+            candidates.clear();
+            for (shot, end) in shots[volley.clone()].iter_mut().zip(&mut starts[1..]) {
+                shot.meet_edges(self.cycle);
+                sieve.along(
+                    shot.position,
+                    shot.velocity,
+                    #[inline(always)]
+                    |slot| {
+                        if slot != shot.owner_slot {
+                            lines::fetch::<{ lines::PLACE | lines::FOOD }>(&self.bots[slot]);
+                            candidates.push(slot);
+                        }
+                    },
+                );
+                *end = candidates.len();
             }
-            shot.meet_edges(self.cycle);
-            if let Some((victim, time)) = first_hit(shot, self.bots, sieve) {
-                hits.send(victim.shard(), Hit { victim, time, shot: shots.swap_remove(index) });
-            } else if !shot.advance(self.obstacles, self.cycle) {
-                shots.swap_remove(index);
+            for index in volley.rev() {
+                let shot = &mut shots[index];
+                prefetch(std::ptr::from_ref(shot).wrapping_sub(VOLLEY));
+                if matches!(shot.kind, Kind::Energy) {
+                    energy += Tally::energy(shot.value);
+                }
+                if let Some((victim, time)) =
+                    first_hit(shot, self.bots, &candidates[starts[index - first]..starts[index - first + 1]])
+                {
+                    hits.send(victim.shard(), Hit { victim, time, shot: shots.swap_remove(index) });
+                } else if !shot.advance(self.obstacles, self.cycle) {
+                    shots.swap_remove(index);
+                }
             }
         }
         energy

@@ -93,11 +93,16 @@ impl Tethers {
             }
         });
         // A bot's first link stands for its turn; the others only bring its partners into the group.
-        self.groups.run(bots, &self.links, |members, link| {
-            if link.order.1 == 0 {
-                ties::command_together(members, link.from, cycle);
-            }
-        });
+        self.groups.run(
+            bots,
+            &self.links,
+            lines::fetch::<{ lines::ACTING | lines::EYES | lines::TIE_SENSES }>,
+            |members, link| {
+                if link.order.1 == 0 {
+                    ties::command_together(members, link.from, cycle);
+                }
+            },
+        );
     }
 
     /// The rest of the movement phase. Lists the giants.

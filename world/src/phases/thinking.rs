@@ -1,6 +1,6 @@
 //! The DNA and forgetting phases.
 
-use darwinjit_runtime::{Surroundings, draws};
+use darwinjit_runtime::{Surroundings, draws, prefetch};
 
 use crate::bot::{Bot, lines};
 use crate::cycle::Cycle;
@@ -55,11 +55,13 @@ impl Thinking {
                     }
                     if bot.is_active() {
                         observer.prepare(bot);
+                        prefetch(bot.genome.dna());
                         queue.push(bot.interests.group, index);
                     }
                 }
                 for bot in lines::stream::<{ lines::EYES | lines::DESCRIPTION }>(block) {
                     lines::fetch::<{ lines::COMMANDS | lines::STATUS | lines::TOUCH }>(bot);
+                    bot.genome.prefetch();
                     if !cycle.verifies(bot.id) {
                         observer.fill_for_dna(bot);
                     }

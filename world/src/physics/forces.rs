@@ -87,9 +87,17 @@ fn rub(bot: &mut Bot, physics: &Physics) {
     if friction == 0.0 {
         return;
     }
-    bot.spin *= max(1.0 - friction * (1.0 / 48.0), 0.0);
+    damp_spin(bot, friction * (1.0 / 48.0));
     let speed = max(bot.velocity.length(), REST);
     bot.velocity = bot.velocity * (max(speed - friction, 0.0) / speed);
+}
+
+#[inline(always)]
+fn damp_spin(bot: &mut Bot, loss: f64) {
+    /// A slower spin stops, as it would otherwise dwindle for ever.
+    const SLOWEST: f64 = 1e-7;
+    let spin = bot.spin * max(1.0 - loss, 0.0);
+    bot.spin = if spin.abs() < SLOWEST { 0.0 } else { spin };
 }
 
 fn drag(bot: &mut Bot, physics: &Physics) {
@@ -97,7 +105,7 @@ fn drag(bot: &mut Bot, physics: &Physics) {
     if speed < REST {
         return;
     }
-    bot.spin *= max(1.0 - 1e6 * physics.density, 0.0);
+    damp_spin(bot, 1e6 * physics.density);
     if physics.viscosity != 0.0 {
         let coefficient = drag_coefficient(2.0 * bot.radius * speed * physics.density / physics.viscosity);
         let loss = 0.5 * coefficient * physics.density * speed * speed * PI * bot.radius * bot.radius;

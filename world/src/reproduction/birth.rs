@@ -34,7 +34,7 @@ pub(crate) fn give_birth(
         .filter(|sperm| *sperm != parent.genome)
         .map(|sperm| crossover::mix(parent.genome.dna(), sperm.dna(), &mut dice));
     let mut heredity = parent.heredity.clone();
-    let eager = !request.sexual && parent.get(Cell::MREPRO) > 0;
+    let eager = request.is_eager(parent);
     let (dna, inherits_memory) =
         genetics::mutate_at_birth(&mut heredity, parent.genome.dna(), mixed, eager, cycle, &mut dice);
     let genome = dna.map_or_else(|| parent.genome.clone(), |dna| cycle.runtime.intern(dna));

@@ -27,6 +27,11 @@ pub(crate) struct Request {
 }
 
 impl Request {
+    /// Whether the child mutates far more, which `.mrepro` decides at the birth.
+    pub fn is_eager(self, parent: &Bot) -> bool {
+        !self.sexual && parent.get(Cell::MREPRO) > 0
+    }
+
     fn share(self) -> f64 {
         f64::from(self.percent) / 100.0
     }

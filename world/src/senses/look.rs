@@ -203,7 +203,7 @@ impl<'a> Observer<'a> {
     /// Starts to fetch what [`fill_for_dna`](Self::fill_for_dna) will need.
     #[inline(always)]
     pub fn prepare(&self, bot: &Bot) {
-        if bot.look.pending & bot.interests.parts != 0 {
+        if bot.look.pending != 0 {
             self.scene.portraits[bot.look.seat].prefetch();
         }
     }

@@ -14,7 +14,10 @@ const UPWARDS: (f64, f64) = (1.39, 1.75);
 pub(super) fn position_cells(point: Vec2, field: Vec2) -> [i16; 2] {
     let cell = |value: f64, side: f64| {
         let scaled = if side > CAP { value / (side / CAP) } else { value };
-        whole(scaled).rem_euclid(CAP as i64) as i16
+        match whole(scaled) {
+            inside @ 0..32000 => inside as i16,
+            outside => outside.rem_euclid(32000) as i16,
+        }
     };
     [cell(point.x, field.x), cell(point.y, field.y)]
 }

@@ -1,14 +1,11 @@
 //! A shot on its way: edges, the bot that it meets, obstacles and age.
 
-use fearless_simd::Simd;
-
 use super::{Kind, Shot};
 use crate::bot::Bot;
 use crate::cycle::Cycle;
 use crate::math::{Axis, Vec2};
 use crate::parallel::{Sharded, Slot};
 use crate::scenery::Obstacle;
-use crate::space::Sieve;
 
 /// Where a bot counts as standing when the coming step begins.
 #[inline]
@@ -22,24 +19,17 @@ pub(crate) fn sweep(bot: &Bot) -> (Vec2, f64) {
     (start_of(bot) + bot.drift * 0.5, bot.radius + bot.drift.length() * 0.5)
 }
 
-/// The bot that a shot meets first in the coming step, and when, from 0 to 1. The grid holds each bot's [`sweep`].
+/// The candidate that a shot meets first in the coming step, and when, from 0 to 1.
 #[inline(always)]
-pub(crate) fn first_hit<S: Simd>(shot: &Shot, bots: &Sharded<Bot>, sweeps: Sieve<S>) -> Option<(Slot, f64)> {
+pub(crate) fn first_hit(shot: &Shot, bots: &Sharded<Bot>, candidates: &[Slot]) -> Option<(Slot, f64)> {
     let mut first: Option<(&Bot, f64)> = None;
-    sweeps.near(
-        shot.position + shot.velocity * 0.5,
-        shot.velocity.length() * 0.5,
-        #[inline(always)]
-        |slot| {
-            let bot = &bots[slot];
-            if slot != shot.owner_slot
-                && let Some(time) = shot.meets(bot)
-                && first.is_none_or(|(other, earliest)| (time, bot.id) < (earliest, other.id))
-            {
-                first = Some((bot, time));
-            }
-        },
-    );
+    for bot in candidates.iter().map(|&slot| &bots[slot]) {
+        if let Some(time) = shot.meets(bot)
+            && first.is_none_or(|(other, earliest)| (time, bot.id) < (earliest, other.id))
+        {
+            first = Some((bot, time));
+        }
+    }
     first.map(|(bot, time)| (bot.slot, time))
 }
 

@@ -6,9 +6,11 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::lanes::{Lanes, WIDEST};
 use crate::math::{Rect, Vec2, within};
-use crate::parallel::{Outbox, PerShard, Post, Slot, fan_out};
+use crate::parallel::{Apart, Outbox, Post, Slot, fan_out};
 
 /// A larger disc is kept in a list that every search goes through, so that it does not widen every window.
 const OVERSIZED: f32 = 1024.0;
@@ -38,17 +40,16 @@ impl Disc {
 #[derive(Clone, Copy)]
 struct Arrival {
     disc: Disc,
-    /// Counted within its band.
+
     cell: u32,
     slot: Slot,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Layout {
-    rows_per_unit: f32,
-    columns_per_unit: f32,
-    last_row: f32,
-    last_column: f32,
+    /// These two hold the values for columns and for rows, twice.
+    cells_per_unit: [f32; 4],
+    last: [f32; 4],
     columns: usize,
     /// Rows are kept modulo this plus one.
     row_mask: usize,
@@ -67,11 +68,10 @@ impl Layout {
         let rows = field_rows.min(row_mask + 1);
         let columns = (4.0 * field.x / height).min(most_cells / rows as f64).ceil() as usize;
         let band_shift = rows.div_ceil(shards).next_power_of_two().ilog2();
+        let twice = |across: f64, down: f64| [across, down, across, down].map(|value| value as f32);
         Self {
-            rows_per_unit: (1.0 / height) as f32,
-            columns_per_unit: (columns as f64 / field.x) as f32,
-            last_row: (field_rows - 1) as f32,
-            last_column: (columns - 1) as f32,
+            cells_per_unit: twice(columns as f64 / field.x, 1.0 / height),
+            last: twice((columns - 1) as f64, (field_rows - 1) as f64),
             columns,
             row_mask,
             band_shift,
@@ -79,70 +79,57 @@ impl Layout {
         }
     }
 
+    /// The column and the row of a point, and those of another. Neither falls as its coordinate rises.
     #[inline(always)]
-    fn row(&self, y: f32) -> usize {
-        index(y * self.rows_per_unit, self.last_row)
+    fn cells(&self, corners: [f32; 4]) -> [usize; 4] {
+        /// Adding this rounds to a whole number, which then stands in the low bits.
+        const ROUNDER: f32 = 8_388_608.0;
+        let mut cells = [0; 4];
+        for index in 0..4 {
+            let position = corners[index] * self.cells_per_unit[index] - 0.5;
+            let position = if position > 0.0 { position } else { 0.0 };
+            let position = if position < self.last[index] { position } else { self.last[index] };
+            cells[index] = (position + ROUNDER).to_bits() - ROUNDER.to_bits();
+        }
+        [cells[0] as usize, cells[1] as usize, cells[2] as usize, cells[3] as usize]
     }
 
     #[inline(always)]
-    fn column(&self, x: f32) -> usize {
-        index(x * self.columns_per_unit, self.last_column)
+    fn first_cell(&self, row: usize) -> usize {
+        (row & self.row_mask) * self.columns
     }
 
-    /// The band of a row, and the row's first cell within it.
-    #[inline(always)]
-    fn locate(&self, row: usize) -> (usize, usize) {
-        let row = row & self.row_mask;
-        (row >> self.band_shift, (row & ((1 << self.band_shift) - 1)) * self.columns)
+    fn cells_per_band(&self) -> usize {
+        self.columns << self.band_shift
     }
 }
 
-/// A whole number from 0 to `last` that never falls as `position` rises. Adding 2²³ rounds without a conversion.
-#[inline(always)]
-fn index(position: f32, last: f32) -> usize {
-    const ROUNDER: f32 = 8_388_608.0;
-    let position = position - 0.5;
-    let low = if position > 0.0 { position } else { 0.0 };
-    ((if low < last { low } else { last } + ROUNDER).to_bits() - ROUNDER.to_bits()) as usize
-}
-
-/// The discs of some rows. The three arrays of numbers run on for one vector beyond the last disc.
-#[derive(Default)]
-pub(super) struct Band {
-    pub x: Vec<f32>,
-    pub y: Vec<f32>,
-    pub radius: Vec<f32>,
-    pub slots: Vec<Slot>,
-    /// Where each cell starts, and where the last one ends.
-    starts: Vec<u32>,
+/// The part of a grid's arrays that one task sorts.
+struct Band<'a> {
+    numbers: [&'a mut [f32]; 3],
+    slots: &'a mut [Slot],
+    ends: &'a mut [u32],
+    /// The number of discs, and of cells, in the bands before.
+    first_disc: u32,
+    first_cell: u32,
     largest: f32,
 }
 
-impl Band {
-    fn sort(&mut self, cells: usize, post: &Post<Arrival>, number: usize) {
-        // Counting two places up lets the second loop turn each cell's cursor into the next one's start.
-        self.starts.clear();
-        self.starts.resize(cells + 2, 0);
-        let starts = self.starts.as_mut_slice();
-        post.inbox(number).for_each(|arrival| starts[arrival.cell as usize + 2] += 1);
-        let mut total = 0;
-        for start in &mut *starts {
-            total += *start;
-            *start = total;
-        }
-        self.slots.resize(total as usize, Slot::NONE);
-        for numbers in [&mut self.x, &mut self.y, &mut self.radius] {
-            numbers.resize(total as usize + WIDEST, 0.0);
-        }
-        let mut largest = 0.0;
-        post.inbox(number).for_each(|&Arrival { disc, cell, slot }| {
-            let cursor = &mut starts[cell as usize + 1];
-            let at = *cursor as usize;
+impl Band<'_> {
+    fn sort<'a, I: Iterator<Item = &'a Arrival>>(&mut self, arrivals: impl Fn() -> I) {
+        let Self { numbers: [x, y, radius], slots, ends, first_disc, first_cell, largest } = self;
+        ends.fill(0);
+        arrivals().for_each(|arrival| ends[(arrival.cell - *first_cell) as usize] += 1);
+        // Each count becomes the cell's start, which the second loop moves on to its end.
+        let mut total = *first_disc;
+        ends.iter_mut().for_each(|end| total += std::mem::replace(end, total));
+        arrivals().for_each(|&Arrival { disc, cell, slot }| {
+            let cursor = &mut ends[(cell - *first_cell) as usize];
+            let at = (*cursor - *first_disc) as usize;
             *cursor += 1;
-            (self.x[at], self.y[at], self.radius[at], self.slots[at]) = (disc.x, disc.y, disc.radius, slot);
-            largest = if disc.radius > largest { disc.radius } else { largest };
+            (x[at], y[at], radius[at], slots[at]) = (disc.x, disc.y, disc.radius, slot);
+            *largest = if disc.radius > *largest { disc.radius } else { *largest };
         });
-        self.largest = largest;
     }
 }
 
@@ -153,14 +140,14 @@ pub(crate) struct Intake<'a> {
 }
 
 impl Intake<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, centre: Vec2, radius: f64, slot: Slot) {
         let disc = Disc::covering(centre, radius);
+        let (layout, [column, row, ..]) = (&self.layout, self.layout.cells([disc.x, disc.y, 0.0, 0.0]));
         let (band, cell) = if disc.radius > OVERSIZED {
-            (self.layout.bands, 0)
+            (layout.bands, layout.bands * layout.cells_per_band())
         } else {
-            let (band, first) = self.layout.locate(self.layout.row(disc.y));
-            (band, first + self.layout.column(disc.x))
+            ((row & layout.row_mask) >> layout.band_shift, layout.first_cell(row) + column)
         };
         self.outbox.send(band, Arrival { disc, cell: cell as u32, slot });
     }
@@ -170,8 +157,12 @@ impl Intake<'_> {
 pub(crate) struct Grid {
     layout: Layout,
     post: Post<Arrival>,
-    /// The last one holds the oversized discs.
-    bands: PerShard<Band>,
+    /// `x`, `y` and radius, in order of cells. They run on for one vector beyond the last disc.
+    pub(super) numbers: [Vec<f32>; 3],
+    pub(super) slots: Vec<Slot>,
+    /// Where each cell starts. After the last cell come the oversized discs.
+    starts: Vec<u32>,
+    oversized: Range<usize>,
     /// The largest radius that is not oversized.
     pub(super) largest: f32,
     pub lanes: Lanes,
@@ -181,8 +172,8 @@ pub(crate) struct Grid {
 
 impl Grid {
     pub fn new(lanes: Lanes) -> Self {
-        let (layout, post, bands) = Default::default();
-        Self { layout, post, bands, largest: 0.0, lanes, spacing: 0.0 }
+        let (layout, post, numbers, slots, starts) = Default::default();
+        Self { layout, post, numbers, slots, starts, oversized: 0..0, largest: 0.0, lanes, spacing: 0.0 }
     }
 
     /// Starts afresh for about so many discs, and gives each of `shards` tasks its way in.
@@ -202,69 +193,87 @@ impl Grid {
     }
 
     pub fn sort(&mut self) {
-        let Self { layout, post, bands, .. } = self;
-        let (oversized, bands) = bands.shards(layout.bands + 1).split_last_mut().expect("there is a band");
-        oversized.sort(1, post, layout.bands);
-        fan_out(&mut *bands, |number, band| band.sort(layout.columns << layout.band_shift, post, number));
-        self.largest = bands.iter().map(|band| band.largest).fold(0.0, f32::max);
+        let Self { layout, post, numbers, slots, starts, .. } = self;
+        let sizes: SmallVec<[usize; 16]> = (0..=layout.bands).map(|band| post.count(band)).collect();
+        let (total, cells) = (sizes.iter().sum(), layout.cells_per_band());
+        numbers.iter_mut().for_each(|numbers| numbers.resize(total + WIDEST, 0.0));
+        slots.resize(total, Slot::NONE);
+        starts.resize(layout.bands * cells + 2, 0);
+
+        let (mut numbers, mut slots, mut first_disc) =
+            (numbers.each_mut().map(Vec::as_mut_slice), slots.as_mut_slice(), 0);
+        let mut bands = SmallVec::<[Apart<Band>; 16]>::new();
+        for (number, (ends, &size)) in starts[1..].chunks_mut(cells).zip(&sizes).enumerate() {
+            let numbers = numbers.each_mut().map(|numbers| numbers.split_off_mut(..size).unwrap_or_default());
+            let slots = slots.split_off_mut(..size).unwrap_or_default();
+            bands.push(Apart(Band {
+                numbers,
+                slots,
+                ends,
+                first_disc,
+                first_cell: (number * cells) as u32,
+                largest: 0.0,
+            }));
+            first_disc += size as u32;
+        }
+        bands[layout.bands].sort(|| post.inbox(layout.bands));
+        fan_out(&mut bands[..layout.bands], |number, band| band.sort(|| post.inbox(number)));
+        self.largest = bands[..layout.bands].iter().map(|band| band.largest).fold(0.0, f32::max);
+        self.oversized = total - sizes[layout.bands]..total;
     }
 
-    /// Into how many parts the search for pairs is split.
-    pub fn parts(&self) -> usize {
-        self.bands.count()
-    }
-
+    /// Runs that hold every disc whose centre lies in the window, and all oversized ones, each once.
     #[inline(always)]
-    pub(super) fn band(&self, number: usize) -> &Band {
-        &self.bands.all()[number]
-    }
-
-    /// Visits runs that hold every disc whose centre lies in the window, and all oversized ones, each once.
-    #[inline(always)]
-    pub(super) fn runs<'a>(
-        &'a self,
-        [left, top, right, bottom]: [f32; 4],
-        mut visit: impl FnMut(&'a Band, Range<usize>),
-    ) {
-        let layout = &self.layout;
-        let (first, last) = (layout.column(left), layout.column(right));
-        let top = layout.row(top);
-        let end = layout.row(bottom).min(top + layout.row_mask) + 1;
-        let oversized = self.band(layout.bands);
-        // One call of `visit`, as it is inlined.
-        for row in top..end + usize::from(!oversized.slots.is_empty()) {
-            let (band, run) = if row < end {
-                let (band, cell) = layout.locate(row);
-                let band = self.band(band);
-                (band, band.starts[cell + first] as usize..band.starts[cell + last + 1] as usize)
-            } else {
-                (oversized, 0..oversized.slots.len())
-            };
-            visit(band, run);
+    pub(super) fn runs(&self, window: [f32; 4]) -> Runs<'_> {
+        let [left, top, right, bottom] = self.layout.cells(window);
+        Runs {
+            grid: self,
+            row: top,
+            last_row: bottom.min(top + self.layout.row_mask),
+            columns: [left, right + 1],
         }
     }
 
     /// Every disc that may reach into the rectangle, without sifting.
     pub fn meeting(&self, rect: Rect) -> Vec<Slot> {
         let [low, high] = [rect.min, rect.max].map(|corner| Disc::covering(corner, 0.0).window(self.largest));
-        let mut found = Vec::new();
-        self.runs([low[0], low[1], high[2], high[3]], |band, run| found.extend(&band.slots[run]));
-        found
+        self.runs([low[0], low[1], high[2], high[3]]).flat_map(|run| &self.slots[run]).copied().collect()
     }
 
     /// About how far apart the discs lie around a point: closer than on average only in a real crowd.
     #[inline(always)]
     pub fn spacing(&self, point: Vec2) -> f64 {
-        /// So many in three cells can be chance.
-        const CHANCE: u32 = 12;
-        let layout = &self.layout;
-        let (band, cell) = layout.locate(layout.row(point.y as f32));
-        let (starts, column) = (&self.band(band).starts, layout.column(point.x as f32));
-        let crowd = starts[cell + (column + 2).min(layout.columns)] - starts[cell + column.saturating_sub(1)];
+        /// So many in a cell can be chance.
+        const CHANCE: u32 = 6;
+        let [column, row, ..] = self.layout.cells([point.x as f32, point.y as f32, 0.0, 0.0]);
+        let cell = self.layout.first_cell(row) + column;
+        let crowd = self.starts[cell + 1] - self.starts[cell];
         if crowd <= CHANCE {
             return self.spacing;
         }
-        let area = 3.0 / f64::from(layout.rows_per_unit * layout.columns_per_unit);
-        (area / f64::from(crowd)).sqrt().min(self.spacing)
+        let [across, down, ..] = self.layout.cells_per_unit;
+        (1.0 / f64::from(across * down * crowd as f32)).sqrt().min(self.spacing)
+    }
+}
+
+pub(super) struct Runs<'a> {
+    grid: &'a Grid,
+    row: usize,
+    last_row: usize,
+    columns: [usize; 2],
+}
+
+impl Iterator for Runs<'_> {
+    type Item = Range<usize>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Range<usize>> {
+        let Self { grid, row, columns: [left, right], .. } = *self;
+        self.row += 1;
+        if row > self.last_row {
+            return (!grid.oversized.is_empty() && row == self.last_row + 1).then(|| grid.oversized.clone());
+        }
+        let first = grid.layout.first_cell(row);
+        Some(grid.starts[first + left] as usize..grid.starts[first + right] as usize)
     }
 }

@@ -3,10 +3,12 @@
 //! The arithmetic is single precision, on discs that were enlarged to cover its rounding. So any width keeps
 //! every true candidate, and since the rules test each one exactly, the width never changes a result.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
-use super::grid::{Band, Disc, Grid};
-use super::lanes::WIDEST;
+use super::grid::{Disc, Grid};
+
 use crate::math::{Vec2, max, min};
 use crate::parallel::Slot;
 
@@ -67,85 +69,74 @@ impl<S: Simd> Discs<S> {
     }
 }
 
-/// The discs that have passed, of a few vectors. Going through them in one loop, and not in one for each row,
-/// spares most of a search's mispredicted branches.
-struct Catch<'a> {
-    vectors: [(&'a Band, usize); 64 / WIDEST],
-    count: usize,
-    kept: u64,
-}
-
-impl<'a> Catch<'a> {
-    #[inline(always)]
-    fn hand_over(&mut self, keep: &mut impl FnMut(&'a Band, usize)) {
-        while self.kept != 0 {
-            let bit = self.kept.trailing_zeros() as usize;
-            let (band, start) = self.vectors[bit / WIDEST % self.vectors.len()];
-            keep(band, start + bit % WIDEST);
-            self.kept &= self.kept - 1;
-        }
-        self.count = 0;
-    }
-}
-
-/// A grid, with the instructions to search it.
+/// A grid, with the instructions to search it. One without vectors lets every disc in a window pass.
 #[derive(Clone, Copy)]
 pub(crate) struct Sieve<'a, S> {
     pub grid: &'a Grid,
     pub simd: S,
 }
 
-impl<'a, S: Simd> Sieve<'a, S> {
-    /// Calls `keep` with each disc in the window that passes `test`. A grid without vectors tests none.
+impl<S: Simd> Sieve<'_, S> {
+    /// Calls `keep` with the index of each disc in the window that passes `test`.
+    ///
+    /// The verdicts of several vectors are collected in one word. Going through that in one loop, and not in one
+    /// for each row, spares most of a search's mispredicted branches.
     #[inline(always)]
     fn sift(
         self,
         window: [f32; 4],
         from: Disc,
         test: impl Fn(Discs<S>) -> S::mask32s,
-        mut keep: impl FnMut(&'a Band, usize),
+        mut keep: impl FnMut(usize),
     ) {
         let (simd, lanes) = (self.simd, S::f32s::LEN);
         let untested = if self.grid.lanes.0.is_none() { u64::MAX } else { 0 };
-        let mut catch = Catch { vectors: [(self.grid.band(0), 0); _], count: 0, kept: 0 };
-        self.grid.runs(
-            window,
-            #[inline(always)]
-            |band, run| {
-                let mut at = run.start;
-                loop {
-                    if catch.count == catch.vectors.len() {
-                        catch.hand_over(&mut keep);
-                    }
-                    let x = S::f32s::from_slice(simd, &band.x[at..at + lanes]) - from.x;
-                    let y = S::f32s::from_slice(simd, &band.y[at..at + lanes]) - from.y;
-                    let radius = S::f32s::from_slice(simd, &band.radius[at..at + lanes]);
-                    let kept = (test(Discs { x, y, radius }).to_bitmask() | untested)
-                        & ((1 << (run.end - at).min(lanes)) - 1);
-                    catch.vectors[catch.count] = (band, at);
-                    catch.kept |= kept << (catch.count * WIDEST);
-                    catch.count += 1;
-                    at += lanes;
-                    if at >= run.end {
-                        break;
-                    }
-                }
-            },
-        );
-        catch.hand_over(&mut keep);
+        let [x, y, radius] = &self.grid.numbers;
+        let (y, radius) = (&y[..x.len()], &radius[..x.len()]);
+        let mut runs = self.grid.runs(window);
+        let (mut run, mut starts) = (runs.next(), [0; 16]);
+        while run.is_some() {
+            let (mut kept, mut vector) = (0, 0);
+            while let Some(Range { start, end }) = run
+                && vector < 64 / lanes
+            {
+                let at = start..start + lanes;
+                let discs = Discs {
+                    x: S::f32s::from_slice(simd, &x[at.clone()]) - from.x,
+                    y: S::f32s::from_slice(simd, &y[at.clone()]) - from.y,
+                    radius: S::f32s::from_slice(simd, &radius[at.clone()]),
+                };
+                kept |= ((test(discs).to_bitmask() | untested) & ((1 << (end - start).min(lanes)) - 1))
+                    << (vector * lanes);
+                starts[vector] = start as u32;
+                vector += 1;
+                run = if at.end < end { Some(at.end..end) } else { runs.next() };
+            }
+            while kept != 0 {
+                let bit = kept.trailing_zeros() as usize;
+                keep(starts[bit / lanes] as usize + bit % lanes);
+                kept &= kept - 1;
+            }
+        }
     }
 
-    /// Every disc that may meet the given one.
+    /// Every disc that may meet the segment from `start` to `start + step`.
     #[inline(always)]
-    pub fn near(self, centre: Vec2, radius: f64, mut visit: impl FnMut(Slot)) {
-        let from = Disc::covering(centre, radius);
+    pub fn along(self, start: Vec2, step: Vec2, mut visit: impl FnMut(Slot)) {
+        let length = step.length();
+        let from = Disc::covering(start + step * 0.5, length * 0.5);
+        let (x, y, length, slack) =
+            (step.x as f32, step.y as f32, length as f32, from.radius - (length * 0.5) as f32);
         self.sift(
             from.window(self.grid.largest),
             from,
             #[inline(always)]
-            |discs| discs.within(from.radius),
+            |discs| {
+                discs.within(from.radius)
+                    & (discs.x * y - discs.y * x).abs().simd_le((discs.radius + slack) * length)
+            },
             #[inline(always)]
-            |band, at| visit(band.slots[at]),
+            |at| visit(self.grid.slots[at]),
         );
     }
 
@@ -159,7 +150,7 @@ impl<'a, S: Simd> Sieve<'a, S> {
             #[inline(always)]
             |discs| discs.x.abs().max(discs.y.abs()).simd_le(discs.radius + from.radius),
             #[inline(always)]
-            |band, at| visit(band.slots[at]),
+            |at| visit(self.grid.slots[at]),
         );
     }
 
@@ -180,27 +171,26 @@ impl<'a, S: Simd> Sieve<'a, S> {
                 outside.simd_le(discs.radius + from.radius) & discs.within(beam.length as f32 + from.radius)
             },
             #[inline(always)]
-            |band, at| visit(band.slots[at]),
+            |at| visit(self.grid.slots[at]),
         );
     }
 
-    /// Every pair of discs that may overlap, once over all of the grid's parts. The larger disc of a pair finds
-    /// it, so no window need be wider than twice its own disc.
+    /// Every pair of discs that may overlap, once over all `parts`. The larger disc of a pair finds it, so no
+    /// window need be wider than twice its own disc.
     #[inline(always)]
-    pub fn pairs(self, part: usize, mut visit: impl FnMut(Slot, Slot)) {
-        let own = self.grid.band(part);
-        for (at, &slot) in own.slots.iter().enumerate() {
-            let from = Disc { x: own.x[at], y: own.y[at], radius: own.radius[at] };
+    pub fn pairs(self, part: usize, parts: usize, mut visit: impl FnMut(Slot, Slot)) {
+        let ([x, y, radii], slots) = (&self.grid.numbers, &self.grid.slots);
+        for own in part * slots.len() / parts..(part + 1) * slots.len() / parts {
+            let from = Disc { x: x[own], y: y[own], radius: radii[own] };
             self.sift(
                 from.window(from.radius),
                 from,
                 #[inline(always)]
                 |discs| discs.within(from.radius) & discs.radius.simd_le(from.radius),
                 #[inline(always)]
-                |band, at| {
-                    let (radius, other) = (band.radius[at], band.slots[at]);
-                    if (radius < from.radius) | ((radius == from.radius) & (other < slot)) {
-                        visit(slot, other);
+                |other| {
+                    if (radii[other] < from.radius) | ((radii[other] == from.radius) & (other < own)) {
+                        visit(slots[own], slots[other]);
                     }
                 },
             );

@@ -107,10 +107,12 @@ fn shots_hit_what_brute_force_hits() {
     everywhere(|world, bots, width| {
         let targets = index(world, width, shots::sweep);
         let hitting = world.state.shots.items().filter(|shot| {
-            let meetings = bots.iter().filter_map(|bot| Some((bot.slot, shot.meets(bot)?)));
+            let mut candidates = Vec::new();
+ sifting!(&targets, sieve => sieve.along(shot.position, shot.velocity, |slot| candidates.push(slot)));
+ let meetings = bots.iter().filter_map(|bot| Some((bot.slot, shot.meets(bot)?)));
             let expected = meetings.min_by(|a, b| a.1.total_cmp(&b.1));
             assert_eq!(
-                sifting!(&targets, sieve => shots::first_hit(shot, &world.state.population.bots, sieve)),
+                shots::first_hit(shot, &world.state.population.bots, &candidates),
                 expected
             );
             expected.is_some()
