@@ -1,7 +1,7 @@
 //! Chooses how bytecode is dispatched.
 //!
-//! Threaded dispatch needs each handler's call of the next to become a jump. Stable Rust cannot demand that, and
-//! LLVM does it only in optimised builds, so all others get the `match` loop, whose stack cannot grow.
+//! Threaded dispatch needs each handler's call of the next to become a jump. Stable Rust cannot demand that,
+//! and LLVM does it only in optimised builds, so all others get the `match` loop, whose stack cannot grow.
 
 use std::env::var;
 

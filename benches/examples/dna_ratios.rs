@@ -1,7 +1,7 @@
 //! The ratios that `docs/compiler.md` quotes, bot by bot.
 //!
-//! Criterion times one engine after another. This takes turns between them and keeps each one's best round, which
-//! holds up better on a busy machine.
+//! Criterion times one engine after another. This takes turns between them and keeps each one's best round,
+//! which holds up better on a busy machine.
 
 use std::time::{Duration, Instant};
 
@@ -31,9 +31,8 @@ fn translation(engine: Engine, dna: &Dna, rounds: usize) -> f64 {
 fn main() {
     let print = |name: &str, row: [f64; 6]| {
         let [tokens, reference, threaded, native, translate, compile] = row;
-        print!(
-            "{name:24.24} {tokens:6.0} {reference:9.0} {threaded:8.1} {native:6.1} {translate:9.0} {compile:8.0}"
-        );
+        print!("{name:24.24} {tokens:6.0} {reference:9.0} {threaded:8.1} {native:6.1}");
+        print!(" {translate:9.0} {compile:8.0}");
         let pays_after = compile / (threaded - native);
         println!(
             " | {:5.1} {:5.1} {:5.1} {pays_after:6.0}",

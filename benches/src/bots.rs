@@ -62,7 +62,8 @@ impl Rig {
         rig
     }
 
-    /// The time of so many runs, each on a memory picked at random. The order never repeats, so it cannot be learnt.
+    /// The time of so many runs, each on a memory picked at random. The order never repeats, so it cannot be
+    /// learnt.
     pub fn time(&mut self, runs: u64) -> Duration {
         let mut runner = self.runtime.runner();
         let start = Instant::now();

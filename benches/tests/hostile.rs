@@ -22,9 +22,12 @@ fn check(engine: Engine, length: usize) {
     }
 }
 
+/// On a small stack, which would overflow if the compiler recursed far, or if dispatch called rather than
+/// jumped.
 #[test]
 fn as_bytecode() {
-    check(Engine::Threaded, usize::MAX);
+    let thread = std::thread::Builder::new().stack_size(256 << 10);
+    thread.spawn(|| check(Engine::Threaded, usize::MAX)).unwrap().join().unwrap();
 }
 
 #[test]

@@ -12,7 +12,8 @@ pub struct Effects {
 }
 
 impl Effects {
-    /// The cells whose value at the start of a run can affect what it writes, a tie flag or the energy charged.
+    /// The cells whose value at the start of a run can affect what it writes, a tie flag or the energy
+    /// charged.
     #[inline]
     pub fn reads(&self) -> &CellSet {
         &self.reads

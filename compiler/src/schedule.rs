@@ -1,8 +1,9 @@
 //! Where each value is computed. Both back ends follow the same plan.
 //!
-//! A value is either *held*: computed where it stands and kept in a register; or *deferred*: computed anew by each
-//! instruction that uses it. Deferring turns the body into statements with expression trees. That is what lets a
-//! condition stop at its first false term, moves work into the arm that needs it, and makes a cell an operand.
+//! A value is either *held*: computed where it stands and kept in a register; or *deferred*: computed anew by
+//! each instruction that uses it. Deferring turns the body into statements with expression trees. That is
+//! what lets a condition stop at its first false term, moves work into the arm that needs it, and makes a
+//! cell an operand.
 
 use crate::Cell;
 use crate::ir::{BranchId, InstId, Op, Operator, Program, Value};
@@ -30,7 +31,8 @@ struct Plan {
     is_held: bool,
 }
 
-/// The ids of the nearest stores after the present instruction. A load cannot be deferred past one that may hit it.
+/// The ids of the nearest stores after the present instruction. A load cannot be deferred past one that may
+/// hit it.
 struct NextStores {
     by_slot: [u32; SLOTS],
     /// One that has too many cells to list.
@@ -54,7 +56,8 @@ pub(crate) enum Test {
     Constant(bool),
     /// The same test of another value, or its opposite if the flag is false.
     Of(bool, Value),
-    /// Both if the flag is false, and either if it is true: the flag is the value of a term that decides alone.
+    /// Both if the flag is false, and either if it is true: the flag is the value of a term that decides
+    /// alone.
     Joined(bool, Value, Value),
     Comparison(Operator, Value, Value),
     /// Whether the value itself is not 0.

@@ -44,10 +44,11 @@ impl Meter {
 
 /// The count of every [`Meter`], packed so that charging for a whole block is one 128-bit addition.
 ///
-/// At most 32000 tokens run, so 15 bits hold each of seven counts. A store is paid only when it pops an address
-/// that some other token pushed, so at most 16000 are, and their 280ths fit in the other 23 bits.
+/// At most 32000 tokens run, so 15 bits hold each of seven counts. A store is paid only when it pops an
+/// address that some other token pushed, so at most 16000 are, and their 280ths fit in the other 23 bits.
 ///
-/// Arithmetic is modulo 2^128. A tally may therefore hold a difference, as long as each run's total is a count.
+/// Arithmetic is modulo 2^128. A tally may therefore hold a difference, as long as each run's total is a
+/// count.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[repr(C)]
 pub struct Tally {
@@ -120,7 +121,8 @@ impl Sub for Tally {
     }
 }
 
-/// Lists the counts that are not 0. One in the upper half of its range is shown as the difference it usually is.
+/// Lists the counts that are not 0. One in the upper half of its range is shown as the difference it usually
+/// is.
 impl fmt::Debug for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let half = |meter: Meter| 1 << (meter.width() - 1);

@@ -1,7 +1,8 @@
-//! Golden listings. Each `listings/NAME.txt` holds small bots, a blank line apart, and `NAME.snap` what they become.
+//! Golden listings. Each `listings/NAME.txt` holds small bots, a blank line apart, and `NAME.snap` what they
+//! become.
 //!
-//! A pass is shown by the program without it, beside the program with it; all other passes run in both. To accept
-//! a change, run the tests with `INSTA_UPDATE=always` and read the diff.
+//! A pass is shown by the program without it, beside the program with it; all other passes run in both. To
+//! accept a change, run the tests with `INSTA_UPDATE=always` and read the diff.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -18,9 +19,11 @@ fn check(name: &str, listing: impl Fn(&Dna) -> String) {
         assert_eq!(file.unknown_words(), []);
         writeln!(all, "{}\n\n{}", bot.trim_end(), listing(file.dna())).unwrap();
     }
-    insta::with_settings!({ snapshot_path => "listings", prepend_module_to_snapshot => false, omit_expression => true }, {
-        insta::assert_snapshot!(name, all);
-    });
+    let mut settings = insta::Settings::clone_current();
+    settings.set_snapshot_path("listings");
+    settings.set_prepend_module_to_snapshot(false);
+    settings.set_omit_expression(true);
+    settings.bind(|| insta::assert_snapshot!(name, all));
 }
 
 fn check_pass(name: &str, without: Passes, show: fn(&Program) -> String) {

@@ -1,4 +1,5 @@
-//! `docs/sysvars.md` is made from the table of sysvars. To write it anew, run this with `INSTA_UPDATE=always`.
+//! `docs/sysvars.md` is made from the table of sysvars. To write it anew, run this with
+//! `INSTA_UPDATE=always`.
 
 use std::fmt::Write;
 use std::path::Path;

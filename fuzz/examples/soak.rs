@@ -1,7 +1,7 @@
 //! The engines' oracle on a range of seeds: `soak COUNT [FIRST]`.
 //!
-//! Without libFuzzer's instrumentation it judges many more genomes a second, and a release build of it runs the
-//! threaded dispatch that users get.
+//! Without libFuzzer's instrumentation it judges many more genomes a second, and a release build of it runs
+//! the threaded dispatch that users get.
 
 use std::time::Instant;
 

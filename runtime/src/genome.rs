@@ -28,7 +28,8 @@ pub struct Genome(pub(crate) Arc<Interned>);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GenomeId(u64);
 
-/// What every run reads comes first. The alignment keeps it off the line of the reference counts, which births write.
+/// What every run reads comes first. The alignment keeps it off the line of the reference counts, which
+/// births write.
 #[repr(C, align(64))]
 pub(crate) struct Interned {
     pub(crate) owner: Arc<Shared>,
@@ -81,7 +82,8 @@ impl Genome {
         &self.0.dna
     }
 
-    /// The cells that a run can read and write. [`Engine::Reference`](crate::Engine::Reference) does not know.
+    /// The cells that a run can read and write. [`Engine::Reference`](crate::Engine::Reference) does not
+    /// know.
     #[inline]
     pub fn effects(&self) -> Option<&Effects> {
         self.0.effects.as_ref()
@@ -183,7 +185,8 @@ impl GenomeTable {
         if let Some(known) = find(&lock(&self.shard(hash).0)) {
             return known;
         }
-        // No lock is held while compiling. Should two threads race with the same DNA, one's work is thrown away.
+        // No lock is held while compiling. Should two threads race with the same DNA, one's work is thrown
+        // away.
         let Prepared { bytecode, effects, machine_code } = owner.prepare(&dna);
         let mut shard = lock(&self.shard(hash).0);
         if let Some(known) = find(&shard) {

@@ -48,7 +48,8 @@ impl Memory {
     #[inline]
     pub fn get(&self, cell: Cell) -> i16 {
         match cell.slot() {
-            // SAFETY: a cell's slot in the named bank is the index of an `i16` of `low` or `high` within `self`.
+            // SAFETY: a cell's slot in the named bank is the index of an `i16` of `low` or `high` within
+            // `self`.
             slot @ ..NAMED_SLOTS => unsafe { *std::ptr::from_ref(self).cast::<i16>().add(slot) },
             slot => self.free_bank().0[slot - NAMED_SLOTS],
         }
@@ -128,7 +129,8 @@ impl Memory {
         }
     }
 
-    /// The named and the free bank, for compiled code. The second may be written only if `writes_free` is set.
+    /// The named and the free bank, for compiled code. The second may be written only if `writes_free` is
+    /// set.
     #[inline]
     pub(crate) fn banks(&mut self, writes_free: bool) -> Banks {
         let free = match &mut self.free.0 {

@@ -68,8 +68,8 @@ impl Runner<'_> {
         self.native_runs += 1;
         let banks = memory.banks(genome.0.free_use.writes);
         let mut receipt = MaybeUninit::uninit();
-        // SAFETY: the code is an `Entry`, which the borrowed genome and this runner's pin keep mapped. It writes the
-        // free bank only if the effects say that it may, and it fills in the whole receipt.
+        // SAFETY: the code is an `Entry`, which the borrowed genome and this runner's pin keep mapped. It
+        // writes the free bank only if the effects say that it may, and it fills in the whole receipt.
         unsafe {
             let entry = std::mem::transmute::<*const u8, Entry>(entry);
             entry(banks.named, banks.free, &surroundings.0, receipt.as_mut_ptr());
@@ -90,15 +90,16 @@ impl Runner<'_> {
             }
         }
         self.threaded_runs += 1;
-        // With thousands of genomes, each is out of the cache when its turn comes, and jumps hide its lines from the
-        // processor's own prefetcher.
+        // With thousands of genomes, each is out of the cache when its turn comes, and jumps hide its lines
+        // from the processor's own prefetcher.
         let address = std::ptr::from_ref(bytecode).addr();
         if std::mem::replace(&mut self.latest, address) != address {
             prefetch_lines(bytecode.instructions(), 48);
             prefetch_lines(bytecode.charges(), 16);
         }
         let banks = memory.banks(genome.0.free_use.writes);
-        // SAFETY: the memory is borrowed exclusively, and `free_use` comes from the same program as the bytecode.
+        // SAFETY: the memory is borrowed exclusively, and `free_use` comes from the same program as the
+        // bytecode.
         Outcome(unsafe { interpreter::run(bytecode, banks, &surroundings.0) })
     }
 

@@ -89,12 +89,14 @@ impl Runtime {
         self.shared.genomes.intern(dna, &self.shared)
     }
 
-    /// A handle for a batch of runs on one thread. Keep it for a cycle or less: it delays the freeing of code.
+    /// A handle for a batch of runs on one thread. Keep it for a cycle or less: it delays the freeing of
+    /// code.
     pub fn runner(&self) -> Runner<'_> {
         Runner::new(&self.shared)
     }
 
-    /// Installs finished machine code and frees dead code. Call it between cycles; as a rule it is three loads.
+    /// Installs finished machine code and frees dead code. Call it between cycles; as a rule it is three
+    /// loads.
     #[inline]
     pub fn maintain(&self) {
         if let Some(cache) = &self.shared.cache {

@@ -7,7 +7,8 @@ use crate::{Engine, Memory, Runtime, Surroundings, run_reference};
 /// Bounds the time taken: the search ends when it has tried this many tokens in all.
 const TOKEN_BUDGET: usize = 4_000_000;
 
-/// The smallest case found on which `engine` still differs from the reference, or `None` if it agrees on this one.
+/// The smallest case found on which `engine` still differs from the reference, or `None` if it agrees on this
+/// one.
 ///
 /// For [`Engine::Auto`], a difference in either tier counts.
 pub fn shrink(
@@ -55,7 +56,8 @@ fn minimise(dna: &Dna, memory: &Memory, differs: impl Fn(&Dna, &Memory) -> bool)
     Some((Dna::from_tokens(tokens), cells.into_iter().collect()))
 }
 
-/// Removes every run of items without which `holds` stays true: long runs first, and short ones at every offset.
+/// Removes every run of items without which `holds` stays true: long runs first, and short ones at every
+/// offset.
 fn remove_runs<T: Copy>(items: &mut Vec<T>, mut holds: impl FnMut(&[T]) -> bool) {
     const SHORT: usize = 4;
     let mut length = items.len();

@@ -1,4 +1,5 @@
-//! The spill stack at run time. The interpreter does everything to it here, and machine code all but push and pop.
+//! The spill stack at run time. The interpreter does everything to it here, and machine code all but push and
+//! pop.
 
 use darwinjit_compiler::Cell;
 use darwinjit_compiler::unstable::arithmetic::Ambient;

@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-/// What a runtime has done so far. Under [`Engine::Auto`](crate::Engine::Auto) it depends on the timing of threads.
+/// What a runtime has done so far. Under [`Engine::Auto`](crate::Engine::Auto) it depends on the timing of
+/// threads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {

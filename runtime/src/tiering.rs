@@ -1,9 +1,10 @@
-//! When a genome has earned machine code under [`Engine::Auto`](crate::Engine::Auto), and the thread that makes it.
+//! When a genome has earned machine code under [`Engine::Auto`](crate::Engine::Auto), and the thread that
+//! makes it.
 //!
-//! Compiling takes a core from the world, so it must pay. A genome is compiled once the time that it has lost as
-//! bytecode equals the time that compiling takes, which is never worse than twice the best choice in hindsight.
-//! It must also have a fair share of all runs: code that runs seldom is out of the caches each time, and then
-//! machine code is no faster.
+//! Compiling takes a core from the world, so it must pay. A genome is compiled once the time that it has lost
+//! as bytecode equals the time that compiling takes, which is never worse than twice the best choice in
+//! hindsight. It must also have a fair share of all runs: code that runs seldom is out of the caches each
+//! time, and then machine code is no faster.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -22,7 +23,8 @@ const LEAST_SHARE: u64 = 1000;
 /// The most genomes that are compiled before their batch is installed.
 const BATCH: usize = 8;
 
-/// How many runs repay compiling. Its time and the saving per run both grow with the code, but for a fixed cost.
+/// How many runs repay compiling. Its time and the saving per run both grow with the code, but for a fixed
+/// cost.
 pub(crate) fn runs_to_earn(bytecode: &Bytecode) -> u32 {
     const AT_ANY_SIZE: u32 = 10_000;
     const FIXED_COST: u32 = 200_000;
@@ -46,7 +48,8 @@ pub(crate) struct Heat {
 }
 
 impl Heat {
-    /// Counts a sample, taken when all genomes together had run `clock` times. True once, when code is earned.
+    /// Counts a sample, taken when all genomes together had run `clock` times. True once, when code is
+    /// earned.
     pub(crate) fn sample(&self, clock: u64, needed: u32) -> bool {
         let before = self.runs.fetch_add(SAMPLE_PERIOD, Relaxed);
         if before == 0 {
@@ -66,7 +69,8 @@ impl Heat {
     }
 }
 
-/// The thread that compiles. It starts with the first request, and ends with the runtime. Nothing ever waits for it.
+/// The thread that compiles. It starts with the first request, and ends with the runtime. Nothing ever waits
+/// for it.
 #[derive(Default)]
 pub(crate) struct Background {
     requests: OnceLock<Sender<Weak<Interned>>>,

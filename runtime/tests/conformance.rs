@@ -1,7 +1,8 @@
 //! The DNA conformance cases, on every engine.
 //!
-//! Their inputs are model-written, and their expected values come from the C++ port of DarwinBots. The cases for
-//! the community's bots cannot be carried here, and are read from the folder that `DARWINJIT_SHARED` names.
+//! Their inputs are model-written, and their expected values come from the C++ port of DarwinBots. The cases
+//! for the community's bots cannot be carried here, and are read from the folder that `DARWINJIT_SHARED`
+//! names.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,5 @@
-//! The language by example, on every engine: the behaviours that define it, and the examples of `docs/language.md`.
+//! The language by example, on every engine: the behaviours that define it, and the examples of
+//! `docs/language.md`.
 
 use darwinjit_compiler::{BotFile, Cell};
 use darwinjit_runtime::{Engine, Memory, Outcome, Prices, Runtime, Surroundings};

@@ -45,8 +45,8 @@ impl Operand {
     const ACC: Operand = Operand(Source::Acc, 0);
 }
 
-/// The jumps to a place that is still to come: one more than the index of the latest, whose target is the same for
-/// the one before it, and so on to 0.
+/// The jumps to a place that is still to come: one more than the index of the latest, whose target is the
+/// same for the one before it, and so on to 0.
 #[derive(Default)]
 struct Label(u32);
 
@@ -64,10 +64,12 @@ struct Emitter<'a> {
     charges: Vec<Tally>,
     /// By instruction, the register of a held value.
     registers: Vec<u32>,
-    /// Registers are given out like a stack: those of an arm, and those within a tree, are free again after it.
+    /// Registers are given out like a stack: those of an arm, and those within a tree, are free again after
+    /// it.
     next_register: u32,
     most_registers: u32,
-    /// The held value that the last `Set` computed. Where that value dominates, no other `Set` can have run since.
+    /// The held value that the last `Set` computed. Where that value dominates, no other `Set` can have run
+    /// since.
     accumulator: Option<Value>,
     /// The present arm's charge, until one of its stores has taken it on.
     unpaid: Option<u32>,
@@ -301,7 +303,8 @@ impl Emitter<'_> {
         (Operation::Apply(operator), self.in_accumulator(a), right)
     }
 
-    /// Where a value can be had without computing anything. For a tree, that is the accumulator, once it is there.
+    /// Where a value can be had without computing anything. For a tree, that is the accumulator, once it is
+    /// there.
     #[inline]
     fn operand(&self, value: Value) -> Operand {
         match self.schedule.deferred(value) {

@@ -1,8 +1,8 @@
 //! Register bytecode: what a genome runs as from its first cycle, on any host.
 //!
-//! The machine has registers and an accumulator. DNA's expressions are mostly chains, so the accumulator carries
-//! nearly every intermediate result in a hardware register, and cells and constants are operands as they stand.
-//! Jumps only go forward.
+//! The machine has registers and an accumulator. DNA's expressions are mostly chains, so the accumulator
+//! carries nearly every intermediate result in a hardware register, and cells and constants are operands as
+//! they stand. Jumps only go forward.
 
 mod emit;
 mod opcodes;

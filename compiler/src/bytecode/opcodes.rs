@@ -1,8 +1,9 @@
 //! The one table of opcodes. The emitter, the printer and the interpreter's handlers all derive from it.
 //!
-//! An opcode is an [`Action`] on the result of an [`Operation`] on two [`Source`]s. A few opcodes are enough to
-//! run anything. The others are *fused*: each does the work of several of those, and the emitter uses whichever
-//! it finds here. They are the forms that real and evolved genomes use most: see `docs/compiler.md`.
+//! An opcode is an [`Action`] on the result of an [`Operation`] on two [`Source`]s. A few opcodes are enough
+//! to run anything. The others are *fused*: each does the work of several of those, and the emitter uses
+//! whichever it finds here. They are the forms that real and evolved genomes use most: see
+//! `docs/compiler.md`.
 
 use crate::ir::Operator::{self, *};
 

@@ -1,8 +1,9 @@
 //! The SSA form of a genome, from which the effects and both back ends are made.
 //!
-//! DNA has no loops and no jumps, so control flow is structured: a program is one list of instructions in which
-//! [`Op::If`], [`Op::Else`] and [`Op::End`] bracket the two arms of a branch. A value dominates the rest of the
-//! arm that defines it, so no pass needs a dominator tree or a work list, and each takes one walk.
+//! DNA has no loops and no jumps, so control flow is structured: a program is one list of instructions in
+//! which [`Op::If`], [`Op::Else`] and [`Op::End`] bracket the two arms of a branch. A value dominates the
+//! rest of the arm that defines it, so no pass needs a dominator tree or a work list, and each takes one
+//! walk.
 //!
 //! There is one type, the integer. A boolean is an integer whose [`Range`] lies within 0 to 1.
 
@@ -249,7 +250,8 @@ impl Program {
     #[inline(always)]
     pub fn range(&self, value: Value) -> Range {
         let Some(id) = value.inst() else { return Range::of(value.0 >> 1) };
-        // Field by field, as it has often just been written: one wider load would wait for those stores to retire.
+        // Field by field, as it has often just been written: one wider load would wait for those stores to
+        // retire.
         let Range { min, max, step } = self.insts[id.index()].range;
         Range { min, max, step }
     }

@@ -3,7 +3,10 @@
 use crate::arithmetic::{self as math, Ambient};
 
 macro_rules! operators {
-    ($a:ident $b:ident $ambient:ident; $($(#[$doc:meta])* $operator:ident $name:literal $arity:literal $result:expr;)*) => {
+    (
+        $a:ident $b:ident $ambient:ident;
+        $($(#[$doc:meta])* $operator:ident $name:literal $arity:literal $result:expr;)*
+    ) => {
         /// A pure function of one or two integers. No result is `i32::MIN`.
         ///
         /// Those called *exact* may be used only where the true result fits.

@@ -7,7 +7,8 @@ use crate::{Cell, CellSet};
 
 /// The multiples of `step` from `min` to `max`. Neither bound need be such a multiple.
 ///
-/// The step is there for bots without conditions, which multiply an address by 0 or 1 to turn a store off or on.
+/// The step is there for bots without conditions, which multiply an address by 0 or 1 to turn a store off or
+/// on.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Range {
     /// No value is lower.

@@ -1,8 +1,8 @@
 //! The boolean stack at compile time. It never exists at run time.
 //!
-//! A gate changes no boolean, and the next `cond` clears them all. So the only branch that the stack can depend on
-//! is that of the latest conditional gene, and it is one of at most two lists of SSA values. Each word is applied
-//! to both, and only a gate has to choose between them.
+//! A gate changes no boolean, and the next `cond` clears them all. So the only branch that the stack can
+//! depend on is that of the latest conditional gene, and it is one of at most two lists of SSA values. Each
+//! word is applied to both, and only a gate has to choose between them.
 
 use smallvec::SmallVec;
 

@@ -1,8 +1,8 @@
 //! The integer stack at compile time.
 //!
-//! Its top is *symbolic*: a list of SSA values, which cost nothing to push, pop or shuffle. Below them lies the
-//! spill stack, which exists at run time. Values are spilled only where two arms that leave different stacks
-//! meet, and where `swap` or `over` needs to know a depth that depends on the path.
+//! Its top is *symbolic*: a list of SSA values, which cost nothing to push, pop or shuffle. Below them lies
+//! the spill stack, which exists at run time. Values are spilled only where two arms that leave different
+//! stacks meet, and where `swap` or `over` needs to know a depth that depends on the path.
 
 use smallvec::SmallVec;
 

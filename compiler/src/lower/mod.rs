@@ -1,7 +1,8 @@
 //! Tokens to IR: the flow of genes and gates becomes branches.
 //!
-//! The interpreter's three modes leave no trace. Which mode a token is met in follows from the markers before it,
-//! up to one condition per gene, so each stretch of tokens is either lowered, lowered under a branch, or left out.
+//! The interpreter's three modes leave no trace. Which mode a token is met in follows from the markers before
+//! it, up to one condition per gene, so each stretch of tokens is either lowered, lowered under a branch, or
+//! left out.
 
 mod booleans;
 mod integers;
@@ -71,8 +72,8 @@ enum Otherwise {
 
 impl Lowering<'_> {
     fn genome(&mut self) {
-        // A marker that spells no word only writes `.thisgene`. Among skipped tokens that changes nothing, unless
-        // no marker has come before it.
+        // A marker that spells no word only writes `.thisgene`. Among skipped tokens that changes nothing,
+        // unless no marker has come before it.
         if let Some(first) = self.tokens.iter().position(|token| token.class() == Class::Marker)
             && Word::of(self.tokens[first]) == Word::Void
         {
@@ -140,9 +141,9 @@ impl Lowering<'_> {
 
     /// Tokens whose stores run if the top boolean allows.
     ///
-    /// All the stores under one value of that gate share a branch. It begins as early as it can, to take in the
-    /// words that compute their operands. Its second arm has the same words without the stores, so there the
-    /// operands pile up on the stack, as a rule to be removed as dead.
+    /// All the stores under one value of that gate share a branch. It begins as early as it can, to take in
+    /// the words that compute their operands. Its second arm has the same words without the stores, so there
+    /// the operands pile up on the stack, as a rule to be removed as dead.
     fn body(&mut self, mut rest: Range<usize>) {
         while !rest.is_empty() {
             let (mut end, mut stores_end) = (rest.end, rest.start);

@@ -1,7 +1,7 @@
 //! The fourteen store words. One at a computed address is a branch, since at 0 it does nothing and is free.
 //!
-//! If the address is a leftover on the spill stack, little is known that could be used, and the whole word is one
-//! instruction.
+//! If the address is a leftover on the spill stack, little is known that could be used, and the whole word is
+//! one instruction.
 
 use super::{Lowering, Otherwise};
 use crate::Cell;
@@ -11,8 +11,8 @@ use crate::passes::Builder;
 use crate::stores::Pops;
 use crate::words::Store;
 
-/// A store word can take a dozen instructions. They are made only while the program is within this budget, which
-/// real bots never use up, so that no genome is much dearer to compile than another of its length.
+/// A store word can take a dozen instructions. They are made only while the program is within this budget,
+/// which real bots never use up, so that no genome is much dearer to compile than another of its length.
 fn budget(builder: &Builder) -> usize {
     if builder.passes.compact_stores { 0 } else { 4096 + usize::from(builder.token) }
 }

@@ -27,7 +27,8 @@ fn cost(token: Token) -> Tally {
 }
 
 impl Lowering<'_> {
-    /// Tokens that run, none of them a marker that changes the mode. Their stores either all run or all do not.
+    /// Tokens that run, none of them a marker that changes the mode. Their stores either all run or all do
+    /// not.
     pub(super) fn run(&mut self, indices: Range<usize>, with_stores: bool) {
         let mut total = Tally::ZERO;
         for (index, &token) in indices.clone().zip(&self.tokens[indices]) {

@@ -82,7 +82,8 @@ impl Translator<'_> {
         builder.ins().iadd(bank, offset)
     }
 
-    /// `abs(address) % 1000`. It does not trust the address's range, so that a fault there stays within the bot.
+    /// `abs(address) % 1000`. It does not trust the address's range, so that a fault there stays within the
+    /// bot.
     fn reduced(&mut self, address: clif::Value) -> clif::Value {
         // Multiplying by this and dropping the bits divides any 32-bit number by 1000.
         const BITS: u32 = 38;

@@ -18,7 +18,8 @@ use crate::ir::Program;
 use crate::layout::SpillStack;
 use crate::tally::Receipt;
 
-/// The signature of a genome's machine code: the named bank, the free bank, what is around, and where the result goes.
+/// The signature of a genome's machine code: the named bank, the free bank, what is around, and where the
+/// result goes.
 ///
 /// It writes only the cells that [`Program::effects`] lists, and the whole of the receipt.
 pub type Entry = unsafe extern "C" fn(*mut i16, *mut i16, &Ambient, *mut Receipt);
@@ -30,7 +31,8 @@ pub struct StackHelpers {
     pub swap: extern "C" fn(&mut SpillStack),
     /// `over`
     pub over: extern "C" fn(&mut SpillStack),
-    /// A store word, given its index in its class, its position and the entry's arguments. It gives 1 if it writes.
+    /// A store word, given its index in its class, its position and the entry's arguments. It gives 1 if it
+    /// writes.
     pub store:
         unsafe extern "C" fn(&mut SpillStack, i32, i32, *mut i16, *mut i16, &Ambient, *mut Receipt) -> i32,
 }

@@ -1,7 +1,7 @@
 //! The operators in Cranelift's IR.
 //!
-//! The common ones are inline. Those with a rare corner test for it and call their helper in a cold block. Those
-//! that need `libm`, or that few bots use, always call.
+//! The common ones are inline. Those with a rare corner test for it and call their helper in a cold block.
+//! Those that need `libm`, or that few bots use, always call.
 
 use std::mem::offset_of;
 

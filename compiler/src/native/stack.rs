@@ -1,4 +1,5 @@
-//! The spill stack in Cranelift's IR. Pushes and pops are inline and without branches; the rest calls the runtime.
+//! The spill stack in Cranelift's IR. Pushes and pops are inline and without branches; the rest calls the
+//! runtime.
 
 use std::mem::offset_of;
 

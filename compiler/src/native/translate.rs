@@ -201,7 +201,8 @@ impl Translator<'_> {
         self.builder.ins().jump(end, &arguments);
     }
 
-    /// Ends the block with a jump to `met` or `unmet`, and evaluates no more of the condition than that takes.
+    /// Ends the block with a jump to `met` or `unmet`, and evaluates no more of the condition than that
+    /// takes.
     fn branch_on(&mut self, condition: Value, met: Target<'_>, unmet: Target<'_>) {
         let flag = match self.schedule.test(condition) {
             Test::Of(true, inner) => return self.branch_on(inner, met, unmet),

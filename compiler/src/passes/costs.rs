@@ -1,7 +1,7 @@
 //! Cost folding: what both arms of a branch would pay is paid before it.
 //!
-//! The second arm then costs nothing, and the first the difference, which may be negative. The arms of a gate run
-//! the same tokens, so their difference is just the stores. What is left at the top level is a constant.
+//! The second arm then costs nothing, and the first the difference, which may be negative. The arms of a gate
+//! run the same tokens, so their difference is just the stores. What is left at the top level is a constant.
 
 use crate::ir::{BranchId, Program};
 use crate::tally::Tally;

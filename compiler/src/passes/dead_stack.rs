@@ -1,14 +1,15 @@
 //! Dead stack removal: a value that no later pop can reach is not pushed.
 //!
-//! A store that is gated off leaves its operands behind, so nearly every real genome spills. Few ever look at the
-//! leftovers, and for those that do not, this pass removes the spill stack altogether.
+//! A store that is gated off leaves its operands behind, so nearly every real genome spills. Few ever look at
+//! the leftovers, and for those that do not, this pass removes the spill stack altogether.
 
 use smallvec::SmallVec;
 
 use crate::ir::Op;
 use crate::stores::Pops;
 
-/// How far down the spill stack anything later can see. It is told of instructions from the last to the first.
+/// How far down the spill stack anything later can see. It is told of instructions from the last to the
+/// first.
 #[derive(Default)]
 pub(super) struct Demand {
     depth: u32,

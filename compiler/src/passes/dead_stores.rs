@@ -1,13 +1,14 @@
 //! Dead store removal: a store goes if, on every path from it, the cell is written again before it is read.
 //!
-//! Every cell is live at the end of a run. A store's cost and its tie flag are not part of the instruction, so
-//! they stay.
+//! Every cell is live at the end of a run. A store's cost and its tie flag are not part of the instruction,
+//! so they stay.
 
 use smallvec::SmallVec;
 
 use crate::{Cell, CellSet};
 
-/// The cells whose present value nothing later can see. It is told of instructions from the last to the first.
+/// The cells whose present value nothing later can see. It is told of instructions from the last to the
+/// first.
 #[derive(Default)]
 pub(super) struct Overwritten {
     cells: CellSet,

@@ -1,7 +1,8 @@
 //! The backward walk, which decides what stays in a program's body.
 //!
-//! A value stays if something that stays uses it, and a branch if either arm does or costs anything. Stores and
-//! stack operations are put to their own passes on the way, so that whatever only they used goes with them.
+//! A value stays if something that stays uses it, and a branch if either arm does or costs anything. Stores
+//! and stack operations are put to their own passes on the way, so that whatever only they used goes with
+//! them.
 
 use super::Passes;
 use super::dead_stack::Demand;
@@ -65,7 +66,8 @@ pub(super) fn sweep(program: &mut Program, passes: Passes) {
     program.body = kept;
 }
 
-/// Whether it makes no difference which arm runs, given what is kept after the `If`, from the last to the first.
+/// Whether it makes no difference which arm runs, given what is kept after the `If`, from the last to the
+/// first.
 fn is_idle(program: &Program, branch: BranchId, kept: &[InstId]) -> bool {
     let mut after = kept.iter().rev().map(|id| program.insts[id.index()].op);
     after.next() == Some(Op::Else(branch))

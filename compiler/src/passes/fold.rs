@@ -1,8 +1,8 @@
 //! Constant folding and algebra. A branch whose condition folds is never built: see [`Builder::decided`].
 //!
 //! Most rules serve one style of bot. DNA long had no conditions inside a body, so authors compute them: they
-//! turn differences into 0 or 1 with `sgn`, `abs` and `floor`, and multiply those into an address. The rules find
-//! the comparisons and the logic again, so that the back ends can branch on them and skip the rest.
+//! turn differences into 0 or 1 with `sgn`, `abs` and `floor`, and multiply those into an address. The rules
+//! find the comparisons and the logic again, so that the back ends can branch on them and skip the rest.
 
 use super::Builder;
 use crate::arithmetic::{self as math, Ambient};

@@ -1,7 +1,7 @@
 //! Store-to-load forwarding: remembers what each cell holds, from its last store or load.
 //!
-//! A note dies with the arm that made it. That also covers the merge: a store in either arm has replaced the note
-//! from before the branch, so afterwards the cell is unknown.
+//! A note dies with the arm that made it. That also covers the merge: a store in either arm has replaced the
+//! note from before the branch, so afterwards the cell is unknown.
 
 use super::builder::Scopes;
 use crate::ir::{Arm, Value};

@@ -1,9 +1,9 @@
 //! The optimiser. It takes two walks, each linear in the genome's length.
 //!
-//! The forward passes ([`ranges`], [`fold`], [`numbering`], [`forwarding`]) filter each instruction as lowering
-//! makes it, in the [`Builder`]. So each feeds the others at once, and lowering never visits an arm that they have
-//! ruled out. The backward passes ([`dead_values`], [`dead_stores`], [`dead_stack`]) share one walk likewise.
-//! [`costs`] looks only at the tree of branches.
+//! The forward passes ([`ranges`], [`fold`], [`numbering`], [`forwarding`]) filter each instruction as
+//! lowering makes it, in the [`Builder`]. So each feeds the others at once, and lowering never visits an arm
+//! that they have ruled out. The backward passes ([`dead_values`], [`dead_stores`], [`dead_stack`]) share one
+//! walk likewise. [`costs`] looks only at the tree of branches.
 
 mod builder;
 mod costs;
@@ -40,7 +40,8 @@ pub struct Passes {
     pub dead_stores: bool,
     /// Remove pushes that are never popped.
     pub dead_stack: bool,
-    /// No pass: lower stores from the start as compactly as is otherwise done only once a program has grown too large.
+    /// No pass: lower stores from the start as compactly as is otherwise done only once a program has grown
+    /// too large.
     pub compact_stores: bool,
 }
 

@@ -1,7 +1,7 @@
 //! Value numbering: an expression that has been computed on every path here is not computed again.
 //!
-//! The table has one entry to a hash, and a newcomer evicts the old. That loses a few matches, and in return no
-//! genome can make a look-up slow.
+//! The table has one entry to a hash, and a newcomer evicts the old. That loses a few matches, and in return
+//! no genome can make a look-up slow.
 
 use super::builder::Scopes;
 use crate::arithmetic::MIX_STEP;

@@ -11,7 +11,8 @@ pub(crate) use export::write_plain;
 
 use crate::Dna;
 
-/// The largest bot file that loads, in bytes. A genome that fills all 32000 tokens takes about a hundredth of it.
+/// The largest bot file that loads, in bytes. A genome that fills all 32000 tokens takes about a hundredth of
+/// it.
 pub const MAX_FILE_BYTES: usize = 32 << 20;
 const MAX_DEFINITIONS: usize = 1000;
 const MAX_TAG_BYTES: usize = 45;

@@ -1,7 +1,7 @@
 //! Genomes: well-formed genes, token soup, and mutants of real bots.
 //!
-//! A fault shows only if its value reaches a cell. So these use few cells, which makes stores and loads meet, prefer
-//! the numbers at which words change behaviour, and often end by storing what is left on both stacks.
+//! A fault shows only if its value reaches a cell. So these use few cells, which makes stores and loads meet,
+//! prefer the numbers at which words change behaviour, and often end by storing what is left on both stacks.
 
 use std::sync::LazyLock;
 

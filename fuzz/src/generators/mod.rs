@@ -1,4 +1,5 @@
-//! Cases for the oracles. Every generator gives a valid case for any bytes, and a small one when they run out.
+//! Cases for the oracles. Every generator gives a valid case for any bytes, and a small one when they run
+//! out.
 
 pub mod dna;
 pub mod scenario;

@@ -6,7 +6,8 @@ use darwinjit_runtime::{Memory, Surroundings};
 
 use super::dna::number;
 
-/// A memory with values in most of the cells that the genome names. Some have no free cell set, and so no free bank.
+/// A memory with values in most of the cells that the genome names. Some have no free cell set, and so no
+/// free bank.
 pub fn memory(u: &mut Unstructured<'_>, dna: &Dna) -> Result<Memory> {
     let mut memory = Memory::default();
     let uses_free_cells = u.int_in_range(0..=7)? != 7;

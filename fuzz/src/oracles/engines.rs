@@ -28,7 +28,8 @@ pub fn any_genome_agrees(u: &mut Unstructured<'_>) -> Result<()> {
 
 /// Bytecode and machine code leave what the reference leaves, and the effects cover what it does.
 ///
-/// The genome is also compiled with a random choice of passes, so that one pass cannot hide a fault of another.
+/// The genome is also compiled with a random choice of passes, so that one pass cannot hide a fault of
+/// another.
 pub fn agrees(u: &mut Unstructured<'_>, dna: &Dna) -> Result<()> {
     let passes = Passes { compact_stores: u.int_in_range(0..=3)? == 3, ..Passes::from_bits(u.arbitrary()?) };
     for program in [Passes::ALL, passes].map(|passes| compile(dna, passes)) {
@@ -60,7 +61,6 @@ fn report(engine: Engine, passes: Passes, dna: &Dna, memory: &Memory, surroundin
     let (dna, memory) =
         shrink(engine, dna, memory, surroundings).unwrap_or_else(|| (dna.clone(), memory.clone()));
     let program = compile(&dna, passes);
-    panic!(
-        "{engine} differs from the reference on {dna:?}\nfrom {memory:?}\nin {surroundings:?}\n{passes:?}\n{program:#}"
-    )
+    let case = format!("{dna:?}\nfrom {memory:?}\nin {surroundings:?}");
+    panic!("{engine} differs from the reference on {case}\n{passes:?}\n{program:#}")
 }

@@ -17,7 +17,8 @@ pub fn any_text_round_trips(u: &mut Unstructured<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Any bytes either give an error on one of their lines, or load with spans that lie in the text and then round-trip.
+/// Any bytes either give an error on one of their lines, or load with spans that lie in the text and then
+/// round-trip.
 pub fn loads_or_is_refused(bytes: &[u8]) {
     let text = decode(bytes);
     match BotFile::from_bytes(bytes) {

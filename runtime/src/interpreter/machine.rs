@@ -1,7 +1,7 @@
 //! What each opcode does, written once for all of them.
 //!
-//! [`Machine::step`] is always inlined with a constant opcode, so its matches fold away and leave a handler of a
-//! few instructions.
+//! [`Machine::step`] is always inlined with a constant opcode, so its matches fold away and leave a handler
+//! of a few instructions.
 
 use std::hint::select_unpredictable;
 use std::mem::MaybeUninit;
@@ -71,7 +71,8 @@ impl<'a, 'b> Machine<'a, 'b> {
     #[inline(always)]
     pub(super) unsafe fn step(&mut self, opcode: Opcode) -> ControlFlow<()> {
         // SAFETY: `Bytecode::verify` holds for all bytecode. So jumps land on instructions, the last of which
-        // returns, and registers, charges and slots are within bounds. Registers are written before they are read.
+        // returns, and registers, charges and slots are within bounds. Registers are written before they are
+        // read.
         unsafe {
             let instruction = *self.next;
             self.next = self.next.add(1);

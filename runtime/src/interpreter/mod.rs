@@ -1,4 +1,5 @@
-//! The bytecode interpreter. [`machine`] says what an opcode does, and [`dispatch`] how the next one is reached.
+//! The bytecode interpreter. [`machine`] says what an opcode does, and [`dispatch`] how the next one is
+//! reached.
 
 mod dispatch;
 mod machine;
@@ -32,7 +33,8 @@ pub(crate) unsafe fn run(bytecode: &Bytecode, banks: Banks, ambient: &Ambient) -
         many.as_mut_ptr()
     };
     let mut frame = Frame::new(bytecode, banks, registers, ambient);
-    // SAFETY: the frame has the bytecode's charges and enough registers, and the caller vouches for the banks.
+    // SAFETY: the frame has the bytecode's charges and enough registers, and the caller vouches for the
+    // banks.
     let tally = unsafe { dispatch::run(Machine::new(bytecode, banks, &mut frame)) };
     Receipt { tally, markers: bytecode.markers(), tie_flags: frame.tie_flags }
 }

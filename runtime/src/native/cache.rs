@@ -1,8 +1,8 @@
 //! The code cache.
 //!
-//! A mapping takes a whole page, and a process may have only some 65,000 of them, so code is installed in batches.
-//! Each genome leases its part of a batch, and the batch is unmapped with its last lease. So that a few survivors
-//! cannot hold many pages, those of sparse batches are copied together into a new one.
+//! A mapping takes a whole page, and a process may have only some 65,000 of them, so code is installed in
+//! batches. Each genome leases its part of a batch, and the batch is unmapped with its last lease. So that a
+//! few survivors cannot hold many pages, those of sparse batches are copied together into a new one.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, Ordering};
@@ -29,7 +29,8 @@ pub(crate) struct CodeSlot {
 }
 
 impl CodeSlot {
-    /// The genome's machine code, or null. It stays mapped while the genome, and a [`Pin`] from before, are alive.
+    /// The genome's machine code, or null. It stays mapped while the genome, and a [`Pin`] from before, are
+    /// alive.
     #[inline]
     pub(crate) fn entry(&self) -> *const u8 {
         self.entry.load(Ordering::Acquire)
@@ -179,7 +180,8 @@ impl CodeCache {
                 kept.push(batch);
                 retired = sparse;
             }
-            // Out of memory or of mappings: the newcomers go on as bytecode, and the others stay where they are.
+            // Out of memory or of mappings: the newcomers go on as bytecode, and the others stay where they
+            // are.
             None => kept.extend(sparse),
         }
 

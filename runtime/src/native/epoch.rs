@@ -1,7 +1,8 @@
 //! Keeps code that was moved or evicted until no thread can still be running it.
 //!
-//! A runner pins the epoch in which it was made. Whatever is retired ends the present epoch and is owned by it, and
-//! each epoch owns the next. So a pin keeps all that is retired after it was taken, and a run pays nothing.
+//! A runner pins the epoch in which it was made. Whatever is retired ends the present epoch and is owned by
+//! it, and each epoch owns the next. So a pin keeps all that is retired after it was taken, and a run pays
+//! nothing.
 
 use std::any::Any;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -37,7 +38,8 @@ impl Epochs {
         Pin { _epoch: lock(&self.present).clone() }
     }
 
-    /// Drops something once every pin that exists now is gone. It must be out of the reach of new runners already.
+    /// Drops something once every pin that exists now is gone. It must be out of the reach of new runners
+    /// already.
     pub(super) fn retire(&self, retired: impl Any + Send + Sync) {
         let next = Arc::<Epoch>::default();
         let ended = std::mem::replace(&mut *lock(&self.present), next.clone());

@@ -54,7 +54,8 @@ impl Pages {
 impl Drop for Pages {
     fn drop(&mut self) {
         if let Some(module) = lock(&self.module).take() {
-            // SAFETY: whoever may be running this code keeps it alive, through the genome's lease or an epoch's pin.
+            // SAFETY: whoever may be running this code keeps it alive, through the genome's lease or an
+            // epoch's pin.
             unsafe { module.free_memory() }
         }
     }
