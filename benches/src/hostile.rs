@@ -3,7 +3,7 @@
 use darwinjit_compiler::{BotFile, Dna, MAX_TOKENS};
 
 /// A name, a beginning, and what is then repeated, with `#` standing for a number that changes each time.
-const PATTERNS: [(&str, &str, &str); 22] = [
+const PATTERNS: [(&str, &str, &str); 26] = [
     ("a branch per two tokens", "start *1 0 > FULL inc", "not inc"),
     ("gates over a full stack", "start *1 0 > FULL", "not # dup inc"),
     ("gates that spill", "start", "*# 0 > 1 2 3 4 5 6 7 8 inc"),
@@ -16,6 +16,10 @@ const PATTERNS: [(&str, &str, &str); 22] = [
     ("gated arithmetic", "start *1 0 >", "not *# sgn ++ << abs ~ sqr -- sin 5 addstore"),
     ("gated updates", "start *1 0 >", "not # multstore"),
     ("gated shuffles", "start *1 0 > FULL inc", "not dup swap over ++ swap inc"),
+    ("gated computed loads", "start *1 0 > FULL inc", "not * * * * * * * * * * * * dup inc"),
+    ("gated roots", "start *1 0 > FULL inc", "not *# sqr dup pyth dup ceil 3 div ++ ++ ++ ++ swap inc"),
+    ("gated swaps", "start *1 0 > FULL inc", "not swap over swap over swap over swap over inc"),
+    ("gated signs", "start *1 0 > FULL inc", "not sgn -- abs - ~ >> << - ++ abs dup inc"),
     ("computed loads", "start *1", "* dup # store"),
     ("a chain of products", "start *1 sgn", "*# sgn mult dup inc"),
     ("a chain of squares", "start *1 sgn", "dup mult dup inc"),
