@@ -14,10 +14,6 @@ use clap::{Parser, Subcommand};
 
 use self::failure::Failure;
 
-/// It keeps freed memory for the next cycle, and asks for huge pages, which a large world's passes need.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 #[derive(Parser)]
 #[command(version, about, after_help = EXAMPLES)]
 struct Cli {

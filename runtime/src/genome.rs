@@ -93,6 +93,13 @@ impl Genome {
         self.0.id
     }
 
+    /// Starts to fetch what [`prefetch`](Self::prefetch) and a run read first.
+    #[doc(hidden)]
+    #[inline]
+    pub fn prefetch_handle(&self) {
+        crate::prefetch(Arc::as_ptr(&self.0));
+    }
+
     /// Starts to fetch the beginning of the genome's bytecode, unless it has machine code.
     #[doc(hidden)]
     #[inline]

@@ -65,6 +65,8 @@ const fn run<const N: usize>(first: Cell) -> [Cell; N] {
     cells
 }
 
+/// The nine eyes, then `.eyef`.
+pub(crate) const EYE_READINGS: Span<10> = Span::new(run(Cell::EYE1));
 pub(crate) const EYES: [Cell; 9] = run(Cell::EYE1);
 /// The nine directions, then the nine widths.
 pub(crate) const EYE_SHAPES: Span<18> =

@@ -242,13 +242,13 @@ impl Rect {
 
 /// Unlike `f64::min` this is one instruction, and the sign of a zero does not depend on the machine.
 #[inline]
-pub(crate) fn min(a: f64, b: f64) -> f64 {
+pub(crate) fn min<T: PartialOrd>(a: T, b: T) -> T {
     if a < b { a } else { b }
 }
 
 /// See [`min`].
 #[inline]
-pub(crate) fn max(a: f64, b: f64) -> f64 {
+pub(crate) fn max<T: PartialOrd>(a: T, b: T) -> T {
     if a > b { a } else { b }
 }
 

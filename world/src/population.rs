@@ -164,7 +164,8 @@ impl Population {
             let count = bots.len() + arrivals.iter().map(Vec::len).sum::<usize>();
             if bots.capacity() < count || bots.capacity() > 2 * with_room(count) {
                 bots.shrink_to(with_room(count));
-                bots.reserve_exact(with_room(count) - bots.len());
+                let more = with_room(count) - bots.len();
+                bots.reserve_exact(more);
             }
             bots.extend(arrivals.into_iter().flatten());
             bots.sort_by_cached_key(place);

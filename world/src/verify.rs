@@ -19,23 +19,17 @@ pub(crate) struct Expectation {
 
 impl Expectation {
     #[cold]
-    pub fn of(bot: &Bot, surroundings: Surroundings, scene: &Scene, cycle: &Cycle) -> Box<Self> {
+    pub fn of(bot: &Bot, surroundings: Surroundings, scene: &Scene, cycle: &Cycle) -> Self {
         let before = Observer::new(scene, cycle.settings, Method::Plain).whole_memory(bot);
         let mut after = before.clone();
         let outcome = run_reference(bot.genome.dna(), &mut after, &surroundings);
         senses::forget_plainly(&mut after);
-        Box::new(Self { before, after, outcome, surroundings })
+        Self { before, after, outcome, surroundings }
     }
 
     /// Compares once the bot has thought and forgotten.
     #[cold]
-    pub fn check(
-        self: Box<Self>,
-        bot: &Bot,
-        outcome: Outcome,
-        scene: &Scene,
-        cycle: &Cycle,
-    ) -> Option<Disagreement> {
+    pub fn check(self, bot: &Bot, outcome: Outcome, scene: &Scene, cycle: &Cycle) -> Option<Disagreement> {
         let actual = Observer::new(scene, cycle.settings, cycle.method).whole_memory(bot);
         if actual == self.after && outcome == self.outcome {
             return None;

@@ -291,6 +291,11 @@ impl Bot {
         self.radius = self.size.radius(self.chloroplasts, physics);
     }
 
+    /// Leaves its slot empty. Its ties are the caller's to cut.
+    pub fn leave(&mut self) {
+        (self.state, self.look) = (State::Gone, Look::DONE);
+    }
+
     pub fn face(&mut self, heading: f64) {
         (self.heading, self.forward) = (heading, Vec2::direction(heading));
     }

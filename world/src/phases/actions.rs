@@ -3,12 +3,13 @@
 use darwinjit_compiler::Cell;
 
 use super::in_id_order;
-use crate::bot::{Bot, State, Switches, lines};
+use crate::bot::{Bot, Switches, lines};
 use crate::cycle::Cycle;
 use crate::parallel::{Sharded, Slot, fan_out};
 use crate::plants::{self, Climate};
 use crate::senses::{self, Look, Method, Portrait, Scene};
 use crate::shots::{self, Shot};
+use crate::space::Intake;
 use crate::species::Register;
 use crate::ties::{self, Gauge, TieSenses};
 use crate::{body, cells, genetics, physics, reproduction};
@@ -20,16 +21,58 @@ pub(crate) struct Actions {
     diverged: Sharded<Slot>,
 }
 
-/// The movement phase after the tie commands.
+/// So many bots go through each step together. The steps of one bot wait for each other, and those of several overlap.
+const BATCH: usize = 16;
+
+fn next_batch(bot: &Bot) -> *const Bot {
+    std::ptr::from_ref(bot).wrapping_add(BATCH)
+}
+
+/// The movement phase between the tie commands and the move.
 #[inline(always)]
-pub(super) fn advance(bot: &mut Bot, cycle: &Cycle, fired: &mut Vec<Shot>) {
+pub(super) fn steer(bot: &mut Bot, cycle: &Cycle, fired: &mut Vec<Shot>) {
     reproduction::receive_legacy(bot);
     if bot.is_active() {
         physics::turn(bot, cycle);
         shots::tend_virus(bot, cycle, fired);
     }
-    physics::integrate(bot, &cycle.settings.physics);
     body::hold_limits(bot);
+}
+
+/// The tie senses and the movement phase of the bots that are not tethered.
+#[inline(always)]
+fn advance_loose(batch: &mut [Bot], cycle: &Cycle, fired: &mut Vec<Shot>) {
+    let is_loose = |bot: &&mut Bot| bot.exists() & !bot.tethered;
+    for bot in batch
+        .iter_mut()
+        .inspect(|bot| lines::fetch::<{ lines::CORE | lines::FORCES | lines::COMMANDS }>(next_batch(bot)))
+        .filter(is_loose)
+    {
+        TieSenses::clear(bot);
+        ties::command_alone(bot);
+        steer(bot, cycle, fired);
+    }
+    batch.iter_mut().filter(is_loose).for_each(|bot| physics::integrate(bot, &cycle.settings.physics));
+    for bot in batch.iter_mut().filter(is_loose) {
+        physics::report_motion(bot, &cycle.settings.physics);
+        Gauge::default().write(bot);
+        if body::is_giant(bot, cycle.settings) {
+            bot.leave();
+        }
+    }
+}
+
+/// Puts a bot into the scene, and leaves its look pending.
+#[inline(always)]
+fn publish(bot: &mut Bot, portrait: &mut Portrait, intake: &mut Intake) {
+    if !bot.exists() {
+        return portrait.vacate();
+    }
+    let looks = bot.is_active() && !bot.switches.has(Switches::BLIND);
+    bot.last_look =
+        std::mem::replace(&mut bot.look, if looks { Look::pending(bot.slot) } else { Look::DONE });
+    *portrait = Portrait::of(bot);
+    intake.add(bot.position, bot.radius, bot.slot);
 }
 
 #[inline(always)]
@@ -68,31 +111,20 @@ impl Actions {
         fan_out(lists, |_, (bots, fired, (portraits, mut intake), onlookers, diverged)| {
             portraits.resize(bots.len(), Portrait::default());
             onlookers.clear();
-            for (bot, portrait) in bots.iter_mut().zip(portraits.iter_mut()) {
-                lines::fetch_after::<{ lines::ACTING }>(bot);
-                portrait.prefetch_after();
-                if bot.exists() && !bot.tethered {
-                    TieSenses::clear(bot);
-                    ties::command_alone(bot);
-                    advance(bot, cycle, fired);
-                    Gauge::default().write(bot);
-                    if body::is_giant(bot, cycle.settings) {
-                        bot.state = State::Gone;
+            for (batch, portraits) in bots.chunks_mut(BATCH).zip(portraits.chunks_mut(BATCH)) {
+                advance_loose(batch, cycle, fired);
+                for bot in batch.iter_mut() {
+                    lines::fetch::<{ lines::SUBSTANCES | lines::TRAITS | lines::HEREDITY | lines::TIES }>(
+                        next_batch(bot),
+                    );
+                    if bot.is_active() {
+                        act(bot, climate, cycle, fired);
                     }
                 }
-                if !bot.exists() {
-                    portrait.vacate();
-                    continue;
-                }
-                let mut look = Look::DONE;
-                if bot.is_active() {
-                    act(bot, climate, cycle, fired);
+                for bot in batch.iter_mut().filter(|bot| bot.is_active()) {
                     senses::sense_self(bot, cycle.field, register);
-                    if !bot.switches.has(Switches::BLIND) {
-                        look = Look::pending(bot.slot);
-                    }
                     let spies = cells::named_by(bot.get(Cell::MEMLOC)).is_some();
-                    if spies || bot.get(Cell::TIE) != 0 || cycle.method == Method::Plain {
+                    if spies | (bot.get(Cell::TIE) != 0) | (cycle.method == Method::Plain) {
                         onlookers.push(bot.slot);
                     }
                     if speciates
@@ -102,9 +134,11 @@ impl Actions {
                         diverged.push(bot.slot);
                     }
                 }
-                bot.last_look = std::mem::replace(&mut bot.look, look);
-                *portrait = Portrait::of(bot);
-                intake.add(bot.position, bot.radius, bot.slot);
+                for (bot, portrait) in batch.iter_mut().zip(portraits) {
+                    lines::fetch::<{ lines::STATUS | lines::TOUCH | lines::GAZE }>(next_batch(bot));
+                    portrait.prefetch_after(BATCH);
+                    publish(bot, portrait, &mut intake);
+                }
             }
         });
         scene.grid.sort();

@@ -12,7 +12,7 @@ use crate::plants::Tally;
 use crate::population::Population;
 use crate::reproduction::{self, Birthplace, Request};
 use crate::senses::{Observer, Scene};
-use crate::space::sifting;
+use crate::space::{BATCH, Candidate, Square};
 use crate::species::Register;
 
 #[derive(Clone, Copy)]
@@ -95,16 +95,33 @@ impl Births {
         cycle: &Cycle,
     ) {
         fan_out((attempts.all(), self.passed.shards(bots.count())), |_, (attempts, passed)| {
-            for &(slot, request) in attempts.iter() {
-                let parent = &bots[slot];
-                let place = Birthplace::of(parent, request, &cycle.settings.physics);
-                let mut blocked = place.is_walled_off(parent, &scene.obstacles, cycle);
-                sifting!(&scene.grid, sieve => sieve.in_square(place.tested, place.room, |other| {
-                    blocked = blocked || (other != slot && place.is_blocked_by(bots[other].position, bots[other].radius));
-                }));
-                if !blocked {
-                    let too_distant = reproduction::mate_is_too_distant(parent, request);
-                    passed.push(Attempt { parent: parent.id, slot, request, place, too_distant });
+            let (mut places, mut squares, mut neighbours) = (Vec::new(), Vec::new(), Vec::new());
+            for batch in attempts.chunks(BATCH) {
+                places.clear();
+                places.extend(
+                    batch.iter().map(|&(slot, request)| {
+                        Birthplace::of(&bots[slot], request, &cycle.settings.physics)
+                    }),
+                );
+                squares.clear();
+                squares.extend(
+                    places
+                        .iter()
+                        .zip(batch)
+                        .map(|(place, &(slot, _))| (Square::around(place.tested, place.room), slot)),
+                );
+                scene.grid.gather(&squares, &mut neighbours);
+                let mut blocked = [false; BATCH];
+                for &Candidate { probe, slot } in &neighbours {
+                    let (blocked, other) = (&mut blocked[probe as usize], &bots[slot]);
+                    *blocked = *blocked || places[probe as usize].is_blocked_by(other.position, other.radius);
+                }
+                for ((&(slot, request), &place), blocked) in batch.iter().zip(&places).zip(blocked) {
+                    let parent = &bots[slot];
+                    if !blocked && !place.is_walled_off(parent, &scene.obstacles, cycle) {
+                        let too_distant = reproduction::mate_is_too_distant(parent, request);
+                        passed.push(Attempt { parent: parent.id, slot, request, place, too_distant });
+                    }
                 }
             }
         });

@@ -8,7 +8,7 @@ use crate::cycle::Cycle;
 use crate::parallel::{Groups, Link, Post, Sharded, Slot, fan_out};
 use crate::physics::{collide, overlap, parting_share};
 use crate::senses::{Description, Observer, Scene};
-use crate::space::{Grid, sifting};
+use crate::space::Grid;
 
 #[derive(Default)]
 pub(crate) struct Collisions {
@@ -74,10 +74,10 @@ pub(crate) fn find_contacts(bots: &Sharded<Bot>, bodies: &Grid, contacts: &mut S
     fan_out(contacts.shards(bots.count()), |part, contacts| {
         contacts.clear();
         // Two loops, so that the bots are on their way before the second one needs them.
-        sifting!(bodies, sieve => sieve.pairs(part, bots.count(), |from, to| {
+        bodies.pairs(part, bots.count(), |from, to| {
             [from, to].into_iter().for_each(|slot| lines::fetch::<{ lines::PLACE }>(&bots[slot]));
             contacts.push(Link { order: (0, 0), from, to });
-        }));
+        });
         contacts.retain_mut(|link| {
             let (a, b) = (&bots[link.from], &bots[link.to]);
             let (a, b) = if a.id < b.id { (a, b) } else { (b, a) };

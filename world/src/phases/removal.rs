@@ -1,6 +1,6 @@
 //! Takes bots out of the world, and cuts their ties.
 
-use crate::bot::{Bot, BotId, State};
+use crate::bot::{Bot, BotId};
 use crate::parallel::{PerShard, Post, Sharded, Slot, fan_out};
 use crate::plants::Tally;
 
@@ -32,7 +32,7 @@ impl Removal {
             for slot in marked.drain(..) {
                 let bot = &mut bots[slot.index()];
                 tally.0 += Tally::cover(bot);
-                bot.state = State::Gone;
+                bot.leave();
                 bot.ties.drain(..).for_each(|tie| bereaved.send(tie.partner.shard(), (bot.id, tie.partner)));
             }
         });

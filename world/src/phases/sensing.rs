@@ -5,7 +5,8 @@ use darwinjit_compiler::Cell;
 use crate::bot::{Bot, BotId, lines};
 use crate::cycle::Cycle;
 use crate::parallel::{Groups, Link, Sharded, Slot, fan_out};
-use crate::senses::{Observer, Scene, Sighting, Target};
+use crate::senses::{Observer, Scene, Sighting, Sightings, Target};
+use crate::space::BATCH;
 use crate::{cells, ties};
 
 #[derive(Default)]
@@ -28,18 +29,23 @@ impl Sensing {
         fan_out((onlookers.all(), self.sightings.shards(shards)), |shard, (onlookers, sightings)| {
             let [observer, earlier] =
                 [scene, last_scene].map(|scene| Observer::new(scene, cycle.settings, cycle.method));
+            let (shard, mut batch) = (&all.all()[shard], Sightings::new());
             sightings.clear();
-            let slots =
-                lines::listed::<{ lines::MIND | lines::COMMANDS }>(onlookers, all.all()[shard].as_ptr());
-            sightings.extend(slots.map(|slot| {
-                scene.portraits[slot].prefetch_after();
-                let mut sighting = observer.look_early(&all[slot])?;
-                if let Target::Bot(seen) = sighting.target() {
-                    let spied = cells::named_by(all[slot].get(Cell::MEMLOC));
-                    sighting.spied = spied.map(|cell| earlier.peek_before_look(&all[seen], cell));
+            sightings.resize(onlookers.len(), None);
+            for (slots, sightings) in onlookers.chunks(BATCH).zip(sightings.chunks_mut(BATCH)) {
+                for &slot in slots {
+                    lines::fetch::<{ lines::MIND | lines::COMMANDS }>(&shard[slot.index()]);
+                    scene.portraits[slot].prefetch();
                 }
-                Some(sighting)
-            }));
+                observer.look_early(slots.iter().map(|slot| &shard[slot.index()]), &mut batch);
+                for &(place, mut sighting) in &batch {
+                    if let Target::Bot(seen) = sighting.target() {
+                        let spied = cells::named_by(shard[slots[place].index()].get(Cell::MEMLOC));
+                        sighting.spied = spied.map(|cell| earlier.peek_before_look(&all[seen], cell));
+                    }
+                    sightings[place] = Some(sighting);
+                }
+            }
         });
         let lists = (bots.all_mut(), onlookers.all(), self.sightings.all(), self.attempts.shards(shards));
         fan_out(lists, |_, (bots, onlookers, sightings, attempts)| {

@@ -1,7 +1,6 @@
 //! The shots phase: all hits are found first, and then applied victim by victim. Returned shots get a second round.
 
 use darwinjit_runtime::prefetch;
-use fearless_simd::Simd;
 
 use crate::bot::{Bot, lines};
 use crate::cycle::Cycle;
@@ -9,11 +8,8 @@ use crate::parallel::{Outbox, PerShard, Post, Sharded, Slot, fan_out};
 use crate::plants::Tally;
 use crate::random::Purpose;
 use crate::scenery::Obstacle;
-use crate::shots::{Kind, Shot, first_hit, strike};
-use crate::space::{Grid, Sieve, sifting};
-
-/// So many shots find their candidates, which are then on their way from memory when the shots test them.
-const VOLLEY: usize = 48;
+use crate::shots::{Kind, Meeting, Shot, strike};
+use crate::space::{BATCH, Grid, Segment};
 
 struct Hit {
     victim: Slot,
@@ -105,46 +101,37 @@ struct Course<'a> {
 }
 
 impl Course<'_> {
-    /// Takes each shot one step, and gives the energy that they carried.
+    /// Takes each shot one step, and gives the energy that they carried. It goes from the last shot to the first,
+    /// so that one that ends can leave its place to the last.
     fn fly(&self, shots: &mut Vec<Shot>, hits: &mut Outbox<Hit>) -> Tally {
         hits.reset(self.bots.count());
-        sifting!(self.targets, sieve => self.fly_with(sieve, shots, hits))
-    }
-
-    /// Goes from the last shot to the first, so that one that ends can leave its place to the last.
-    #[inline(always)]
-    fn fly_with<S: Simd>(&self, sieve: Sieve<S>, shots: &mut Vec<Shot>, hits: &mut Outbox<Hit>) -> Tally {
-        let (mut energy, mut candidates) = (Tally::default(), Vec::with_capacity(2 * VOLLEY));
-        for first in (0..shots.len()).step_by(VOLLEY).rev() {
-            let volley = first..shots.len().min(first + VOLLEY);
-            let mut starts = [0; VOLLEY + 1];
-            candidates.clear();
-            for (shot, end) in shots[volley.clone()].iter_mut().zip(&mut starts[1..]) {
+        let (mut energy, mut paths, mut candidates) =
+            (Tally::default(), Vec::with_capacity(BATCH), Vec::new());
+        for first in (0..shots.len()).step_by(BATCH).rev() {
+            let end = shots.len().min(first + BATCH);
+            paths.clear();
+            for shot in &mut shots[first..end] {
+                let earlier = std::ptr::from_ref(shot).wrapping_sub(BATCH);
+                prefetch(earlier);
+                prefetch(earlier.wrapping_byte_add(64));
                 shot.meet_edges(self.cycle);
-                sieve.along(
-                    shot.position,
-                    shot.velocity,
-                    #[inline(always)]
-                    |slot| {
-                        if slot != shot.owner_slot {
-                            lines::fetch::<{ lines::PLACE | lines::FOOD }>(&self.bots[slot]);
-                            candidates.push(slot);
-                        }
-                    },
-                );
-                *end = candidates.len();
+                paths.push((Segment::new(shot.position, shot.velocity), shot.owner_slot));
+                energy += Tally::energy(if matches!(shot.kind, Kind::Energy) { shot.value } else { 0.0 });
             }
-            for index in volley.rev() {
-                let shot = &mut shots[index];
-                prefetch(std::ptr::from_ref(shot).wrapping_sub(VOLLEY));
-                if matches!(shot.kind, Kind::Energy) {
-                    energy += Tally::energy(shot.value);
-                }
-                if let Some((victim, time)) =
-                    first_hit(shot, self.bots, &candidates[starts[index - first]..starts[index - first + 1]])
-                {
+            self.targets.gather(&paths, &mut candidates);
+            candidates
+                .iter()
+                .for_each(|found| lines::fetch::<{ lines::PLACE | lines::FOOD }>(&self.bots[found.slot]));
+            let mut meetings = [Meeting::NONE; BATCH];
+            for found in &candidates {
+                let place = found.probe as usize;
+                meetings[place].consider(&shots[first + place], &self.bots[found.slot]);
+            }
+            for index in (first..end).rev() {
+                let Meeting { victim, time, .. } = meetings[index - first];
+                if victim != Slot::NONE {
                     hits.send(victim.shard(), Hit { victim, time, shot: shots.swap_remove(index) });
-                } else if !shot.advance(self.obstacles, self.cycle) {
+                } else if !shots[index].advance(self.obstacles, self.cycle) {
                     shots.swap_remove(index);
                 }
             }

@@ -1,13 +1,13 @@
 //! The steps in which tied bots depend on their partners: springs, writes, tie senses, commands and gauges.
 
-use super::actions::advance;
-use crate::body;
+use super::actions::steer;
 use crate::bot::{Bot, lines};
 use crate::cycle::Cycle;
 use crate::parallel::{Groups, Link, Post, Sharded, Slot, consult, fan_out};
 use crate::senses::{Observer, Scene};
 use crate::shots::Shot;
 use crate::ties::{self, Gauge, Partner, TieSenses, Write};
+use crate::{body, physics};
 
 #[derive(Default)]
 pub(crate) struct Tethers {
@@ -119,7 +119,9 @@ impl Tethers {
             for slot in lines::listed::<{ lines::ACTING }>(tethered, bots.as_ptr()) {
                 let bot = &mut bots[slot.index()];
                 if bot.exists() {
-                    advance(bot, cycle, shots);
+                    steer(bot, cycle, shots);
+                    physics::integrate(bot, &cycle.settings.physics);
+                    physics::report_motion(bot, &cycle.settings.physics);
                     giants.extend(body::is_giant(bot, cycle.settings).then_some(slot));
                 }
             }

@@ -1,17 +1,17 @@
 //! The DNA and forgetting phases.
 
-use darwinjit_runtime::{Surroundings, draws, prefetch};
+use darwinjit_runtime::{Outcome, Prices, Runner, Surroundings, draws};
 
 use crate::bot::{Bot, lines};
 use crate::cycle::Cycle;
 use crate::parallel::{PerShard, Sharded, Slot, fan_out};
-use crate::senses::{self, Observer, Scene};
+use crate::senses::{self, Observer, Scene, Sightings};
 use crate::shots;
-use crate::space::Grid;
+use crate::space::{BATCH, Grid};
 use crate::verify::{Disagreement, Expectation};
 
 /// So many bots look, and then think genome by genome while their memory is still in the cache.
-const BLOCK: usize = 255;
+const BLOCK: usize = 7 * BATCH;
 
 #[derive(Default)]
 pub(crate) struct Thinking {
@@ -29,13 +29,11 @@ impl Thinking {
         (targets, under_fire): (&mut Grid, bool),
         cycle: &Cycle,
     ) -> Option<Disagreement> {
-        let (shards, settings) = (bots.count(), cycle.settings);
+        let shards = bots.count();
         let intakes = targets.open(cycle.field, bots.total(), shards);
         let lists = (bots.all_mut(), intakes, self.tethered.shards(shards), self.findings.shards(shards));
         fan_out(lists, |_, (bots, mut intake, tethered, finding)| {
-            let observer = Observer::new(scene, settings, cycle.method);
-            let (mut runner, prices) = (cycle.runtime.runner(), cycle.dna_prices());
-            let world = Surroundings::new(0).field(settings.field.width, settings.field.height);
+            let mut thinker = Thinker::new(scene, cycle);
             tethered.clear();
             for block in bots.chunks_mut(BLOCK) {
                 let mut queue = Queue::new();
@@ -49,82 +47,129 @@ impl Thinking {
                         intake.add(centre, radius, bot.slot);
                     }
                     bot.tethered =
-                        bot.tethered && !bot.ties.is_empty() || settings.physics.mutual_gravity != 0.0;
+                        bot.tethered && !bot.ties.is_empty() || cycle.settings.physics.mutual_gravity != 0.0;
                     if bot.tethered {
                         tethered.push(bot.slot);
                     }
-                    if bot.is_active() {
-                        observer.prepare(bot);
-                        prefetch(bot.genome.dna());
+                    if bot.is_active() && cycle.verifies(bot.id) {
+                        let found = thinker.think_and_check(bot);
+                        finding.0 = finding.take().into_iter().chain(found).min_by_key(Disagreement::bot);
+                    } else if bot.is_active() {
+                        thinker.observer.prepare(bot);
+                        bot.genome.prefetch_handle();
                         queue.push(bot.interests.group, index);
                     }
                 }
-                for bot in lines::stream::<{ lines::EYES | lines::DESCRIPTION }>(block) {
-                    lines::fetch::<{ lines::COMMANDS | lines::STATUS | lines::TOUCH }>(bot);
-                    bot.genome.prefetch();
-                    if !cycle.verifies(bot.id) {
-                        observer.fill_for_dna(bot);
-                    }
-                }
-                queue.for_each(|index, next| {
-                    block.get(next).inspect(|bot| bot.memory.prefetch_for(&bot.genome));
-                    let bot = &mut block[index];
-                    let surroundings = world
-                        .draws(draws(settings.seed, cycle.number, bot.id.0))
-                        .position(bot.position.x as f32, bot.position.y as f32);
-                    let expectation = cycle.verifies(bot.id).then(|| {
-                        let expectation = Expectation::of(bot, surroundings, scene, cycle);
-                        observer.fill_for_dna(bot);
-                        expectation
-                    });
-                    let outcome = runner.run(&bot.genome, &mut bot.memory, &surroundings);
-                    bot.energy -= outcome.energy(&prices);
-                    bot.tie_marks |= outcome.tie_flags();
-                    senses::forget(bot);
-                    if let Some(found) =
-                        expectation.and_then(|expectation| expectation.check(bot, outcome, scene, cycle))
-                    {
-                        finding.0 = finding.take().into_iter().chain([found]).min_by_key(Disagreement::bot);
-                    }
-                });
+                thinker.think(block, &queue);
             }
         });
         self.findings.all_mut().iter_mut().filter_map(|finding| finding.take()).min_by_key(Disagreement::bot)
     }
 }
 
-/// The bots of a block, chained by genome group. Runs of one genome in a row keep the branch predictor right.
+struct Thinker<'a> {
+    cycle: &'a Cycle<'a>,
+    scene: &'a Scene,
+    observer: Observer<'a>,
+    sightings: Sightings,
+    runner: Runner<'a>,
+    prices: Prices,
+    world: Surroundings,
+}
+
+impl<'a> Thinker<'a> {
+    fn new(scene: &'a Scene, cycle: &'a Cycle) -> Self {
+        Self {
+            cycle,
+            scene,
+            observer: Observer::new(scene, cycle.settings, cycle.method),
+            sightings: Sightings::with_capacity(BATCH),
+            runner: cycle.runtime.runner(),
+            prices: cycle.dna_prices(),
+            world: Surroundings::new(0).field(cycle.settings.field.width, cycle.settings.field.height),
+        }
+    }
+
+    #[inline(always)]
+    fn surroundings(&self, bot: &Bot) -> Surroundings {
+        let key = draws(self.cycle.settings.seed, self.cycle.number, bot.id.0);
+        self.world.draws(key).position(bot.position.x as f32, bot.position.y as f32)
+    }
+
+    #[inline(always)]
+    fn settle(&self, bot: &mut Bot, outcome: &Outcome) {
+        bot.energy -= outcome.energy(&self.prices);
+        bot.tie_marks |= outcome.tie_flags();
+        senses::forget(bot);
+    }
+
+    fn think(&mut self, block: &mut [Bot], queue: &Queue) {
+        for batch in block.chunks_mut(BATCH) {
+            for bot in batch.iter().filter(|bot| bot.is_active()) {
+                lines::fetch::<
+                    { lines::COMMANDS | lines::STATUS | lines::TOUCH | lines::EYES | lines::DESCRIPTION },
+                >(bot);
+                bot.genome.prefetch();
+            }
+            self.observer.fill_for_dna(batch, &mut self.sightings);
+        }
+        let (order, count) = queue.order();
+        let (order, mut outcomes) = (&order[..count], [Outcome::default(); BLOCK]);
+        for (place, &index) in order.iter().enumerate() {
+            if let Some(&later) = order.get(place + 2) {
+                block[usize::from(later)].memory.prefetch_for(&block[usize::from(later)].genome);
+            }
+            let bot = &mut block[usize::from(index)];
+            let surroundings = self.surroundings(bot);
+            outcomes[place] = self.runner.run(&bot.genome, &mut bot.memory, &surroundings);
+        }
+        order
+            .iter()
+            .zip(&outcomes)
+            .for_each(|(&index, outcome)| self.settle(&mut block[usize::from(index)], outcome));
+    }
+
+    #[cold]
+    fn think_and_check(&mut self, bot: &mut Bot) -> Option<Disagreement> {
+        let surroundings = self.surroundings(bot);
+        let expectation = Expectation::of(bot, surroundings, self.scene, self.cycle);
+        self.observer.fill_for_dna(std::slice::from_mut(bot), &mut self.sightings);
+        let outcome = self.runner.run(&bot.genome, &mut bot.memory, &surroundings);
+        self.settle(bot, &outcome);
+        expectation.check(bot, outcome, self.scene, self.cycle)
+    }
+}
+
+/// The bots of a block, to be sorted by genome group. Runs of one genome in a row keep the branch predictor right.
 struct Queue {
-    heads: [u8; Self::GROUPS],
-    next: [u8; BLOCK + 1],
-    filled: u64,
+    /// Group and index.
+    bots: [(u8, u8); BLOCK],
+    count: usize,
+    sizes: [u8; Self::GROUPS],
 }
 
 impl Queue {
     const GROUPS: usize = 64;
-    const END: u8 = BLOCK as u8;
 
     fn new() -> Self {
-        Self { heads: [Self::END; _], next: [Self::END; _], filled: 0 }
+        Self { bots: [(0, 0); _], count: 0, sizes: [0; _] }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, group: u8, index: usize) {
-        let group = usize::from(group) % Self::GROUPS;
-        self.next[index] = std::mem::replace(&mut self.heads[group], index as u8);
-        self.filled |= 1 << group;
+        self.sizes[usize::from(group) % Self::GROUPS] += 1;
+        self.bots[self.count] = (group, index as u8);
+        self.count += 1;
     }
 
-    /// Gives each index with the next of its group, which lies beyond the block if there is none.
-    #[inline]
-    fn for_each(mut self, mut visit: impl FnMut(usize, usize)) {
-        while self.filled != 0 {
-            let mut index = self.heads[self.filled.trailing_zeros() as usize];
-            while index != Self::END {
-                visit(index.into(), self.next[usize::from(index)].into());
-                index = self.next[usize::from(index)];
-            }
-            self.filled &= self.filled - 1;
+    fn order(&self) -> ([u8; 256], usize) {
+        let (mut order, mut cursors, mut total) = ([0; 256], self.sizes, 0);
+        cursors.iter_mut().for_each(|cursor| total += std::mem::replace(cursor, total));
+        for &(group, index) in &self.bots[..self.count] {
+            let cursor = &mut cursors[usize::from(group) % Self::GROUPS];
+            order[usize::from(*cursor)] = index;
+            *cursor += 1;
         }
+        (order, self.count)
     }
 }

@@ -10,7 +10,7 @@ pub(crate) use self::bounds::{MARGIN, leave_obstacles, meet_edges, near_edge};
 pub(crate) use self::collision::{collide, overlap, parting_share};
 pub(crate) use self::forces::{Attractor, added_mass, anchor_and_weigh, attract, push, set_buoyancy, weigh};
 pub(crate) use self::jump::{Organism, teleport};
-pub(crate) use self::motion::{integrate, turn};
+pub(crate) use self::motion::{integrate, report_motion, turn};
 
 /// A lower speed counts as rest.
 const REST: f64 = 1e-5;

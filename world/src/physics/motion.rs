@@ -45,7 +45,7 @@ pub(crate) fn turn(bot: &mut Bot, cycle: &Cycle) {
     bot.set(Cell::SETAIM, bot.get(Cell::AIM));
 }
 
-/// Applies what the forces have collected, and reports the motion.
+/// Applies what the forces have collected.
 #[inline(always)]
 pub(crate) fn integrate(bot: &mut Bot, physics: &Physics) {
     if bot.anchored {
@@ -57,6 +57,11 @@ pub(crate) fn integrate(bot: &mut Bot, physics: &Physics) {
         bot.position += bot.velocity;
     }
     (bot.impulse, bot.brake) = (Vec2::ZERO, Vec2::ZERO);
+}
+
+/// What follows the move.
+#[inline(always)]
+pub(crate) fn report_motion(bot: &mut Bot, physics: &Physics) {
     bot.report(Cell::VELSCALAR, bot.velocity.length());
     if physics.zero_momentum {
         bot.velocity = Vec2::ZERO;

@@ -8,14 +8,17 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use darwinjit_compiler::{Cell, CellSet};
 use darwinjit_runtime::{Genome, Memory};
 
+use smallvec::SmallVec;
+
 use super::description::Description;
 use super::scene::Scene;
-use super::sight::{self, Method, Sight, Target, bits};
+use super::sight::{Method, Sight, Stage, Target, View};
 use super::{eye, touch};
 use crate::bot::Bot;
-use crate::cells::EYES;
+use crate::cells::EYE_READINGS;
 use crate::parallel::Slot;
 use crate::scenario::Settings;
+use crate::space::BATCH;
 use crate::ties::TieSenses;
 
 /// The parts of a look. The lowest nine bits are the eyes.
@@ -65,10 +68,7 @@ impl Interests {
             return Self { parts: EVERYTHING, writes_description: true, writes_tie_senses: true, group };
         };
         let (reads, writes) = (effects.reads(), effects.writes());
-        let eyes = EYES
-            .into_iter()
-            .chain([Cell::EYEF])
-            .filter(|&cell| reads.contains(cell) || writes.contains(cell));
+        let eyes = EYE_READINGS.0.into_iter().filter(|&cell| reads.contains(cell) || writes.contains(cell));
         Self {
             parts: eyes.map(part_of).sum::<u16>()
                 | if reads.intersects(&DESCRIPTION_CELLS) { DESCRIPTION } else { 0 },
@@ -118,7 +118,11 @@ pub(crate) fn forget_plainly(memory: &mut Memory) {
     Description::clear(memory);
 }
 
+/// The sightings of a batch, each with its bot's place in that.
+pub(crate) type Sightings = Vec<(usize, Sighting)>;
+
 /// Some parts of a look, worked out and not yet written.
+#[derive(Clone, Copy)]
 pub(crate) struct Sighting {
     parts: u16,
     sight: Sight,
@@ -134,88 +138,108 @@ impl Sighting {
 
 /// Takes looks in one scene.
 #[derive(Clone, Copy)]
-pub(crate) struct Observer<'a> {
-    scene: &'a Scene,
-    settings: &'a Settings,
-    method: Method,
-}
+pub(crate) struct Observer<'a>(Stage<'a>);
 
 impl<'a> Observer<'a> {
     pub fn new(scene: &'a Scene, settings: &'a Settings, method: Method) -> Self {
-        Self { scene, settings, method }
+        Self(Stage { scene, settings, method })
     }
 
+    /// A view for some parts of a look, of which there must be one.
     #[inline(always)]
+    fn view(&self, seat: Slot, parts: u16) -> View<'a> {
+        let focus = 1 << eye::focus_eye(self.0.scene.portraits[seat].gaze.focus);
+        self.0.view(seat, parts & NINE_EYES | if parts & !NINE_EYES != 0 { focus } else { 0 })
+    }
+
+    #[inline]
     fn work_out(&self, look: Look, parts: u16) -> Option<Sighting> {
-        let parts = parts & look.pending;
-        if parts == 0 {
-            return None;
+        let parts = Some(parts & look.pending).filter(|&parts| parts != 0)?;
+        let mut views = [self.view(look.seat, parts)];
+        self.0.search(&mut views);
+        Some(Sighting { parts, sight: self.0.sight(&views[0]), spied: None })
+    }
+
+    /// Works out, for up to one batch of bots, the parts of their looks that they want and `also` those.
+    /// Gives each result with the bot's place in the batch.
+    #[inline(always)]
+    fn work_out_batch<'b>(&self, bots: impl Iterator<Item = &'b Bot>, also: u16, sightings: &mut Sightings) {
+        let (mut asks, mut count) = ([(0, Look::DONE); BATCH], 0);
+        for (place, bot) in bots.enumerate() {
+            let pending = bot.look.pending & (bot.interests.parts | also);
+            asks[count] = (place, Look { pending, ..bot.look });
+            count += usize::from(pending != 0);
         }
-        let viewer = &self.scene.portraits[look.seat];
-        let focus = if parts & !NINE_EYES != 0 { 1 << eye::focus_eye(viewer.gaze.focus) } else { 0 };
-        let sight = sight::look(self.scene, viewer, parts & NINE_EYES | focus, self.settings, self.method);
-        Some(Sighting { parts, sight, spied: None })
+        let asks = &asks[..count];
+        let mut views = SmallVec::<[View; BATCH]>::new();
+        asks.iter().for_each(|(_, look)| views.push(self.view(look.seat, look.pending)));
+        self.0.search(&mut views);
+        sightings.clear();
+        for (&(place, look), view) in asks.iter().zip(&views) {
+            let sight = self.0.sight(view);
+            if let Target::Bot(seen) = sight.target {
+                self.0.scene.portraits[seen].prefetch();
+            }
+            sightings.push((place, Sighting { parts: look.pending, sight, spied: None }));
+        }
     }
 
     /// Tells whether a description was written.
     #[inline(always)]
     fn write(&self, sighting: &Sighting, seat: Slot, memory: &mut Memory) -> bool {
-        let Sighting { parts, ref sight, spied } = *sighting;
-        bits(parts & NINE_EYES).for_each(|eye| memory.set(EYES[eye], sight.readings[eye]));
-        if parts & FOCUS_READING != 0 {
-            memory.set(Cell::EYEF, sight.focus_reading);
+        let (Sighting { parts, ref sight, spied }, Stage { scene, settings, .. }) = (*sighting, self.0);
+        let mut readings = EYE_READINGS.get(memory);
+        for (eye, reading) in readings.iter_mut().enumerate() {
+            let taken = -i16::from(parts & 1 << eye != 0);
+            *reading = sight.readings[eye] & taken | *reading & !taken;
         }
-        let viewer = &self.scene.portraits[seat];
+        EYE_READINGS.set(memory, readings);
+        let viewer = &scene.portraits[seat];
         match sight.target {
             _ if parts & DESCRIPTION == 0 => return false,
             Target::Nothing => return false,
             Target::Bot(other) => {
-                let mut description = Description::by_sight(viewer, &self.scene.portraits[other]);
+                let mut description = Description::by_sight(viewer, &scene.portraits[other]);
                 description.spied = spied;
                 description.write(memory);
             }
             Target::Obstacle(index, point) => {
-                let (obstacle, field) = (&self.scene.obstacles[index], self.settings.field.size());
+                let (obstacle, field) = (&scene.obstacles[index], settings.field.size());
                 Description::of_obstacle(viewer, obstacle, point, field).write(memory);
             }
         }
         true
     }
 
-    /// The focus target with its description, and all else that the bot's DNA will want.
-    pub fn look_early(&self, bot: &Bot) -> Option<Sighting> {
-        self.work_out(bot.look, bot.interests.parts | DESCRIPTION)
+    /// For up to one batch of bots: the focus target with its description, and all else that the DNA will want.
+    pub fn look_early<'b>(&self, bots: impl Iterator<Item = &'b Bot>, sightings: &mut Sightings) {
+        self.work_out_batch(bots, DESCRIPTION, sightings);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn store(&self, bot: &mut Bot, sighting: &Sighting) {
         bot.described |= self.write(sighting, bot.look.seat, &mut bot.memory);
         bot.look.pending &= !sighting.parts;
     }
 
-    #[inline]
-    fn fill(&self, bot: &mut Bot, parts: u16) {
-        if let Some(sighting) = self.work_out(bot.look, parts) {
-            self.store(bot, &sighting);
-        }
-    }
-
-    /// Starts to fetch what [`fill_for_dna`](Self::fill_for_dna) will need.
+    /// Starts to fetch what a look needs of the bot itself.
     #[inline(always)]
     pub fn prepare(&self, bot: &Bot) {
         if bot.look.pending != 0 {
-            self.scene.portraits[bot.look.seat].prefetch();
+            self.0.scene.portraits[bot.look.seat].prefetch();
         }
     }
 
-    /// Fills in what the bot's DNA can notice.
-    #[inline]
-    pub fn fill_for_dna(&self, bot: &mut Bot) {
-        self.fill(bot, bot.interests.parts);
+    /// Fills in what the DNA of up to one batch of bots can notice. `sightings` is room to work in.
+    pub fn fill_for_dna(&self, bots: &mut [Bot], sightings: &mut Sightings) {
+        self.work_out_batch(bots.iter(), 0, sightings);
+        sightings.iter().for_each(|(place, sighting)| self.store(&mut bots[*place], sighting));
     }
 
     pub fn fill_all(&self, bot: &mut Bot) {
-        self.fill(bot, EVERYTHING);
+        if let Some(sighting) = self.work_out(bot.look, EVERYTHING) {
+            self.store(bot, &sighting);
+        }
     }
 
     /// A copy of the bot's memory with nothing pending.
@@ -238,7 +262,13 @@ impl<'a> Observer<'a> {
         self.peek_under(bot.last_look, bot, cell)
     }
 
+    #[inline]
     fn peek_under(&self, look: Look, bot: &Bot, cell: Cell) -> i16 {
+        if look.pending & part_of(cell) == 0 { bot.get(cell) } else { self.peek_pending(look, bot, cell) }
+    }
+
+    #[inline(never)]
+    fn peek_pending(&self, look: Look, bot: &Bot, cell: Cell) -> i16 {
         let Some(sighting) = self.work_out(look, part_of(cell)) else { return bot.get(cell) };
         let mut memory = Memory::from_iter([(cell, bot.get(cell))]);
         self.write(&sighting, look.seat, &mut memory);

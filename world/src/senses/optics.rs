@@ -6,11 +6,20 @@ use std::f64::consts::PI;
 use super::eye::Eye;
 use super::sight::bits;
 use crate::math::{TURN, UNITS_PER_RADIAN, Vec2, max, min, whole, wrap_angle};
-use crate::space::Beam;
 
 /// Nine eyes, made up to whole vectors.
 pub(super) const LANES: usize = 16;
 const REMEMBERED: usize = 64;
+
+/// A sector that covers some eyes, relative to the heading.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Fan {
+    pub axis: Vec2,
+    /// The cosine and sine of half its angle.
+    pub half: Vec2,
+    /// The greatest gap that one of the eyes sees across.
+    pub limit: f64,
+}
 
 /// One lane for each eye that is asked for, in order.
 #[derive(Clone, Default)]
@@ -25,8 +34,8 @@ pub(super) struct Optics {
     shapes: [i16; 18],
     eyes: u16,
     pub count: usize,
-    /// Covers all the eyes, as far as the greatest limit.
-    pub beam: Beam,
+    /// Covers all the eyes.
+    pub fan: Fan,
     edges: [[f64; 2]; 9],
 }
 
@@ -40,15 +49,19 @@ impl Optics {
             (self.limit[lane], self.reach[lane], self.edges[lane]) =
                 (eye.limit(shapes), eye.reach, eye.edges);
         }
-        self.beam = self.beam_over((1 << self.count) - 1);
+        self.fan = self.fan_over(eyes);
     }
 
-    /// A beam, relative to the heading, that covers the eyes in some lanes.
-    pub fn beam_over(&self, lanes: u16) -> Beam {
+    #[inline(always)]
+    pub fn lane(&self, eye: usize) -> usize {
+        (self.eyes & ((1 << eye) - 1)).count_ones() as usize % LANES
+    }
+
+    pub fn fan_over(&self, eyes: u16) -> Fan {
         let middle = |lane: usize| (self.edges[lane][0] + self.edges[lane][1]) / 2.0;
-        let reference = middle(lanes.trailing_zeros() as usize);
+        let reference = middle(self.lane(eyes.trailing_zeros() as usize));
         let (mut right, mut left, mut length) = (0.0, 0.0, 0.0);
-        for lane in bits(lanes) {
+        for lane in bits(eyes).map(|eye| self.lane(eye)) {
             let (centre, half) = (wrap_angle(middle(lane) - reference), self.edges[lane][1] - middle(lane));
             (right, left, length) =
                 (min(right, centre - half), max(left, centre + half), max(length, self.limit[lane]));
@@ -59,17 +72,19 @@ impl Optics {
         ) as i32);
         let half = whole(min((left - right) / 2.0, PI) * UNITS_PER_RADIAN) as i32 + 2;
         let edge = if half < TURN / 2 { Vec2::direction_in_units(-half) } else { Vec2::new(-1.0, 0.0) };
-        Beam { axis, cos: edge.x, sin: edge.y, length }
+        Fan { axis, half: edge, limit: length }
     }
 }
 
 pub(super) struct Cabinet(Box<[Optics; REMEMBERED]>);
 
-impl Cabinet {
-    pub fn new() -> Self {
+impl Default for Cabinet {
+    fn default() -> Self {
         Self(Box::new(std::array::from_fn(|_| Optics::default())))
     }
+}
 
+impl Cabinet {
     /// At least one eye must be asked for.
     #[inline(always)]
     pub fn get(&mut self, shapes: &[i16; 18], eyes: u16) -> &Optics {

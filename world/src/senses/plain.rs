@@ -1,22 +1,21 @@
 //! The search for bots, as the rule states it. The reference engine uses it, and tests hold the fast one to it.
 
 use super::eye::{self, Eye, Prospect};
-use super::sight::{Nearest, View, bits};
-use crate::math::max;
+use super::sight::{Stage, View, bits};
+use crate::math::{Rect, max, to_cell};
 use crate::parallel::Slot;
 
-/// How far from the viewer's centre the rim of a bot that it sees can lie.
-pub(super) fn reach(view: &View) -> f64 {
-    bits(view.eyes).map(|index| Eye::new(index, &view.viewer.gaze.shapes).reach).fold(0.0, max)
-        + view.viewer.radius
+/// Every bot in a square that holds all that the eyes can see.
+pub(super) fn candidates(stage: &Stage, view: &View) -> Vec<Slot> {
+    let reach = bits(view.eyes).map(|index| Eye::new(index, &view.viewer.gaze.shapes).reach).fold(0.0, max);
+    stage.scene.grid.meeting(Rect::around(view.viewer.position, reach + view.viewer.radius))
 }
 
-pub(super) fn search(view: &View, candidates: &[Slot], found: &mut [Nearest; 9]) {
-    let (viewer, portraits) = (view.viewer, &view.scene.portraits);
-    let others =
-        candidates.iter().map(|&slot| (slot, &portraits[slot])).filter(|(_, other)| other.id != viewer.id);
+pub(super) fn search(stage: &Stage, view: &mut View, candidates: &[Slot]) {
+    let (viewer, portraits) = (view.viewer, &stage.scene.portraits);
+    let others = candidates.iter().filter(|&&slot| slot != view.seat).map(|&slot| (slot, &portraits[slot]));
     let prospects: Vec<_> = others
-        .filter(|(_, other)| !view.is_hidden(other.position))
+        .filter(|(_, other)| !(stage.has_screens() && stage.hides(viewer, other.position)))
         .map(|(slot, other)| {
             (
                 Prospect::new(other.position - viewer.position, other.radius, viewer.radius, viewer.forward),
@@ -32,8 +31,7 @@ pub(super) fn search(view: &View, candidates: &[Slot], found: &mut [Nearest; 9])
         if let Some(&(Prospect { gap, .. }, _, slot)) =
             seen.min_by(|a, b| a.0.gap.total_cmp(&b.0.gap).then(a.1.cmp(&b.1)))
         {
-            found[index] =
-                Nearest { slot, gap, brightness: eye::bot_brightness(eye.reach * view.light, gap) };
+            view.found.note(index, slot, gap, to_cell(eye::bot_brightness(eye.reach * view.light, gap)));
         }
     }
 }

@@ -66,10 +66,10 @@ impl Portrait {
         Self::fetch(self);
     }
 
-    /// Starts to fetch a portrait a few slots on.
+    /// Starts to fetch the portrait so many slots on.
     #[inline(always)]
-    pub fn prefetch_after(&self) {
-        Self::fetch(std::ptr::from_ref(self).wrapping_add(3));
+    pub fn prefetch_after(&self, slots: usize) {
+        Self::fetch(std::ptr::from_ref(self).wrapping_add(slots));
     }
 
     #[inline(always)]

@@ -1,108 +1,155 @@
 //! The fast search for bots: one beam through the grid, then each candidate against all eyes at once.
 //!
 //! The eyes' test is the double-precision arithmetic of [`Eye::covers`](super::eye::Eye::covers), operation for
-//! operation, so it gives the same bits at any vector width.
+//! operation, so it gives the same bits at any vector width. Looks go through each step in a batch, for the reason
+//! that probes do.
 
 use std::cell::RefCell;
 
+use darwinjit_runtime::prefetch;
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 
 use super::eye::{self, Prospect};
-use super::optics::{Cabinet, LANES, Optics};
-use super::sight::{Nearest, View, bits};
+use super::optics::{Cabinet, Fan, LANES, Optics};
+use super::sight::{Stage, View, bits};
+use crate::math::to_cell;
 use crate::parallel::Slot;
-use crate::space::{Beam, Sieve, sifting};
+use crate::space::{BATCH, Beam, Candidate};
 
 /// In a crowd the first search reaches this many times the distance between neighbours, and each further one
 /// this many times as far as the one before.
 const FIRST_REACH: f64 = 3.0;
 const REACH_GROWTH: f64 = 2.5;
 
-struct Candidate {
+/// One search of one look.
+#[derive(Clone, Copy)]
+struct Round {
+    view: usize,
+    /// The eyes that may yet see something nearer.
+    eyes: u16,
+    /// The greatest gap that it is sure to cover; infinite in the last.
+    reach: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Rival {
     prospect: Prospect,
     /// As numbers that a vector of `f64` can carry.
     id: f64,
     slot: f64,
 }
 
-thread_local! {
-    static ROOM: RefCell<(Cabinet, Vec<Candidate>)> = RefCell::new((Cabinet::new(), Vec::new()));
+#[derive(Default)]
+struct Room {
+    cabinet: Cabinet,
+    rounds: Vec<Round>,
+    beams: Vec<(Beam, Slot)>,
+    candidates: Vec<Candidate>,
+    rivals: Vec<Rival>,
 }
 
-/// The nearest bot so far in each lane.
+thread_local! {
+    static ROOM: RefCell<Room> = RefCell::default();
+}
+
+/// Fills in what up to [`BATCH`] views have found. An eye that has seen a bot within the reach of one search can
+/// see no nearer one beyond it.
+pub(super) fn search(stage: &Stage, views: &mut [View]) {
+    ROOM.with_borrow_mut(|room| {
+        let grid = &stage.scene.grid;
+        let first = |(view, View { viewer, eyes, .. }): (usize, &View)| Round {
+            view,
+            eyes: *eyes,
+            reach: FIRST_REACH * grid.spacing(viewer.position),
+        };
+        room.rounds.extend(views.iter().enumerate().map(first));
+        while !room.rounds.is_empty() {
+            room.aim(views);
+            grid.gather(&room.beams, &mut room.candidates);
+            dispatch!(grid.lanes.0.unwrap_or(Level::baseline()), simd => room.judge(simd, stage, views));
+        }
+    });
+}
+
+impl Room {
+    #[inline(always)]
+    fn aim(&mut self, views: &[View]) {
+        self.beams.clear();
+        for round in &mut self.rounds {
+            let &View { viewer, seat, eyes, light, .. } = &views[round.view];
+            let optics = self.cabinet.get(&viewer.gaze.shapes, eyes);
+            let Fan { axis, half, limit } =
+                if round.eyes == eyes { optics.fan } else { optics.fan_over(round.eyes) };
+            let is_last = round.reach * 1.5 > limit * light;
+            let length = if is_last { limit * light } else { round.reach } + viewer.radius;
+            round.reach = if is_last { f64::INFINITY } else { round.reach };
+            self.beams.push((Beam::new(viewer.position, axis.turned(viewer.forward), half, length), seat));
+        }
+    }
+
+    #[inline(always)]
+    fn judge<S: Simd>(&mut self, simd: S, stage: &Stage, views: &mut [View]) {
+        let Self { cabinet, rounds, candidates, rivals, .. } = self;
+        let portraits = &stage.scene.portraits;
+        if stage.has_screens() {
+            candidates.retain(|found| {
+                !stage.hides(views[rounds[found.probe as usize].view].viewer, portraits[found.slot].position)
+            });
+        }
+        let mut counts = [0; BATCH];
+        for found in candidates.iter() {
+            prefetch(&portraits[found.slot]);
+            counts[found.probe as usize % BATCH] += 1;
+        }
+        rivals.clear();
+        rivals.extend(candidates.iter().map(
+            #[inline(always)]
+            |&Candidate { probe, slot }| {
+                let (viewer, other) = (views[rounds[probe as usize].view].viewer, &portraits[slot]);
+                let prospect = Prospect::new(
+                    other.position - viewer.position,
+                    other.radius,
+                    viewer.radius,
+                    viewer.forward,
+                );
+                Rival { prospect, id: other.id.0 as i64 as f64, slot: slot.to_bits().into() }
+            },
+        ));
+
+        let (mut rest, mut kept) = (rivals.as_slice(), 0);
+        let mut best = Best { gap: [0.0; _], slot: [0.0; _] };
+        for number in 0..rounds.len() {
+            let (round, own) = (rounds[number], rest.split_off(..counts[number]).unwrap_or_default());
+            let view = &mut views[round.view];
+            let optics = cabinet.get(&view.viewer.gaze.shapes, view.eyes);
+            find_nearest(simd, optics, view.light, own, &mut best);
+            let mut open = 0;
+            for index in bits(round.eyes) {
+                let lane = optics.lane(index);
+                let (slot, gap) = (Slot::from_bits(best.slot[lane] as i64 as u32), best.gap[lane]);
+                let reading = to_cell(eye::bot_brightness(optics.reach[lane] * view.light, gap));
+                view.found.note(index, slot, gap, reading * i16::from(slot != Slot::NONE));
+                open |= u16::from(gap > round.reach) << index;
+            }
+            rounds[kept] = Round { eyes: open, reach: round.reach * REACH_GROWTH, ..round };
+            kept += usize::from(open != 0);
+        }
+        rounds.truncate(kept);
+    }
+}
+
+/// The nearest bot in each lane. Where there is none, the gap is the eye's limit.
 #[repr(align(64))]
 struct Best {
     gap: [f64; LANES],
     slot: [f64; LANES],
 }
 
-#[inline]
-pub(super) fn search(view: &View, found: &mut [Nearest; 9]) {
-    ROOM.with_borrow_mut(|(cabinet, candidates)| {
-        sifting!(&view.scene.grid, sieve => search_outwards(sieve, view, cabinet, candidates, found));
-    });
-}
-
-/// An eye that has seen a bot within the reach of one search can see no nearer one beyond it.
 #[inline(always)]
-fn search_outwards<S: Simd>(
-    sieve: Sieve<S>,
-    view: &View,
-    cabinet: &mut Cabinet,
-    candidates: &mut Vec<Candidate>,
-    found: &mut [Nearest; 9],
-) {
-    let (viewer, optics) = (view.viewer, cabinet.get(&view.viewer.gaze.shapes, view.eyes));
-    let (mut beam, mut reach) = (optics.beam, FIRST_REACH * sieve.grid.spacing(viewer.position));
-    let mut best = Best { gap: [0.0; _], slot: [0.0; _] };
-    candidates.clear();
-    loop {
-        let furthest = beam.length * view.light;
-        let is_last = reach * 1.5 > furthest;
-        let length = if is_last { furthest } else { reach } + viewer.radius;
-        sieve.in_beam(
-            viewer.position,
-            Beam { axis: beam.axis.turned(viewer.forward), length, ..beam },
-            #[inline(always)]
-            |slot| {
-                let other = &view.scene.portraits[slot];
-                if !std::ptr::eq(other, viewer) && !view.is_hidden(other.position) {
-                    let prospect = Prospect::new(
-                        other.position - viewer.position,
-                        other.radius,
-                        viewer.radius,
-                        viewer.forward,
-                    );
-                    candidates.push(Candidate {
-                        prospect,
-                        id: other.id.0 as i64 as f64,
-                        slot: slot.to_bits().into(),
-                    });
-                }
-            },
-        );
-        find_nearest(sieve.simd, optics, view.light, candidates, &mut best);
-        let open = if is_last {
-            0
-        } else {
-            (0..optics.count).map(|lane| u16::from(best.gap[lane] > reach) << lane).sum()
-        };
-        if open == 0 {
-            break;
-        }
-        (beam, reach) = (optics.beam_over(open), reach * REACH_GROWTH);
-    }
-    for (lane, index) in bits(view.eyes).enumerate() {
-        let (slot, gap) = (Slot::from_bits(best.slot[lane] as i64 as u32), best.gap[lane]);
-        let brightness = eye::bot_brightness(optics.reach[lane] * view.light, gap);
-        found[index] = Nearest { slot, gap, brightness: if slot == Slot::NONE { 0.0 } else { brightness } };
-    }
-}
-
-#[inline(always)]
-fn find_nearest<S: Simd>(simd: S, optics: &Optics, light: f64, candidates: &[Candidate], best: &mut Best) {
+fn find_nearest<S: Simd>(simd: S, optics: &Optics, light: f64, rivals: &[Rival], best: &mut Best) {
     let width = S::f64s::LEN;
-    for first in (0..optics.count).step_by(width) {
+    for first in (0..optics.count.min(9)).step_by(width) {
         let lanes = first..first + width;
         let x = S::f64s::from_slice(simd, &optics.axis_x[lanes.clone()]);
         let y = S::f64s::from_slice(simd, &optics.axis_y[lanes.clone()]);
@@ -111,15 +158,15 @@ fn find_nearest<S: Simd>(simd: S, optics: &Optics, light: f64, candidates: &[Can
         let mut gap = S::f64s::from_slice(simd, &optics.limit[lanes.clone()]) * light;
         let mut id = S::f64s::splat(simd, f64::INFINITY);
         let mut slot = S::f64s::splat(simd, Slot::NONE.to_bits().into());
-        for candidate in candidates {
-            let bot = &candidate.prospect;
+        for rival in rivals {
+            let bot = &rival.prospect;
             let all_round = (sin * bot.distance + cos * bot.radius).simd_lt(0.0);
             let covers = all_round
                 | (x * bot.bearing.x + y * bot.bearing.y).simd_ge(cos * bot.distance - sin * bot.radius);
-            let nearer = covers & (gap.simd_gt(bot.gap) | (gap.simd_eq(bot.gap) & id.simd_gt(candidate.id)));
+            let nearer = covers & (gap.simd_gt(bot.gap) | (gap.simd_eq(bot.gap) & id.simd_gt(rival.id)));
             gap = nearer.select(S::f64s::splat(simd, bot.gap), gap);
-            id = nearer.select(S::f64s::splat(simd, candidate.id), id);
-            slot = nearer.select(S::f64s::splat(simd, candidate.slot), slot);
+            id = nearer.select(S::f64s::splat(simd, rival.id), id);
+            slot = nearer.select(S::f64s::splat(simd, rival.slot), slot);
         }
         gap.store_slice(&mut best.gap[lanes.clone()]);
         slot.store_slice(&mut best.slot[lanes]);

@@ -1,5 +1,7 @@
 //! What each eye sees: the nearest bot in it, or a brighter obstacle.
 
+use smallvec::SmallVec;
+
 use super::eye::{self, Eye};
 use super::scene::{Portrait, Scene};
 use super::{plain, search};
@@ -7,8 +9,8 @@ use crate::math::{CAP, Rect, Vec2, to_cell};
 use crate::parallel::Slot;
 use crate::scenario::Settings;
 
-/// No eye reaches further, from a bot's centre to that of another.
-const HORIZON: f64 = 3600.0;
+/// No eye reaches further.
+const HORIZON: f64 = 2721.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Method {
@@ -30,44 +32,44 @@ pub(crate) enum Target {
     Obstacle(usize, Vec2),
 }
 
+/// What a look comes to.
+#[derive(Clone, Copy)]
 pub(super) struct Sight {
-    /// Of the eyes that were asked for.
-    pub readings: [i16; 9],
-    pub focus_reading: i16,
+    /// Of the eyes that were asked for, and then of the focus eye again.
+    pub readings: [i16; 10],
     pub target: Target,
 }
 
-/// What a search for bots is given.
+/// One look on its way.
 pub(super) struct View<'a> {
-    pub scene: &'a Scene,
     pub viewer: &'a Portrait,
+    pub seat: Slot,
     /// One bit for each eye that is asked for.
     pub eyes: u16,
     pub light: f64,
-    /// The obstacles that can hide a bot.
-    screens: &'a [usize],
+    pub found: Found,
 }
 
-impl View<'_> {
-    /// Whether the segment between the viewer's centre and a point meets a side of an obstacle.
+/// The nearest bot in each eye, and of two at the same gap the one with the lower id.
+pub(super) struct Found {
+    slots: [Slot; 9],
+    gaps: [f64; 9],
+    readings: [i16; 10],
+}
+
+impl Found {
     #[inline(always)]
-    pub fn is_hidden(&self, point: Vec2) -> bool {
-        let from = self.viewer.position;
-        let hides = |rect: &Rect| {
-            rect.entry(from, point - from).is_some()
-                && !(rect.contains_strictly(from) && rect.contains_strictly(point))
-        };
-        !self.screens.is_empty() && self.screens.iter().any(|&index| hides(&self.scene.obstacles[index].rect))
+    pub fn note(&mut self, eye: usize, slot: Slot, gap: f64, reading: i16) {
+        (self.slots[eye], self.gaps[eye], self.readings[eye]) = (slot, gap, reading);
     }
 }
 
-/// The nearest bot in an eye, and of two at the same gap the one with the lower id.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Nearest {
-    /// [`Slot::NONE`] if it sees none; then the brightness is 0.
-    pub slot: Slot,
-    pub gap: f64,
-    pub brightness: f64,
+/// A scene with the rules for looking at it.
+#[derive(Clone, Copy)]
+pub(super) struct Stage<'a> {
+    pub scene: &'a Scene,
+    pub settings: &'a Settings,
+    pub method: Method,
 }
 
 /// The numbers of the bits that are set.
@@ -80,75 +82,94 @@ pub(super) fn bits(mut mask: u16) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Looks with the eyes whose bits are set.
-#[inline]
-pub(super) fn look(
-    scene: &Scene,
-    viewer: &Portrait,
-    eyes: u16,
-    settings: &Settings,
-    method: Method,
-) -> Sight {
-    let mut obstacles = Vec::new();
-    if !scene.obstacles.is_empty() {
-        let around = Rect::around(viewer.position, HORIZON);
-        obstacles
-            .extend((0..scene.obstacles.len()).filter(|&index| scene.obstacles[index].rect.meets(&around)));
-    }
-    let (light, focus) =
-        (eye::light(viewer.position.y, scene.day, settings), eye::focus_eye(viewer.gaze.focus));
-    let view = View {
-        scene,
-        viewer,
-        eyes,
-        light,
-        screens: if settings.obstacles.transparent { &[] } else { &obstacles },
-    };
-    let mut found = [Nearest::default(); 9];
-    match method {
-        Method::Plain => plain::search(
-            &view,
-            &scene.grid.meeting(Rect::around(viewer.position, plain::reach(&view))),
-            &mut found,
-        ),
-        Method::Sifted => search::search(&view, &mut found),
-        #[cfg(test)]
-        Method::Exhaustive => plain::search(&view, &scene.everyone(), &mut found),
+impl<'a> Stage<'a> {
+    /// A look with the eyes whose bits are set, of which there must be one.
+    #[inline(always)]
+    pub fn view(&self, seat: Slot, eyes: u16) -> View<'a> {
+        let viewer = &self.scene.portraits[seat];
+        let found = Found { slots: [Slot::NONE; _], gaps: [0.0; _], readings: [0; _] };
+        View {
+            viewer,
+            seat,
+            eyes,
+            light: eye::light(viewer.position.y, self.scene.day, self.settings),
+            found,
+        }
     }
 
-    let target = found[focus].slot.some().map_or(Target::Nothing, Target::Bot);
-    let mut sight = Sight { readings: [0; 9], focus_reading: 0, target };
-    for index in bits(eyes) {
-        let mut brightness = found[index].brightness;
-        if settings.obstacles.visible
-            && let Some((brighter, obstacle)) = outshining(&view, index, found[index], &obstacles)
-        {
-            brightness = brighter;
-            sight.target = if index == focus { obstacle } else { sight.target };
+    /// Finds the bots of up to one batch of views.
+    pub fn search(&self, views: &mut [View]) {
+        match self.method {
+            Method::Plain => {
+                views.iter_mut().for_each(|view| plain::search(self, view, &plain::candidates(self, view)))
+            }
+            Method::Sifted => search::search(self, views),
+            #[cfg(test)]
+            Method::Exhaustive => {
+                views.iter_mut().for_each(|view| plain::search(self, view, &self.scene.everyone()))
+            }
         }
-        sight.readings[index] = to_cell(brightness);
     }
-    sight.focus_reading = sight.readings[focus];
-    sight
-}
 
-/// The obstacle that an eye sees in place of a bot: the brightest, then the nearest, then the first.
-fn outshining(view: &View, index: usize, bot: Nearest, obstacles: &[usize]) -> Option<(f64, Target)> {
-    let &Portrait { position, radius, forward, .. } = view.viewer;
-    let eye = Eye::new(index, &view.viewer.gaze.shapes).in_field(forward, view.light);
-    let (mut best, mut target) =
-        ((bot.brightness, bot.slot.some().map_or(f64::NEG_INFINITY, |_| -bot.gap)), None);
-    for &index in obstacles {
-        let rect = &view.scene.obstacles[index].rect;
-        if rect.contains_strictly(position) {
-            return Some((CAP, Target::Obstacle(index, position)));
+    /// What a view comes to after its search.
+    #[inline(always)]
+    pub fn sight(&self, view: &View) -> Sight {
+        let focus = eye::focus_eye(view.viewer.gaze.focus);
+        let mut sight = Sight {
+            readings: view.found.readings,
+            target: view.found.slots[focus].some().map_or(Target::Nothing, Target::Bot),
+        };
+        if self.settings.obstacles.visible {
+            self.add_obstacles(view, focus, &mut sight);
         }
-        let Some(point) = eye.point_seen(position, rect) else { continue };
-        let gap = (point - position).length() - radius;
-        let merit = (eye::brightness(eye.reach, gap), -gap);
-        if merit > best {
-            (best, target) = (merit, Some(Target::Obstacle(index, point)));
+        sight.readings[9] = sight.readings[focus];
+        sight
+    }
+
+    #[inline(always)]
+    pub fn has_screens(&self) -> bool {
+        !self.scene.obstacles.is_empty() && !self.settings.obstacles.transparent
+    }
+
+    /// Whether the segment between the viewer's centre and a point meets a side of an obstacle.
+    pub fn hides(&self, viewer: &Portrait, point: Vec2) -> bool {
+        let (from, around) = (viewer.position, Rect::spanning(viewer.position, point));
+        self.scene.obstacles.iter().map(|obstacle| &obstacle.rect).any(|rect| {
+            rect.meets(&around)
+                && rect.entry(from, point - from).is_some()
+                && !(rect.contains_strictly(from) && rect.contains_strictly(point))
+        })
+    }
+
+    /// An eye sees an obstacle in place of a bot if it is brighter, or as bright and nearer. Of two, it sees the first.
+    #[inline(never)]
+    fn add_obstacles(&self, view: &View, focus: usize, sight: &mut Sight) {
+        let &Portrait { position, radius, forward, .. } = view.viewer;
+        let around = Rect::around(position, HORIZON);
+        let rects = self.scene.obstacles.iter().map(|obstacle| &obstacle.rect).enumerate();
+        let near: SmallVec<[(usize, &Rect); 16]> = rects.filter(|(_, rect)| rect.meets(&around)).collect();
+        if let Some(&(number, _)) = near.iter().find(|(_, rect)| rect.contains_strictly(position)) {
+            *sight = Sight { readings: [CAP as i16; _], target: Target::Obstacle(number, position) };
+            return;
+        }
+        for index in bits(view.eyes).filter(|_| !near.is_empty()) {
+            let (eye, gap) = (
+                Eye::new(index, &view.viewer.gaze.shapes).in_field(forward, view.light),
+                view.found.gaps[index],
+            );
+            let mut best = view.found.slots[index]
+                .some()
+                .map_or((0.0, f64::NEG_INFINITY), |_| (eye::bot_brightness(eye.reach, gap), -gap));
+            for &(number, rect) in &near {
+                let Some(point) = eye.point_seen(position, rect) else { continue };
+                let gap = (point - position).length() - radius;
+                let merit = (eye::brightness(eye.reach, gap), -gap);
+                if merit > best {
+                    (best, sight.readings[index]) = (merit, to_cell(merit.0));
+                    sight.target =
+                        if index == focus { Target::Obstacle(number, point) } else { sight.target };
+                }
+            }
         }
     }
-    Some((best.0, target?))
 }

@@ -1,10 +1,10 @@
 //! A shot on its way: edges, the bot that it meets, obstacles and age.
 
 use super::{Kind, Shot};
-use crate::bot::Bot;
+use crate::bot::{Bot, BotId};
 use crate::cycle::Cycle;
 use crate::math::{Axis, Vec2};
-use crate::parallel::{Sharded, Slot};
+use crate::parallel::Slot;
 use crate::scenery::Obstacle;
 
 /// Where a bot counts as standing when the coming step begins.
@@ -19,18 +19,24 @@ pub(crate) fn sweep(bot: &Bot) -> (Vec2, f64) {
     (start_of(bot) + bot.drift * 0.5, bot.radius + bot.drift.length() * 0.5)
 }
 
-/// The candidate that a shot meets first in the coming step, and when, from 0 to 1.
-#[inline(always)]
-pub(crate) fn first_hit(shot: &Shot, bots: &Sharded<Bot>, candidates: &[Slot]) -> Option<(Slot, f64)> {
-    let mut first: Option<(&Bot, f64)> = None;
-    for bot in candidates.iter().map(|&slot| &bots[slot]) {
-        if let Some(time) = shot.meets(bot)
-            && first.is_none_or(|(other, earliest)| (time, bot.id) < (earliest, other.id))
-        {
-            first = Some((bot, time));
+/// The bot that a shot meets first in the coming step, of those considered. At equal times it has the lowest id.
+#[derive(Clone, Copy)]
+pub(crate) struct Meeting {
+    pub victim: Slot,
+    /// From 0 to 1.
+    pub time: f64,
+    id: BotId,
+}
+
+impl Meeting {
+    pub const NONE: Self = Self { victim: Slot::NONE, time: f64::INFINITY, id: BotId::NONE };
+
+    #[inline(always)]
+    pub fn consider(&mut self, shot: &Shot, bot: &Bot) {
+        if let Some(time) = shot.meets(bot).filter(|&time| (time, bot.id) < (self.time, self.id)) {
+            *self = Self { victim: bot.slot, time, id: bot.id };
         }
     }
-    first.map(|(bot, time)| (bot.slot, time))
 }
 
 impl Shot {

@@ -17,7 +17,7 @@ const OVERSIZED: f32 = 1024.0;
 
 /// A disc in single precision, made large enough to cover the rounding.
 #[derive(Clone, Copy)]
-pub(super) struct Disc {
+pub(crate) struct Disc {
     pub x: f32,
     pub y: f32,
     pub radius: f32,
@@ -81,7 +81,7 @@ impl Layout {
 
     /// The column and the row of a point, and those of another. Neither falls as its coordinate rises.
     #[inline(always)]
-    fn cells(&self, corners: [f32; 4]) -> [usize; 4] {
+    fn cells(&self, corners: [f32; 4]) -> [u32; 4] {
         /// Adding this rounds to a whole number, which then stands in the low bits.
         const ROUNDER: f32 = 8_388_608.0;
         let mut cells = [0; 4];
@@ -91,12 +91,12 @@ impl Layout {
             let position = if position < self.last[index] { position } else { self.last[index] };
             cells[index] = (position + ROUNDER).to_bits() - ROUNDER.to_bits();
         }
-        [cells[0] as usize, cells[1] as usize, cells[2] as usize, cells[3] as usize]
+        cells
     }
 
     #[inline(always)]
-    fn first_cell(&self, row: usize) -> usize {
-        (row & self.row_mask) * self.columns
+    fn first_cell(&self, row: u32) -> usize {
+        (row as usize & self.row_mask) * self.columns
     }
 
     fn cells_per_band(&self) -> usize {
@@ -147,7 +147,7 @@ impl Intake<'_> {
         let (band, cell) = if disc.radius > OVERSIZED {
             (layout.bands, layout.bands * layout.cells_per_band())
         } else {
-            ((row & layout.row_mask) >> layout.band_shift, layout.first_cell(row) + column)
+            ((row as usize & layout.row_mask) >> layout.band_shift, layout.first_cell(row) + column as usize)
         };
         self.outbox.send(band, Arrival { disc, cell: cell as u32, slot });
     }
@@ -222,22 +222,32 @@ impl Grid {
         self.oversized = total - sizes[layout.bands]..total;
     }
 
-    /// Runs that hold every disc whose centre lies in the window, and all oversized ones, each once.
+    /// The first column and row of a window, and its last.
     #[inline(always)]
-    pub(super) fn runs(&self, window: [f32; 4]) -> Runs<'_> {
-        let [left, top, right, bottom] = self.layout.cells(window);
-        Runs {
-            grid: self,
-            row: top,
-            last_row: bottom.min(top + self.layout.row_mask),
-            columns: [left, right + 1],
+    pub(super) fn cells(&self, window: [f32; 4]) -> [u32; 4] {
+        self.layout.cells(window)
+    }
+
+    /// Gives the start and end of runs that hold every disc in those cells, and all oversized ones, each once.
+    #[inline(always)]
+    pub(super) fn runs(&self, [left, top, right, bottom]: [u32; 4], mut visit: impl FnMut(u32, u32)) {
+        for row in top..bottom.min(top + self.layout.row_mask as u32) + 1 {
+            let first = self.layout.first_cell(row);
+            visit(self.starts[first + left as usize], self.starts[first + right as usize + 1]);
+        }
+        if !self.oversized.is_empty() {
+            visit(self.oversized.start as u32, self.oversized.end as u32);
         }
     }
 
     /// Every disc that may reach into the rectangle, without sifting.
     pub fn meeting(&self, rect: Rect) -> Vec<Slot> {
         let [low, high] = [rect.min, rect.max].map(|corner| Disc::covering(corner, 0.0).window(self.largest));
-        self.runs([low[0], low[1], high[2], high[3]]).flat_map(|run| &self.slots[run]).copied().collect()
+        let mut found = Vec::new();
+        self.runs(self.cells([low[0], low[1], high[2], high[3]]), |first, end| {
+            found.extend(&self.slots[first as usize..end as usize])
+        });
+        found
     }
 
     /// About how far apart the discs lie around a point: closer than on average only in a real crowd.
@@ -246,34 +256,12 @@ impl Grid {
         /// So many in a cell can be chance.
         const CHANCE: u32 = 6;
         let [column, row, ..] = self.layout.cells([point.x as f32, point.y as f32, 0.0, 0.0]);
-        let cell = self.layout.first_cell(row) + column;
+        let cell = self.layout.first_cell(row) + column as usize;
         let crowd = self.starts[cell + 1] - self.starts[cell];
         if crowd <= CHANCE {
             return self.spacing;
         }
         let [across, down, ..] = self.layout.cells_per_unit;
         (1.0 / f64::from(across * down * crowd as f32)).sqrt().min(self.spacing)
-    }
-}
-
-pub(super) struct Runs<'a> {
-    grid: &'a Grid,
-    row: usize,
-    last_row: usize,
-    columns: [usize; 2],
-}
-
-impl Iterator for Runs<'_> {
-    type Item = Range<usize>;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Range<usize>> {
-        let Self { grid, row, columns: [left, right], .. } = *self;
-        self.row += 1;
-        if row > self.last_row {
-            return (!grid.oversized.is_empty() && row == self.last_row + 1).then(|| grid.oversized.clone());
-        }
-        let first = grid.layout.first_cell(row);
-        Some(grid.starts[first + left] as usize..grid.starts[first + right] as usize)
     }
 }

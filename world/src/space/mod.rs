@@ -3,11 +3,13 @@
 
 mod grid;
 mod lanes;
+mod probe;
 mod sieve;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::grid::Grid;
+pub(crate) use self::grid::{Grid, Intake};
 pub(crate) use self::lanes::Lanes;
 pub use self::lanes::VectorWidth;
-pub(crate) use self::sieve::{Beam, Sieve, sifting};
+pub(crate) use self::probe::{Beam, Segment, Square};
+pub(crate) use self::sieve::{BATCH, Candidate};

@@ -5,7 +5,7 @@ use crate::math::Vec2;
 use crate::parallel::{Sharded, fan_out};
 use crate::random::{Chance, Dice, Purpose};
 use crate::senses::{Method, Observer};
-use crate::space::{Grid, Lanes, VectorWidth, sifting};
+use crate::space::{Grid, Lanes, Segment, VectorWidth};
 use crate::{Options, Scenario, World, phases, physics, shots};
 
 /// Bots that spin, shoot and twist their eyes, in a field of any size with a crowd in one corner.
@@ -108,13 +108,14 @@ fn shots_hit_what_brute_force_hits() {
         let targets = index(world, width, shots::sweep);
         let hitting = world.state.shots.items().filter(|shot| {
             let mut candidates = Vec::new();
- sifting!(&targets, sieve => sieve.along(shot.position, shot.velocity, |slot| candidates.push(slot)));
- let meetings = bots.iter().filter_map(|bot| Some((bot.slot, shot.meets(bot)?)));
+            targets.gather(&[(Segment::new(shot.position, shot.velocity), shot.owner_slot)], &mut candidates);
+            let mut meeting = shots::Meeting::NONE;
+            candidates
+                .iter()
+                .for_each(|found| meeting.consider(shot, &world.state.population.bots[found.slot]));
+            let meetings = bots.iter().filter_map(|bot| Some((bot.slot, shot.meets(bot)?)));
             let expected = meetings.min_by(|a, b| a.1.total_cmp(&b.1));
-            assert_eq!(
-                shots::first_hit(shot, &world.state.population.bots, &candidates),
-                expected
-            );
+            assert_eq!(meeting.victim.some().map(|victim| (victim, meeting.time)), expected);
             expected.is_some()
         });
         hitting.count()
