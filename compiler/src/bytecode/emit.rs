@@ -263,6 +263,7 @@ impl Emitter<'_> {
         }
     }
 
+    #[inline(always)]
     fn unary(&mut self, action: Action, operation: Operation, a: Value) -> (Operation, Operand, Operand) {
         let left = self.operand(a);
         let is_direct = left.0.is_encoded() && offers(action, operation, left, Operand::NONE);
@@ -270,6 +271,7 @@ impl Emitter<'_> {
     }
 
     /// Brings two operands to where some opcode can take them, with as few instructions as may be.
+    #[inline(always)]
     fn binary(
         &mut self,
         action: Action,
@@ -277,27 +279,25 @@ impl Emitter<'_> {
         a: Value,
         b: Value,
     ) -> (Operation, Operand, Operand) {
-        let form = |left: Operand, right: Operand| {
-            let as_written = (Operation::Apply(operator), left, right);
-            let mirrored = operator.mirrored().map(|mirrored| (Operation::Apply(mirrored), right, left));
-            let is_offered = |&(operation, left, right): &_| offers(action, operation, left, right);
-            Some(as_written).filter(is_offered).or_else(|| mirrored.filter(is_offered))
-        };
         let (left, right) = (self.operand(a), self.operand(b));
         let is_small = |operand: Operand| operand.0.is_encoded() && i16::try_from(operand.1).is_ok();
         if is_small(left)
             && is_small(right)
-            && let Some(direct) = form(left, right)
+            && let Some(direct) = form(action, operator, left, right)
         {
             return direct;
         }
-        let loading_a = || form(Operand::ACC, right).filter(|_| right.0.is_encoded()).map(|form| (a, form));
-        let loading_b = || form(left, Operand::ACC).filter(|_| left.0.is_encoded()).map(|form| (b, form));
+        // One of the two goes to the accumulator: by preference, one that is there already.
         let b_is_ready = self.accumulator == Some(b);
-        let choice = if b_is_ready { loading_b().or_else(loading_a) } else { loading_a().or_else(loading_b) };
-        if let Some((loaded, form)) = choice {
-            self.in_accumulator(loaded);
-            return form;
+        for loads_b in [b_is_ready, !b_is_ready] {
+            let (loaded, left, right) =
+                if loads_b { (b, left, Operand::ACC) } else { (a, Operand::ACC, right) };
+            if (left.0.is_encoded() || right.0.is_encoded())
+                && let Some(form) = form(action, operator, left, right)
+            {
+                self.in_accumulator(loaded);
+                return form;
+            }
         }
         let right = Operand(Source::Reg, self.in_register(b) as i32);
         (Operation::Apply(operator), self.in_accumulator(a), right)
@@ -305,7 +305,7 @@ impl Emitter<'_> {
 
     /// Where a value can be had without computing anything. For a tree, that is the accumulator, once it is
     /// there.
-    #[inline]
+    #[inline(always)]
     fn operand(&self, value: Value) -> Operand {
         match self.schedule.deferred(value) {
             Some(Op::Constant(constant)) => Operand(Source::Imm, constant),
@@ -340,7 +340,7 @@ impl Emitter<'_> {
     }
 
     /// One fused instruction if the table has it, and else the operation followed by the action.
-    #[inline]
+    #[inline(always)]
     fn finish(&mut self, action: Action, target: u32, operation: Operation, left: Operand, right: Operand) {
         let fused = Opcode { action, operation, left: left.0, right: right.0 };
         let operands = match (left.0.is_encoded(), right.0.is_encoded()) {
@@ -360,7 +360,7 @@ impl Emitter<'_> {
         self.push(Opcode::bare(action), target, 0);
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, opcode: Opcode, target: u32, operands: u32) {
         let code = opcode.code().expect("the plain opcodes cover everything");
         // A genome has at most 32000 tokens, and none makes more than a few dozen instructions.
@@ -373,8 +373,23 @@ impl Emitter<'_> {
 }
 
 /// Whether the operation can take these operands, either fused with the action or before it.
-#[inline]
+#[inline(always)]
 fn offers(action: Action, operation: Operation, left: Operand, right: Operand) -> bool {
     let fused = Opcode { action, operation, left: left.0, right: right.0 };
     fused.code().is_some() || Opcode { action: Action::Set, ..fused }.code().is_some()
+}
+
+/// The operator on these operands, or its mirror image, if the table offers either.
+#[inline(always)]
+fn form(
+    action: Action,
+    operator: Operator,
+    left: Operand,
+    right: Operand,
+) -> Option<(Operation, Operand, Operand)> {
+    if offers(action, Operation::Apply(operator), left, right) {
+        return Some((Operation::Apply(operator), left, right));
+    }
+    let mirrored = Operation::Apply(operator.mirrored()?);
+    offers(action, mirrored, right, left).then_some((mirrored, right, left))
 }

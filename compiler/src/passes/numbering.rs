@@ -9,14 +9,22 @@ use crate::ir::{Arm, Operator, Program, Value};
 
 const HASH_BITS: u32 = 9;
 
+#[derive(Clone, Copy)]
+struct Entry {
+    /// A constant, if the entry is not in use.
+    result: Value,
+    arm: Arm,
+    /// More bits of the hash, which spare nearly every miss a look at the instruction.
+    tag: u32,
+}
+
 pub(super) struct Numbering {
-    /// Each result with the arm that computes it. A constant marks an entry that is not in use.
-    entries: [(Value, Arm); 1 << HASH_BITS],
+    entries: [Entry; 1 << HASH_BITS],
 }
 
 impl Numbering {
     pub(super) fn new() -> Numbering {
-        Numbering { entries: [(Value::ZERO, Arm::TOP); _] }
+        Numbering { entries: [Entry { result: Value::ZERO, arm: Arm::TOP, tag: 0 }; _] }
     }
 
     /// The earlier result of this expression. If there is none, it must be the program's next instruction.
@@ -29,11 +37,13 @@ impl Numbering {
     ) -> Option<Value> {
         let (operator, a, b) = canonical(expression);
         let key = (u64::from(a.bits()) << 40) ^ (u64::from(b.bits()) << 8) ^ operator as u64;
-        let entry = &mut self.entries[(key.wrapping_mul(MIX_STEP) >> (u64::BITS - HASH_BITS)) as usize];
-        if program.applied(entry.0).map(canonical) == Some((operator, a, b)) && scopes.is_open(entry.1) {
-            return Some(entry.0);
+        let tag = (key.wrapping_mul(MIX_STEP) >> u32::BITS) as u32;
+        let entry = &mut self.entries[(tag >> (u32::BITS - HASH_BITS)) as usize];
+        let is_candidate = entry.tag == tag && scopes.is_open(entry.arm);
+        if is_candidate && program.applied(entry.result).map(canonical) == Some((operator, a, b)) {
+            return Some(entry.result);
         }
-        *entry = (program.next_value(), scopes.current);
+        *entry = Entry { result: program.next_value(), arm: scopes.current, tag };
         None
     }
 }
