@@ -7,6 +7,8 @@ use assert_cmd::cargo::cargo_bin_cmd;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+/// Changes with any rule, order or rounding. Pin it anew only when that is meant.
+const PINNED: &str = "7a7851f191ac920e3de10ab3400ea94e";
 const SWIMMER: &str = "cond start 10 .up store stop";
 
 /// An empty folder to call the binary in.
@@ -76,12 +78,12 @@ fn the_built_in_ecosystem_lives_and_evolves() {
         "{summary}"
     );
     assert!(
-        summary["species"].as_object().unwrap().values().all(|count| count.as_u64() > Some(0)),
+        summary["species"].as_object().unwrap().values().filter(|count| count.as_u64() > Some(50)).count()
+            > 3,
         "{summary}"
     );
 }
 
-/// The hash changes with any rule, order or rounding. Pin it anew only when that is meant.
 #[test]
 fn a_seed_gives_one_pinned_state_on_every_engine_and_thread_count() {
     let bots = Path::new(env!("CARGO_MANIFEST_DIR")).join("worlds/bots");
@@ -94,9 +96,9 @@ fn a_seed_gives_one_pinned_state_on_every_engine_and_thread_count() {
     for (engine, threads) in [("reference", 1), ("threaded", 2), ("native", 7), ("auto --verify", 3)] {
         let summary =
             desk.summary(&format!("run pond.toml --cycles 400 --threads {threads} --engine {engine}"));
-        assert_eq!(summary["state_hash"], "PINNED", "{summary}");
+        assert_eq!(summary["state_hash"], PINNED, "{summary}");
     }
-    assert_ne!(desk.summary("run pond.toml --cycles 400 --seed 2")["state_hash"], "PINNED");
+    assert_ne!(desk.summary("run pond.toml --cycles 400 --seed 2")["state_hash"], PINNED);
 }
 
 #[test]

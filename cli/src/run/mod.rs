@@ -25,7 +25,7 @@ pub struct Args {
     #[command(flatten)]
     source: Source,
     /// How many cycles to run
-    #[arg(long, value_name = "N", default_value_t = 20_000)]
+    #[arg(long, value_name = "N", default_value_t = 10_000)]
     cycles: u64,
     /// Run until interrupted
     #[arg(long, conflicts_with = "cycles")]

@@ -3,6 +3,7 @@
 
 use std::mem::offset_of;
 
+use darwinjit_compiler::Cell;
 use darwinjit_runtime::prefetch;
 
 use super::Bot;
@@ -50,6 +51,17 @@ pub(crate) fn fetch<const LINES: u32>(bot: *const Bot) {
         )*};
     }
     unrolled!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
+}
+
+/// Fetches what a spy needs to read a cell. For a free one, that gets it as far as the pointer to their bank.
+#[inline(always)]
+pub(crate) fn fetch_cell(bot: &Bot, cell: Cell) {
+    fetch::<{ HEREDITY | TOUCH }>(bot);
+    prefetch(
+        std::ptr::from_ref(&bot.memory)
+            .cast::<i16>()
+            .wrapping_add(cell.slot() % (size_of_val(&bot.memory) / 2)),
+    );
 }
 
 /// Fetches for the bot that a pass in order of slots reaches a little after this one.

@@ -22,7 +22,7 @@ impl Size {
 
     pub fn of(body: f64) -> Self {
         let units = max(body, 1.0);
-        Self { body, bare_radius: libm::cbrt(VOLUME_PER_BODY * 3.0 / (4.0 * PI) * units * libm::log(units)) }
+        Self { body, bare_radius: cube_root(VOLUME_PER_BODY * 3.0 / (4.0 * PI) * units * libm::log(units)) }
     }
 
     #[inline]
@@ -41,9 +41,30 @@ impl Size {
     }
 }
 
+/// For numbers from 0 up, to within a few units of the last place. `libm`'s rounds correctly, and is
+/// slow for it.
+fn cube_root(value: f64) -> f64 {
+    /// Taking a third of a number's bits from this gives its reciprocal cube root, within 4%.
+    const SEED: u64 = 0x553e_f0ff_289d_d796;
+    let mut reciprocal = f64::from_bits(SEED - value.to_bits() / 3);
+    for _ in 0..3 {
+        let error = 1.0 - value * reciprocal * (reciprocal * reciprocal);
+        reciprocal += reciprocal * error * (1.0 / 3.0 + error * (2.0 / 9.0));
+    }
+    value * reciprocal * reciprocal
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_cube_root_is_as_good_as_exact() {
+        assert_eq!(cube_root(0.0), 0.0);
+        for value in (-400..2000).map(|step| 1.013_f64.powi(step)) {
+            assert!((cube_root(value) / value.cbrt() - 1.0).abs() < 1e-15, "{value}");
+        }
+    }
 
     #[test]
     fn radii_match_the_manual() {

@@ -7,7 +7,7 @@ pub(crate) struct Post<T>(Vec<Outbox<T>>);
 #[repr(align(64))]
 pub(crate) struct Outbox<T> {
     boxes: Vec<Vec<T>>,
-    sent: usize,
+    is_used: bool,
 }
 
 impl<T> Default for Post<T> {
@@ -19,12 +19,12 @@ impl<T> Default for Post<T> {
 impl<T> Post<T> {
     /// The outboxes of `senders` tasks. Each task must [`reset`](Outbox::reset) its own before a new round.
     pub fn outboxes(&mut self, senders: usize) -> &mut [Outbox<T>] {
-        self.0.resize_with(senders, || Outbox { boxes: Vec::new(), sent: 0 });
+        self.0.resize_with(senders, || Outbox { boxes: Vec::new(), is_used: false });
         &mut self.0
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.iter().all(|outbox| outbox.sent == 0)
+        self.0.iter().all(|outbox| !outbox.is_used)
     }
 
     pub fn count(&self, receiver: usize) -> usize {
@@ -33,7 +33,12 @@ impl<T> Post<T> {
 
     /// What was sent to one receiver, in an order on which nothing may depend.
     pub fn inbox(&self, receiver: usize) -> impl Iterator<Item = &T> {
-        self.0.iter().filter(|outbox| outbox.sent > 0).flat_map(move |outbox| &outbox.boxes[receiver])
+        self.bundles(receiver).flatten()
+    }
+
+    /// The [`inbox`](Self::inbox), sender by sender.
+    pub fn bundles(&self, receiver: usize) -> impl Iterator<Item = &[T]> {
+        self.0.iter().filter(|outbox| outbox.is_used).map(move |outbox| outbox.boxes[receiver].as_slice())
     }
 
     /// Hands every receiver its messages to keep.
@@ -52,7 +57,7 @@ impl<T> Post<T> {
 
 impl<T> Outbox<T> {
     pub fn reset(&mut self, receivers: usize) {
-        if std::mem::take(&mut self.sent) > 0 {
+        if std::mem::take(&mut self.is_used) {
             self.boxes.iter_mut().for_each(Vec::clear);
         }
         self.boxes.resize_with(receivers, Vec::new);
@@ -61,6 +66,6 @@ impl<T> Outbox<T> {
     #[inline]
     pub fn send(&mut self, receiver: usize, message: T) {
         self.boxes[receiver].push(message);
-        self.sent += 1;
+        self.is_used = true;
     }
 }

@@ -109,7 +109,7 @@ impl Actions {
             self.diverged.shards(shards),
         );
         fan_out(lists, |_, (bots, fired, (portraits, mut intake), onlookers, diverged)| {
-            portraits.resize(bots.len(), Portrait::default());
+            portraits.resize(bots.len(), Portrait::VACANT);
             onlookers.clear();
             for (batch, portraits) in bots.chunks_mut(BATCH).zip(portraits.chunks_mut(BATCH)) {
                 advance_loose(batch, cycle, fired);

@@ -5,7 +5,7 @@ use darwinjit_compiler::Cell;
 use crate::bot::{Bot, BotId, lines};
 use crate::cycle::Cycle;
 use crate::parallel::{Groups, Link, Sharded, Slot, fan_out};
-use crate::senses::{Observer, Scene, Sighting, Sightings, Target};
+use crate::senses::{Batch, Observer, Scene, Sighting, Target};
 use crate::space::BATCH;
 use crate::{cells, ties};
 
@@ -29,7 +29,7 @@ impl Sensing {
         fan_out((onlookers.all(), self.sightings.shards(shards)), |shard, (onlookers, sightings)| {
             let [observer, earlier] =
                 [scene, last_scene].map(|scene| Observer::new(scene, cycle.settings, cycle.method));
-            let (shard, mut batch) = (&all.all()[shard], Sightings::new());
+            let (shard, mut batch) = (&all.all()[shard], Batch::new());
             sightings.clear();
             sightings.resize(onlookers.len(), None);
             for (slots, sightings) in onlookers.chunks(BATCH).zip(sightings.chunks_mut(BATCH)) {
@@ -38,12 +38,23 @@ impl Sensing {
                     scene.portraits[slot].prefetch();
                 }
                 observer.look_early(slots.iter().map(|slot| &shard[slot.index()]), &mut batch);
-                for &(place, mut sighting) in &batch {
-                    if let Target::Bot(seen) = sighting.target() {
-                        let spied = cells::named_by(shard[slots[place].index()].get(Cell::MEMLOC));
-                        sighting.spied = spied.map(|cell| earlier.peek_before_look(&all[seen], cell));
-                    }
+                observer.each_sighting(&batch, |place, sighting| {
                     sightings[place] = Some(sighting);
+                    if let (Target::Bot(seen), Some(cell)) =
+                        (sighting.target(), spied_cell(&shard[slots[place].index()]))
+                    {
+                        lines::fetch_cell(&all[seen], cell);
+                    }
+                });
+                for (slot, sighting) in slots
+                    .iter()
+                    .zip(sightings)
+                    .filter_map(|(slot, sighting)| Some((slot, sighting.as_mut()?)))
+                {
+                    if let Target::Bot(seen) = sighting.target() {
+                        sighting.spied = spied_cell(&shard[slot.index()])
+                            .map(|cell| earlier.peek_before_look(&all[seen], cell));
+                    }
                 }
             }
         });
@@ -85,4 +96,8 @@ fn tie_target(bot: &Bot, seen: Target, scene: &Scene) -> Option<Slot> {
         Target::Nothing => present(bot.parent_slot).filter(|_| bot.age <= 1).or(present(bot.touched)),
     };
     target.filter(|&slot| ties::within_reach(bot, &scene.portraits[slot]))
+}
+
+fn spied_cell(spy: &Bot) -> Option<Cell> {
+    cells::named_by(spy.get(Cell::MEMLOC))
 }

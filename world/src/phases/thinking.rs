@@ -5,7 +5,7 @@ use darwinjit_runtime::{Outcome, Prices, Runner, Surroundings, draws};
 use crate::bot::{Bot, lines};
 use crate::cycle::Cycle;
 use crate::parallel::{PerShard, Sharded, Slot, fan_out};
-use crate::senses::{self, Observer, Scene, Sightings};
+use crate::senses::{self, Batch, Observer, Scene};
 use crate::shots;
 use crate::space::{BATCH, Grid};
 use crate::verify::{Disagreement, Expectation};
@@ -71,7 +71,7 @@ struct Thinker<'a> {
     cycle: &'a Cycle<'a>,
     scene: &'a Scene,
     observer: Observer<'a>,
-    sightings: Sightings,
+    looks: Batch<'a>,
     runner: Runner<'a>,
     prices: Prices,
     world: Surroundings,
@@ -83,7 +83,7 @@ impl<'a> Thinker<'a> {
             cycle,
             scene,
             observer: Observer::new(scene, cycle.settings, cycle.method),
-            sightings: Sightings::with_capacity(BATCH),
+            looks: Batch::new(),
             runner: cycle.runtime.runner(),
             prices: cycle.dna_prices(),
             world: Surroundings::new(0).field(cycle.settings.field.width, cycle.settings.field.height),
@@ -111,7 +111,7 @@ impl<'a> Thinker<'a> {
                 >(bot);
                 bot.genome.prefetch();
             }
-            self.observer.fill_for_dna(batch, &mut self.sightings);
+            self.observer.fill_for_dna(batch, &mut self.looks);
         }
         let (order, count) = queue.order();
         let (order, mut outcomes) = (&order[..count], [Outcome::default(); BLOCK]);
@@ -133,7 +133,7 @@ impl<'a> Thinker<'a> {
     fn think_and_check(&mut self, bot: &mut Bot) -> Option<Disagreement> {
         let surroundings = self.surroundings(bot);
         let expectation = Expectation::of(bot, surroundings, self.scene, self.cycle);
-        self.observer.fill_for_dna(std::slice::from_mut(bot), &mut self.sightings);
+        self.observer.fill_for_dna(std::slice::from_mut(bot), &mut self.looks);
         let outcome = self.runner.run(&bot.genome, &mut bot.memory, &surroundings);
         self.settle(bot, &outcome);
         expectation.check(bot, outcome, self.scene, self.cycle)

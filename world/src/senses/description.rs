@@ -36,10 +36,12 @@ const MOTION: Span<5> =
     Span::new([Cell::REFVELSCALAR, Cell::REFVELSX, Cell::REFVELDX, Cell::REFVELDN, Cell::REFVELUP]);
 
 /// The part of a description that is the same for every onlooker, in the order of [`LIKENESS`].
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Likeness([i16; 32]);
 
 impl Likeness {
+    pub const NOTHING: Self = Self([0; _]);
+
     #[inline(always)]
     pub fn of(bot: &Bot) -> Self {
         let [up, dn, sx, dx, aimdx, aimsx, shoot, eye, ties, ..] = bot.signature;
@@ -55,7 +57,7 @@ impl Likeness {
 }
 
 /// Another's velocity forwards and to the right, less the onlooker's own as its cells show it.
-#[inline]
+#[inline(always)]
 pub(crate) fn relative_velocity(velocity: Vec2, forward: Vec2, [up, right]: [i16; 2]) -> [i16; 2] {
     [
         to_cell(velocity.dot(forward) - f64::from(up)),
@@ -73,14 +75,14 @@ pub(crate) struct Description {
 impl Description {
     pub(super) const CELLS: [Cell; 38] = joined(&[&LIKENESS.0, &MOTION.0, &[Cell::MEMVAL]]);
 
-    #[inline]
+    #[inline(always)]
     pub fn by_touch(bot: &Bot, other: &Bot) -> Self {
         let velocity =
             relative_velocity(other.velocity, bot.forward, [bot.get(Cell::VELUP), bot.get(Cell::VELDX)]);
         Self { likeness: Likeness::of(other), velocity, spied: None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn by_sight(viewer: &Portrait, other: &Portrait) -> Self {
         let velocity = relative_velocity(other.velocity, viewer.forward, viewer.gaze.own_velocity);
         Self { likeness: other.likeness, velocity, spied: None }
@@ -99,7 +101,7 @@ impl Description {
         Self { likeness: Likeness(likeness), velocity, spied: Some(0) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, memory: &mut Memory) {
         let [up, right] = self.velocity;
         LIKENESS.set(memory, self.likeness.0);
@@ -109,7 +111,7 @@ impl Description {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn clear(memory: &mut Memory) {
         LIKENESS.set(memory, [0; _]);
         MOTION.set(memory, [0; _]);

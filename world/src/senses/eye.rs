@@ -51,11 +51,12 @@ pub(super) fn relative_to(forward: Vec2, vector: Vec2) -> Vec2 {
 }
 
 /// A bot as a viewer has it before it, in the form that all nine eyes share.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Prospect {
     pub gap: f64,
-    /// Its direction relative to the viewer's heading, times √(distance² + radius²).
+    /// Its offset relative to the viewer's heading, times √(distance² + radius²).
     pub bearing: Vec2,
+    /// The distance times itself, and times the radius.
     pub distance: f64,
     pub radius: f64,
 }
@@ -66,7 +67,7 @@ impl Prospect {
         let squared = offset.length_squared();
         let distance = squared.sqrt();
         let gap = distance - radius - own_radius;
-        if distance == 0.0 {
+        if squared == 0.0 {
             // It counts as a point straight down the screen.
             return Self {
                 gap,
@@ -75,8 +76,8 @@ impl Prospect {
                 radius: 0.0,
             };
         }
-        let bearing = relative_to(forward, offset) * ((squared + radius * radius).sqrt() / distance);
-        Self { gap, bearing, distance, radius }
+        let bearing = relative_to(forward, offset) * (squared + radius * radius).sqrt();
+        Self { gap, bearing, distance: squared, radius: distance * radius }
     }
 }
 

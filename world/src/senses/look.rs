@@ -8,12 +8,10 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use darwinjit_compiler::{Cell, CellSet};
 use darwinjit_runtime::{Genome, Memory};
 
-use smallvec::SmallVec;
-
 use super::description::Description;
 use super::scene::Scene;
 use super::sight::{Method, Sight, Stage, Target, View};
-use super::{eye, touch};
+use super::touch;
 use crate::bot::Bot;
 use crate::cells::EYE_READINGS;
 use crate::parallel::Slot;
@@ -118,8 +116,18 @@ pub(crate) fn forget_plainly(memory: &mut Memory) {
     Description::clear(memory);
 }
 
-/// The sightings of a batch, each with its bot's place in that.
-pub(crate) type Sightings = Vec<(usize, Sighting)>;
+/// Room for the looks of up to [`BATCH`] bots.
+pub(crate) struct Batch<'a> {
+    asks: [(usize, Look); BATCH],
+    views: Vec<View<'a>>,
+    count: usize,
+}
+
+impl Batch<'_> {
+    pub fn new() -> Self {
+        Self { asks: [(0, Look::DONE); _], views: Vec::new(), count: 0 }
+    }
+}
 
 /// Some parts of a look, worked out and not yet written.
 #[derive(Clone, Copy)]
@@ -145,42 +153,46 @@ impl<'a> Observer<'a> {
         Self(Stage { scene, settings, method })
     }
 
-    /// A view for some parts of a look, of which there must be one.
     #[inline(always)]
-    fn view(&self, seat: Slot, parts: u16) -> View<'a> {
-        let focus = 1 << eye::focus_eye(self.0.scene.portraits[seat].gaze.focus);
-        self.0.view(seat, parts & NINE_EYES | if parts & !NINE_EYES != 0 { focus } else { 0 })
+    fn set_view(&self, view: &mut View<'a>, seat: Slot, parts: u16) {
+        self.0.set_view(view, seat, parts & NINE_EYES, parts & !NINE_EYES != 0);
     }
 
     #[inline]
     fn work_out(&self, look: Look, parts: u16) -> Option<Sighting> {
         let parts = Some(parts & look.pending).filter(|&parts| parts != 0)?;
-        let mut views = [self.view(look.seat, parts)];
+        let mut views = [View::blank()];
+        self.set_view(&mut views[0], look.seat, parts);
         self.0.search(&mut views);
         Some(Sighting { parts, sight: self.0.sight(&views[0]), spied: None })
     }
 
     /// Works out, for up to one batch of bots, the parts of their looks that they want and `also` those.
-    /// Gives each result with the bot's place in the batch.
     #[inline(always)]
-    fn work_out_batch<'b>(&self, bots: impl Iterator<Item = &'b Bot>, also: u16, sightings: &mut Sightings) {
-        let (mut asks, mut count) = ([(0, Look::DONE); BATCH], 0);
+    fn work_out_batch<'b>(&self, bots: impl Iterator<Item = &'b Bot>, also: u16, batch: &mut Batch<'a>) {
+        let mut count = 0;
         for (place, bot) in bots.enumerate() {
             let pending = bot.look.pending & (bot.interests.parts | also);
-            asks[count] = (place, Look { pending, ..bot.look });
+            batch.asks[count] = (place, Look { pending, ..bot.look });
             count += usize::from(pending != 0);
         }
-        let asks = &asks[..count];
-        let mut views = SmallVec::<[View; BATCH]>::new();
-        asks.iter().for_each(|(_, look)| views.push(self.view(look.seat, look.pending)));
-        self.0.search(&mut views);
-        sightings.clear();
-        for (&(place, look), view) in asks.iter().zip(&views) {
-            let sight = self.0.sight(view);
-            if let Target::Bot(seen) = sight.target {
-                self.0.scene.portraits[seen].prefetch();
-            }
-            sightings.push((place, Sighting { parts: look.pending, sight, spied: None }));
+        batch.count = count;
+        if batch.views.len() < count {
+            batch.views.resize_with(BATCH, View::blank);
+        }
+        let views = &mut batch.views[..count];
+        views
+            .iter_mut()
+            .zip(&batch.asks)
+            .for_each(|(view, (_, look))| self.set_view(view, look.seat, look.pending));
+        self.0.search(views);
+    }
+
+    /// Gives each sighting of a batch, with its bot's place in that.
+    #[inline(always)]
+    pub fn each_sighting(&self, batch: &Batch, mut visit: impl FnMut(usize, Sighting)) {
+        for (&(place, look), view) in batch.asks.iter().zip(&batch.views[..batch.count]) {
+            visit(place, Sighting { parts: look.pending, sight: self.0.sight(view), spied: None });
         }
     }
 
@@ -212,8 +224,8 @@ impl<'a> Observer<'a> {
     }
 
     /// For up to one batch of bots: the focus target with its description, and all else that the DNA will want.
-    pub fn look_early<'b>(&self, bots: impl Iterator<Item = &'b Bot>, sightings: &mut Sightings) {
-        self.work_out_batch(bots, DESCRIPTION, sightings);
+    pub fn look_early<'b>(&self, bots: impl Iterator<Item = &'b Bot>, batch: &mut Batch<'a>) {
+        self.work_out_batch(bots, DESCRIPTION, batch);
     }
 
     #[inline(always)]
@@ -230,10 +242,14 @@ impl<'a> Observer<'a> {
         }
     }
 
-    /// Fills in what the DNA of up to one batch of bots can notice. `sightings` is room to work in.
-    pub fn fill_for_dna(&self, bots: &mut [Bot], sightings: &mut Sightings) {
-        self.work_out_batch(bots.iter(), 0, sightings);
-        sightings.iter().for_each(|(place, sighting)| self.store(&mut bots[*place], sighting));
+    /// Fills in what the DNA of up to one batch of bots can notice.
+    pub fn fill_for_dna(&self, bots: &mut [Bot], batch: &mut Batch<'a>) {
+        self.work_out_batch(bots.iter(), 0, batch);
+        self.each_sighting(
+            batch,
+            #[inline(always)]
+            |place, sighting| self.store(&mut bots[place], &sighting),
+        );
     }
 
     pub fn fill_all(&self, bot: &mut Bot) {

@@ -15,7 +15,7 @@ mod sight;
 mod touch;
 
 pub(crate) use self::description::{Description, relative_velocity};
-pub(crate) use self::look::{Interests, Look, Observer, Sighting, Sightings, forget, forget_plainly};
+pub(crate) use self::look::{Batch, Interests, Look, Observer, Sighting, forget, forget_plainly};
 pub(crate) use self::own::sense_self;
 pub(crate) use self::scene::{Portrait, Scene};
 pub(crate) use self::sight::{Method, Target};

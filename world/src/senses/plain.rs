@@ -28,10 +28,11 @@ pub(super) fn search(stage: &Stage, view: &mut View, candidates: &[Slot]) {
         let eye = Eye::new(index, &viewer.gaze.shapes);
         let limit = eye.limit(&viewer.gaze.shapes) * view.light;
         let seen = prospects.iter().filter(|(bot, ..)| bot.gap <= limit && eye.covers(bot));
+        view.note(index, Slot::NONE, limit, 0);
         if let Some(&(Prospect { gap, .. }, _, slot)) =
             seen.min_by(|a, b| a.0.gap.total_cmp(&b.0.gap).then(a.1.cmp(&b.1)))
         {
-            view.found.note(index, slot, gap, to_cell(eye::bot_brightness(eye.reach * view.light, gap)));
+            view.note(index, slot, gap, to_cell(eye::bot_brightness(eye.reach * view.light, gap)));
         }
     }
 }

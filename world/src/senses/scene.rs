@@ -38,7 +38,7 @@ impl Scene {
 }
 
 /// One bot, as others see it and as it looks at them.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub(crate) struct Portrait {
     pub position: Vec2,
@@ -52,7 +52,7 @@ pub(crate) struct Portrait {
 }
 
 /// The cells that shape a look.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Gaze {
     pub focus: i16,
     pub shapes: [i16; 18],
@@ -61,9 +61,24 @@ pub(super) struct Gaze {
 }
 
 impl Portrait {
+    pub const VACANT: Self = Self {
+        position: Vec2::ZERO,
+        radius: 0.0,
+        id: BotId::NONE,
+        velocity: Vec2::ZERO,
+        forward: Vec2::ZERO,
+        likeness: Likeness::NOTHING,
+        gaze: Gaze { focus: 0, shapes: [0; _], own_velocity: [0; _] },
+    };
+
     #[inline(always)]
     pub fn prefetch(&self) {
         Self::fetch(self);
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_likeness(&self) {
+        darwinjit_runtime::prefetch(&self.likeness);
     }
 
     /// Starts to fetch the portrait so many slots on.

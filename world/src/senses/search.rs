@@ -32,7 +32,7 @@ struct Round {
     reach: f64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Rival {
     prospect: Prospect,
     /// As numbers that a vector of `f64` can carry.
@@ -65,9 +65,10 @@ pub(super) fn search(stage: &Stage, views: &mut [View]) {
         };
         room.rounds.extend(views.iter().enumerate().map(first));
         while !room.rounds.is_empty() {
-            room.aim(views);
+            let level = grid.lanes.0.unwrap_or(Level::baseline());
+            dispatch!(level, _simd => room.aim(views));
             grid.gather(&room.beams, &mut room.candidates);
-            dispatch!(grid.lanes.0.unwrap_or(Level::baseline()), simd => room.judge(simd, stage, views));
+            dispatch!(level, simd => room.judge(simd, stage, views));
         }
     });
 }
@@ -92,30 +93,24 @@ impl Room {
     fn judge<S: Simd>(&mut self, simd: S, stage: &Stage, views: &mut [View]) {
         let Self { cabinet, rounds, candidates, rivals, .. } = self;
         let portraits = &stage.scene.portraits;
+        let mut viewers = [views[0].viewer; BATCH];
+        viewers.iter_mut().zip(rounds.iter()).for_each(|(viewer, round)| *viewer = views[round.view].viewer);
         if stage.has_screens() {
-            candidates.retain(|found| {
-                !stage.hides(views[rounds[found.probe as usize].view].viewer, portraits[found.slot].position)
-            });
+            candidates
+                .retain(|found| !stage.hides(viewers[found.probe as usize], portraits[found.slot].position));
         }
         let mut counts = [0; BATCH];
         for found in candidates.iter() {
             prefetch(&portraits[found.slot]);
             counts[found.probe as usize % BATCH] += 1;
         }
-        rivals.clear();
-        rivals.extend(candidates.iter().map(
-            #[inline(always)]
-            |&Candidate { probe, slot }| {
-                let (viewer, other) = (views[rounds[probe as usize].view].viewer, &portraits[slot]);
-                let prospect = Prospect::new(
-                    other.position - viewer.position,
-                    other.radius,
-                    viewer.radius,
-                    viewer.forward,
-                );
-                Rival { prospect, id: other.id.0 as i64 as f64, slot: slot.to_bits().into() }
-            },
-        ));
+        rivals.resize(rivals.len().max(candidates.len()), Rival::default());
+        for (rival, &Candidate { probe, slot }) in rivals.iter_mut().zip(candidates.iter()) {
+            let (viewer, other) = (viewers[probe as usize % BATCH], &portraits[slot]);
+            let prospect =
+                Prospect::new(other.position - viewer.position, other.radius, viewer.radius, viewer.forward);
+            *rival = Rival { prospect, id: other.id.0 as i64 as f64, slot: slot.to_bits().into() };
+        }
 
         let (mut rest, mut kept) = (rivals.as_slice(), 0);
         let mut best = Best { gap: [0.0; _], slot: [0.0; _] };
@@ -129,7 +124,10 @@ impl Room {
                 let lane = optics.lane(index);
                 let (slot, gap) = (Slot::from_bits(best.slot[lane] as i64 as u32), best.gap[lane]);
                 let reading = to_cell(eye::bot_brightness(optics.reach[lane] * view.light, gap));
-                view.found.note(index, slot, gap, reading * i16::from(slot != Slot::NONE));
+                view.note(index, slot, gap, reading * i16::from(slot != Slot::NONE));
+                if index == view.focus && slot != Slot::NONE {
+                    portraits[slot].prefetch_likeness();
+                }
                 open |= u16::from(gap > round.reach) << index;
             }
             rounds[kept] = Round { eyes: open, reach: round.reach * REACH_GROWTH, ..round };

@@ -46,22 +46,31 @@ pub(super) struct View<'a> {
     pub seat: Slot,
     /// One bit for each eye that is asked for.
     pub eyes: u16,
+    pub focus: usize,
     pub light: f64,
-    pub found: Found,
+    /// A search fills in the eyes that are asked for. The others hold what an earlier look has left.
+    found: Found,
+}
+
+impl View<'_> {
+    #[inline(always)]
+    pub fn note(&mut self, eye: usize, slot: Slot, gap: f64, reading: i16) {
+        let found = &mut self.found;
+        (found.slots[eye], found.gaps[eye], found.readings[eye]) = (slot, gap, reading);
+        found.readings[9] = if eye == self.focus { reading } else { found.readings[9] };
+    }
+
+    pub fn blank() -> Self {
+        let found = Found { slots: [Slot::NONE; _], gaps: [0.0; _], readings: [0; _] };
+        Self { viewer: &Portrait::VACANT, seat: Slot::NONE, eyes: 0, focus: 0, light: 1.0, found }
+    }
 }
 
 /// The nearest bot in each eye, and of two at the same gap the one with the lower id.
-pub(super) struct Found {
+struct Found {
     slots: [Slot; 9],
     gaps: [f64; 9],
     readings: [i16; 10],
-}
-
-impl Found {
-    #[inline(always)]
-    pub fn note(&mut self, eye: usize, slot: Slot, gap: f64, reading: i16) {
-        (self.slots[eye], self.gaps[eye], self.readings[eye]) = (slot, gap, reading);
-    }
 }
 
 /// A scene with the rules for looking at it.
@@ -83,18 +92,13 @@ pub(super) fn bits(mut mask: u16) -> impl Iterator<Item = usize> {
 }
 
 impl<'a> Stage<'a> {
-    /// A look with the eyes whose bits are set, of which there must be one.
+    /// Makes `view` a look with the eyes whose bits are set, and the focus eye if asked. There must be one.
     #[inline(always)]
-    pub fn view(&self, seat: Slot, eyes: u16) -> View<'a> {
+    pub fn set_view(&self, view: &mut View<'a>, seat: Slot, eyes: u16, with_focus: bool) {
         let viewer = &self.scene.portraits[seat];
-        let found = Found { slots: [Slot::NONE; _], gaps: [0.0; _], readings: [0; _] };
-        View {
-            viewer,
-            seat,
-            eyes,
-            light: eye::light(viewer.position.y, self.scene.day, self.settings),
-            found,
-        }
+        (view.viewer, view.seat, view.focus) = (viewer, seat, eye::focus_eye(viewer.gaze.focus));
+        view.eyes = eyes | u16::from(with_focus) << view.focus;
+        view.light = eye::light(viewer.position.y, self.scene.day, self.settings);
     }
 
     /// Finds the bots of up to one batch of views.
@@ -114,15 +118,12 @@ impl<'a> Stage<'a> {
     /// What a view comes to after its search.
     #[inline(always)]
     pub fn sight(&self, view: &View) -> Sight {
-        let focus = eye::focus_eye(view.viewer.gaze.focus);
-        let mut sight = Sight {
-            readings: view.found.readings,
-            target: view.found.slots[focus].some().map_or(Target::Nothing, Target::Bot),
-        };
+        let (focus, found) = (view.focus, &view.found);
+        let seen = found.slots[focus].some().filter(|_| view.eyes >> focus & 1 == 1);
+        let mut sight = Sight { readings: found.readings, target: seen.map_or(Target::Nothing, Target::Bot) };
         if self.settings.obstacles.visible {
-            self.add_obstacles(view, focus, &mut sight);
+            sight = self.with_obstacles(view, sight);
         }
-        sight.readings[9] = sight.readings[focus];
         sight
     }
 
@@ -143,14 +144,14 @@ impl<'a> Stage<'a> {
 
     /// An eye sees an obstacle in place of a bot if it is brighter, or as bright and nearer. Of two, it sees the first.
     #[inline(never)]
-    fn add_obstacles(&self, view: &View, focus: usize, sight: &mut Sight) {
+    fn with_obstacles(&self, view: &View, mut sight: Sight) -> Sight {
+        let focus = view.focus;
         let &Portrait { position, radius, forward, .. } = view.viewer;
         let around = Rect::around(position, HORIZON);
         let rects = self.scene.obstacles.iter().map(|obstacle| &obstacle.rect).enumerate();
         let near: SmallVec<[(usize, &Rect); 16]> = rects.filter(|(_, rect)| rect.meets(&around)).collect();
         if let Some(&(number, _)) = near.iter().find(|(_, rect)| rect.contains_strictly(position)) {
-            *sight = Sight { readings: [CAP as i16; _], target: Target::Obstacle(number, position) };
-            return;
+            return Sight { readings: [CAP as i16; _], target: Target::Obstacle(number, position) };
         }
         for index in bits(view.eyes).filter(|_| !near.is_empty()) {
             let (eye, gap) = (
@@ -171,5 +172,7 @@ impl<'a> Stage<'a> {
                 }
             }
         }
+        sight.readings[9] = sight.readings[focus];
+        sight
     }
 }

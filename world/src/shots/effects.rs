@@ -1,5 +1,7 @@
 //! What a hit does to its victim.
 
+use std::sync::LazyLock;
+
 use darwinjit_compiler::Cell;
 
 use super::{Kind, Shot, Stage, virus};
@@ -32,12 +34,25 @@ enum Answer {
     Poison(f64),
 }
 
+fn fading(age: f64, range: f64) -> f64 {
+    libm::atan(40.0 * (1.0 - age / range)) / ATAN_40
+}
+
+/// [`fading`] by range and age, for the whole ranges below this, which nearly all shots have.
+const TABULATED: usize = 40;
+static STRENGTHS: LazyLock<[[f64; TABULATED]; TABULATED]> = LazyLock::new(|| {
+    std::array::from_fn(|range| std::array::from_fn(|age| fading(age as f64, range as f64)))
+});
+
 /// The share of its power that a shot has left.
 fn strength(shot: &Shot) -> f64 {
     match shot.age {
         _ if shot.range == 0.0 => 0.0,
         0 => 1.0,
-        age => libm::atan(40.0 * (1.0 - f64::from(age) / shot.range)) / ATAN_40,
+        age if shot.range < TABULATED as f64 && f64::from(shot.range as u32) == shot.range => {
+            STRENGTHS[shot.range as usize][age as usize]
+        }
+        age => fading(age.into(), shot.range),
     }
 }
 

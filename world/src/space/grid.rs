@@ -116,20 +116,36 @@ struct Band<'a> {
 }
 
 impl Band<'_> {
-    fn sort<'a, I: Iterator<Item = &'a Arrival>>(&mut self, arrivals: impl Fn() -> I) {
-        let Self { numbers: [x, y, radius], slots, ends, first_disc, first_cell, largest } = self;
+    fn sort(&mut self, post: &Post<Arrival>, number: usize) {
+        let Self {
+            numbers: [ref mut x, ref mut y, ref mut radius],
+            ref mut slots,
+            ref mut ends,
+            first_disc,
+            first_cell,
+            ..
+        } = *self;
+        let (count, ends, slots) = (slots.len(), &mut **ends, &mut **slots);
+        let (x, y, radius) = (&mut x[..count], &mut y[..count], &mut radius[..count]);
         ends.fill(0);
-        arrivals().for_each(|arrival| ends[(arrival.cell - *first_cell) as usize] += 1);
+        for bundle in post.bundles(number) {
+            bundle.iter().for_each(|arrival| ends[(arrival.cell - first_cell) as usize] += 1);
+        }
         // Each count becomes the cell's start, which the second loop moves on to its end.
-        let mut total = *first_disc;
+        let mut total = first_disc;
         ends.iter_mut().for_each(|end| total += std::mem::replace(end, total));
-        arrivals().for_each(|&Arrival { disc, cell, slot }| {
-            let cursor = &mut ends[(cell - *first_cell) as usize];
-            let at = (*cursor - *first_disc) as usize;
-            *cursor += 1;
-            (x[at], y[at], radius[at], slots[at]) = (disc.x, disc.y, disc.radius, slot);
-            *largest = if disc.radius > *largest { disc.radius } else { *largest };
-        });
+        let mut largest = 0;
+        for bundle in post.bundles(number) {
+            for &Arrival { disc, cell, slot } in bundle {
+                let cursor = &mut ends[(cell - first_cell) as usize];
+                let at = (*cursor - first_disc) as usize;
+                *cursor += 1;
+                (x[at], y[at], radius[at], slots[at]) = (disc.x, disc.y, disc.radius, slot);
+                // Positive numbers are in the order of their bits.
+                largest = disc.radius.to_bits().max(largest);
+            }
+        }
+        self.largest = f32::from_bits(largest);
     }
 }
 
@@ -216,8 +232,8 @@ impl Grid {
             }));
             first_disc += size as u32;
         }
-        bands[layout.bands].sort(|| post.inbox(layout.bands));
-        fan_out(&mut bands[..layout.bands], |number, band| band.sort(|| post.inbox(number)));
+        bands[layout.bands].sort(post, layout.bands);
+        fan_out(&mut bands[..layout.bands], |number, band| band.sort(post, number));
         self.largest = bands[..layout.bands].iter().map(|band| band.largest).fold(0.0, f32::max);
         self.oversized = total - sizes[layout.bands]..total;
     }
