@@ -67,7 +67,11 @@ fn exec_runs_dna_on_given_memory() {
             (&json!({"50": 21, "51": 50, "341": 1, "505": 7}), &json!(15.0))
         );
     }
-    assert!(desk.ok("exec bot.txt --set 505=7").contains("505   .eye5      7"));
+    assert!(
+        desk.ok("exec bot.txt --set 505=7")
+            .lines()
+            .any(|line| line.split_whitespace().eq(["505", ".eye5", "7"]))
+    );
 }
 
 #[test]

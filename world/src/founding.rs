@@ -29,7 +29,7 @@ impl Nursery<'_> {
     /// The `[[bot]]` entries, then each species' founders.
     pub fn populate(self) -> Population {
         let Scenario { settings, species, bots: placed, .. } = self.scenario;
-        let chance = Chance::new(settings.seed, 0);
+        let chance = &Chance::new(settings.seed, 0);
         let ends = species.iter().scan(placed.len(), |end, species| {
             *end += species.count as usize;
             Some(*end)
@@ -59,7 +59,7 @@ impl Nursery<'_> {
         Vec2::new(draw(left, right, room.x), draw(top, bottom, room.y))
     }
 
-    pub fn founder(self, id: BotId, species: usize, chance: Chance) -> Bot {
+    pub fn founder(self, id: BotId, species: usize, chance: &Chance) -> Bot {
         let mut dice = chance.dice(id, Purpose::Founding);
         let position = self.place(species, &mut dice);
         let mut bot = self.fresh(id, species, position, f64::from(dice.between(0, 628)) / 100.0);
@@ -68,7 +68,7 @@ impl Nursery<'_> {
     }
 
     /// A repopulated plant, of one of the `eligible` species.
-    pub fn seedling(self, id: BotId, eligible: &[usize], chance: Chance) -> Bot {
+    pub fn seedling(self, id: BotId, eligible: &[usize], chance: &Chance) -> Bot {
         let mut dice = chance.dice(id, Purpose::Founding);
         let species = dice.pick(eligible);
         self.fresh(id, species, self.place(species, &mut dice), TAU * dice.uniform())

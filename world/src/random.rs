@@ -35,37 +35,37 @@ pub(crate) enum Purpose {
     Sun,
 }
 
-/// The source of all streams of one cycle.
-#[derive(Clone, Copy)]
-pub(crate) struct Chance(u64);
+/// The source of all streams of one cycle: a key for each purpose.
+pub(crate) struct Chance([u64; Purpose::Sun as usize + 1]);
 
 impl Chance {
     /// Keeps these streams apart from those of the DNA, which start from the same seed.
     const WORLD: u64 = u64::MAX;
 
     pub fn new(seed: u64, cycle: u64) -> Self {
-        Self(mix(mix(seed, Self::WORLD), cycle))
+        let key = mix(mix(seed, Self::WORLD), cycle);
+        Self(std::array::from_fn(|purpose| mix(key, purpose as u64)))
     }
 
     #[inline]
-    fn key(self, bot: BotId, purpose: Purpose) -> u64 {
-        mix(mix(self.0, bot.0), purpose as u64)
+    fn key(&self, bot: BotId, purpose: Purpose) -> u64 {
+        mix(self.0[purpose as usize], bot.0)
     }
 
     /// One uniform draw between 0 and 1, for a purpose that needs no more.
     #[inline]
-    pub fn once(self, bot: BotId, purpose: Purpose) -> f64 {
+    pub fn once(&self, bot: BotId, purpose: Purpose) -> f64 {
         fraction(self.key(bot, purpose))
     }
 
     /// One uniform whole number from `low` to `high`, for a purpose that needs no more.
     #[inline]
-    pub fn once_between(self, bot: BotId, purpose: Purpose, low: i32, high: i32) -> i32 {
+    pub fn once_between(&self, bot: BotId, purpose: Purpose, low: i32, high: i32) -> i32 {
         between(self.key(bot, purpose), low, high)
     }
 
     #[inline]
-    pub fn dice(self, bot: BotId, purpose: Purpose) -> Dice {
+    pub fn dice(&self, bot: BotId, purpose: Purpose) -> Dice {
         Dice(Xoshiro256PlusPlus::seed_from_u64(self.key(bot, purpose)))
     }
 }

@@ -23,7 +23,7 @@ pub(crate) fn replant(
     let count = if eligible.is_empty() { 0 } else { cycle.settings.plants.repopulate_count };
     let sow = |_| {
         let id: BotId = population.next_id();
-        let slot = population.admit(nursery.seedling(id, &eligible, cycle.chance), cycle.field);
+        let slot = population.admit(nursery.seedling(id, &eligible, &cycle.chance), cycle.field);
         Tally::cover(&population.bots[slot])
     };
     (0..count).map(sow).sum()

@@ -30,6 +30,7 @@ impl Thinking {
         cycle: &Cycle,
     ) -> Option<Disagreement> {
         let shards = bots.count();
+
         let intakes = targets.open(cycle.field, bots.total(), shards);
         let lists = (bots.all_mut(), intakes, self.tethered.shards(shards), self.findings.shards(shards));
         fan_out(lists, |_, (bots, mut intake, tethered, finding)| {
@@ -91,8 +92,8 @@ impl<'a> Thinker<'a> {
     }
 
     #[inline(always)]
-    fn surroundings(&self, bot: &Bot) -> Surroundings {
-        let key = draws(self.cycle.settings.seed, self.cycle.number, bot.id.0);
+    fn surroundings(&self, bot: &Bot, [seed, cycle]: [u64; 2]) -> Surroundings {
+        let key = draws(seed, cycle, bot.id.0);
         self.world.draws(key).position(bot.position.x as f32, bot.position.y as f32)
     }
 
@@ -113,14 +114,14 @@ impl<'a> Thinker<'a> {
             }
             self.observer.fill_for_dna(batch, &mut self.looks);
         }
-        let (order, count) = queue.order();
+        let ((order, count), time) = (queue.order(), [self.cycle.settings.seed, self.cycle.number]);
         let (order, mut outcomes) = (&order[..count], [Outcome::default(); BLOCK]);
         for (place, &index) in order.iter().enumerate() {
             if let Some(&later) = order.get(place + 2) {
                 block[usize::from(later)].memory.prefetch_for(&block[usize::from(later)].genome);
             }
             let bot = &mut block[usize::from(index)];
-            let surroundings = self.surroundings(bot);
+            let surroundings = self.surroundings(bot, time);
             outcomes[place] = self.runner.run(&bot.genome, &mut bot.memory, &surroundings);
         }
         order
@@ -131,7 +132,7 @@ impl<'a> Thinker<'a> {
 
     #[cold]
     fn think_and_check(&mut self, bot: &mut Bot) -> Option<Disagreement> {
-        let surroundings = self.surroundings(bot);
+        let surroundings = self.surroundings(bot, [self.cycle.settings.seed, self.cycle.number]);
         let expectation = Expectation::of(bot, surroundings, self.scene, self.cycle);
         self.observer.fill_for_dna(std::slice::from_mut(bot), &mut self.looks);
         let outcome = self.runner.run(&bot.genome, &mut bot.memory, &surroundings);

@@ -76,18 +76,29 @@ impl Optics {
     }
 }
 
-pub(super) struct Cabinet(Box<[Optics; REMEMBERED]>);
+pub(super) struct Cabinet {
+    drawers: Box<[Optics; REMEMBERED]>,
+    /// How often a drawer has been given another set.
+    changes: u64,
+}
+
+/// Where a set was last found.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Ticket {
+    drawer: usize,
+    changes: u64,
+}
 
 impl Default for Cabinet {
     fn default() -> Self {
-        Self(Box::new(std::array::from_fn(|_| Optics::default())))
+        Self { drawers: Box::new(std::array::from_fn(|_| Optics::default())), changes: 0 }
     }
 }
 
 impl Cabinet {
     /// At least one eye must be asked for.
     #[inline(always)]
-    pub fn get(&mut self, shapes: &[i16; 18], eyes: u16) -> &Optics {
+    pub fn get(&mut self, shapes: &[i16; 18], eyes: u16) -> (&Optics, Ticket) {
         const WEIGHTS: [i16; 18] = [
             31337, -7919, 15731, 2039, -28657, 9973, 21701, -12289, 6151, 27449, -3571, 19937, 11213, -23209,
             4423, 30011, -17389, 8191,
@@ -96,10 +107,22 @@ impl Cabinet {
         for cell in 0..18 {
             hash = hash.wrapping_add(shapes[cell].wrapping_mul(WEIGHTS[cell]));
         }
-        let optics = &mut self.0[usize::from(hash as u16 >> 10)];
+        let drawer = usize::from(hash as u16 >> 10);
+        let optics = &mut self.drawers[drawer];
         if (optics.eyes != eyes) | (optics.shapes != *shapes) {
             optics.set(shapes, eyes);
+            self.changes += 1;
         }
-        optics
+        (optics, Ticket { drawer, changes: self.changes })
+    }
+
+    /// The set for which [`get`](Self::get) gave the ticket.
+    #[inline(always)]
+    pub fn get_again(&mut self, ticket: Ticket, shapes: &[i16; 18], eyes: u16) -> &Optics {
+        if ticket.changes == self.changes {
+            &self.drawers[ticket.drawer % REMEMBERED]
+        } else {
+            self.get(shapes, eyes).0
+        }
     }
 }

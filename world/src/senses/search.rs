@@ -6,12 +6,11 @@
 
 use std::cell::RefCell;
 
-use darwinjit_runtime::prefetch;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::eye::{self, Prospect};
-use super::optics::{Cabinet, Fan, LANES, Optics};
+use super::optics::{Cabinet, Fan, LANES, Optics, Ticket};
 use super::sight::{Stage, View, bits};
 use crate::math::to_cell;
 use crate::parallel::Slot;
@@ -30,6 +29,7 @@ struct Round {
     eyes: u16,
     /// The greatest gap that it is sure to cover; infinite in the last.
     reach: f64,
+    ticket: Ticket,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -61,6 +61,7 @@ pub(super) fn search(stage: &Stage, views: &mut [View]) {
         let first = |(view, View { viewer, eyes, .. }): (usize, &View)| Round {
             view,
             eyes: *eyes,
+            ticket: Ticket::default(),
             reach: FIRST_REACH * grid.spacing(viewer.position),
         };
         room.rounds.extend(views.iter().enumerate().map(first));
@@ -79,7 +80,8 @@ impl Room {
         self.beams.clear();
         for round in &mut self.rounds {
             let &View { viewer, seat, eyes, light, .. } = &views[round.view];
-            let optics = self.cabinet.get(&viewer.gaze.shapes, eyes);
+            let (optics, ticket) = self.cabinet.get(&viewer.gaze.shapes, eyes);
+            round.ticket = ticket;
             let Fan { axis, half, limit } =
                 if round.eyes == eyes { optics.fan } else { optics.fan_over(round.eyes) };
             let is_last = round.reach * 1.5 > limit * light;
@@ -101,7 +103,6 @@ impl Room {
         }
         let mut counts = [0; BATCH];
         for found in candidates.iter() {
-            prefetch(&portraits[found.slot]);
             counts[found.probe as usize % BATCH] += 1;
         }
         rivals.resize(rivals.len().max(candidates.len()), Rival::default());
@@ -117,7 +118,7 @@ impl Room {
         for number in 0..rounds.len() {
             let (round, own) = (rounds[number], rest.split_off(..counts[number]).unwrap_or_default());
             let view = &mut views[round.view];
-            let optics = cabinet.get(&view.viewer.gaze.shapes, view.eyes);
+            let optics = cabinet.get_again(round.ticket, &view.viewer.gaze.shapes, view.eyes);
             find_nearest(simd, optics, view.light, own, &mut best);
             let mut open = 0;
             for index in bits(round.eyes) {
