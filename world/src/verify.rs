@@ -137,3 +137,28 @@ impl fmt::Display for Disagreement {
 }
 
 impl std::error::Error for Disagreement {}
+
+#[cfg(test)]
+mod tests {
+    use darwinjit_compiler::Cell;
+
+    use crate::{Options, Scenario, StepError, World};
+
+    /// A bot that is given no senses stands for a fault in the genome's effects.
+    #[test]
+    fn a_sense_that_was_wrongly_skipped_is_found() {
+        let bot = |x| format!("[[bot]]\nspecies = 'a'\nx = {x}\ny = 1000\n");
+        let species = "[[species]]\nname = 'a'\ndna = 'start *.eye5 50 store'\ncount = 0\n";
+        let scenario = Scenario::parse(&format!("{species}{}{}", bot(1000), bot(1500))).unwrap();
+        let mut world = World::new(scenario, Options::default().verify(1)).unwrap();
+        world.step().unwrap();
+        world.state.population.bots.all_mut()[0]
+            .iter_mut()
+            .for_each(|bot| bot.interests = Default::default());
+
+        let Err(StepError::Disagreement(finding)) = world.step() else { panic!("nothing was found") };
+        assert_eq!((finding.cycle(), finding.bot(), finding.memory().get(Cell::EYE5)), (2, 1, 26));
+        assert!(finding.to_string().ends_with("on bot 1: 50 is 0, not 26"), "{finding}");
+        assert!(finding.shrunken().is_none());
+    }
+}

@@ -1,10 +1,9 @@
 //! Turns a finding of `--verify` into a small bot file and the command that shows the fault.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use darwinjit_compiler::BotFile;
 use darwinjit_world::{Disagreement, Engine};
 
 use crate::failure::Failure;
@@ -12,39 +11,35 @@ use crate::terminal;
 
 pub fn explain(finding: &Disagreement, engine: Engine) -> Failure {
     let shrunken = finding.shrunken();
+    if shrunken.is_none() {
+        terminal::tell("note", "the DNA alone does not show the difference, so it lies in the senses");
+    }
     let case = shrunken.as_ref().unwrap_or(finding);
-    match save(case, Path::new("")) {
-        Ok(path) => {
-            if shrunken.is_none() {
-                terminal::tell(
-                    "note",
-                    "the DNA alone does not show the difference, so it lies in the senses",
-                );
-            }
+    let path = free_name(case);
+    let tiers = if engine == Engine::Auto { vec![Engine::Threaded, Engine::Native] } else { vec![engine] };
+    let commands: Vec<String> =
+        [Engine::Reference].into_iter().chain(tiers).map(|engine| command(case, &path, engine)).collect();
+
+    let comments: String = commands.iter().map(|command| format!("' {command}\n")).collect();
+    let text = format!("' These commands should print the same:\n{comments}{}\n", case.dna());
+    match File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())) {
+        Ok(()) => {
             terminal::tell(
                 "note",
                 &format!("{} holds the bot. Compare what these commands print:", path.display()),
             );
-            let tiers =
-                if engine == Engine::Auto { vec![Engine::Threaded, Engine::Native] } else { vec![engine] };
-            for engine in [Engine::Reference].into_iter().chain(tiers) {
-                terminal::tell("  run", &command(case, &path, engine));
-            }
+            commands.iter().for_each(|command| terminal::tell("  run", command));
         }
-        Err(error) => terminal::tell("warning", &format!("cannot save the bot: {error}")),
+        Err(error) => terminal::tell("warning", &format!("cannot write {}: {error}", path.display())),
     }
     Failure::Disagreement(finding.to_string())
 }
 
-/// Writes the bot under a name that no file has yet.
-fn save(case: &Disagreement, folder: &Path) -> io::Result<PathBuf> {
+fn free_name(case: &Disagreement) -> PathBuf {
     let stem = format!("disagreement-cycle-{}-bot-{}", case.cycle(), case.bot());
-    let names = (1..).map(|copy| {
-        folder.join(if copy == 1 { format!("{stem}.txt") } else { format!("{stem}-{copy}.txt") })
-    });
-    let path = names.into_iter().find(|path| !path.exists()).unwrap_or_default();
-    File::create_new(&path)?.write_all(BotFile::new(case.dna().clone()).export().as_bytes())?;
-    Ok(path)
+    let name =
+        |copy| PathBuf::from(if copy == 1 { format!("{stem}.txt") } else { format!("{stem}-{copy}.txt") });
+    (1..).map(name).find(|path| !path.exists()).unwrap_or_default()
 }
 
 fn command(case: &Disagreement, bot: &Path, engine: Engine) -> String {
