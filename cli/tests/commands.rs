@@ -184,6 +184,26 @@ fn files_saved_by_notepad_give_the_same_world() {
 }
 
 #[test]
+fn names_and_colours_are_no_part_of_the_state() {
+    let species = |keys: &str| format!("[[species]]\ndna = '{SWIMMER}'\n{keys}");
+    let desk = Desk::with(&[
+        ("a.toml", &species("name = 'a'")),
+        ("b.toml", &species("name = 'Fië'\ncolor = '#102030'")),
+    ]);
+    assert_eq!(
+        desk.summary("run a.toml --cycles 3")["state_hash"],
+        desk.summary("run b.toml --cycles 3")["state_hash"]
+    );
+}
+
+#[test]
+fn empty_files_get_a_warning() {
+    let desk = Desk::with(&[("empty.toml", ""), ("empty.txt", "")]);
+    assert!(desk.call("run empty.toml --cycles 1").2.contains("no [[species]]"));
+    assert!(desk.call("exec empty.txt").2.contains("empty.txt is empty"));
+}
+
+#[test]
 fn bench_compares_with_a_baseline() {
     let desk = Desk::with(&[]);
     let line =

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::scenario::Settings;
 use crate::scenario::settings::DynamicCosts;
@@ -12,7 +12,7 @@ const SAMPLING: usize = 10;
 const PATIENCE: i64 = 10;
 const STEP: f64 = 1e-7;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Economy {
     pub multiplier: f64,
     /// The multiplier that the brake has put aside.

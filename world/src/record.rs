@@ -1,12 +1,11 @@
-//! The logical state of a world: what can affect its future, free of slots, caches and pending looks.
+//! The logical state of a world: what can affect its future, free of names, colours, slots and pending looks.
 
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::Arc;
 
 use darwinjit_compiler::Token;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::World;
@@ -32,75 +31,72 @@ impl fmt::Display for StateHash {
 }
 
 /// Names a token sequence or a table of rates by its content, as many bots share one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) struct Key([u8; 16]);
+#[derive(Clone, Copy, Serialize)]
+struct Key(u128);
 
-pub(crate) fn digest(value: &impl Serialize) -> u128 {
+fn digest(value: &impl Serialize) -> u128 {
     xxh3_128(&postcard::to_stdvec(value).expect("records hold nothing that cannot be written"))
 }
 
-pub(crate) fn plain_tokens(tokens: &[Token]) -> Vec<(u8, i16)> {
+fn plain_tokens(tokens: &[Token]) -> Vec<(u8, i16)> {
     tokens.iter().map(|token| (token.class() as u8, token.value())).collect()
 }
 
 /// The keys worked out so far, by the address of what they name.
 #[derive(Default)]
-pub(crate) struct Keys<'a> {
-    pub tokens: HashMap<*const [Token], (Key, &'a [Token])>,
-    pub rates: HashMap<*const Rates, (Key, &'a Rates)>,
+struct Keys {
+    tokens: HashMap<*const [Token], Key>,
+    rates: HashMap<*const Rates, Key>,
 }
 
-impl<'a> Keys<'a> {
-    pub fn of_tokens(&mut self, tokens: &'a [Token]) -> Key {
-        self.tokens
-            .entry(tokens)
-            .or_insert_with(|| (Key(digest(&plain_tokens(tokens)).to_le_bytes()), tokens))
-            .0
+impl Keys {
+    fn of_tokens(&mut self, tokens: &[Token]) -> Key {
+        *self.tokens.entry(tokens).or_insert_with(|| Key(digest(&plain_tokens(tokens))))
     }
 
-    fn of_rates(&mut self, rates: &'a Arc<Rates>) -> Key {
-        self.rates.entry(Arc::as_ptr(rates)).or_insert_with(|| (Key(digest(&**rates).to_le_bytes()), rates)).0
+    fn of_rates(&mut self, rates: &Rates) -> Key {
+        *self.rates.entry(rates).or_insert_with(|| Key(digest(rates)))
     }
 }
 
-#[derive(Serialize, Deserialize)]
-pub(crate) struct BotRecord {
-    pub id: BotId,
-    pub parent: BotId,
-    pub species: SpeciesId,
-    pub state: State,
-    pub switches: Switches,
-    pub dna: Key,
-    pub rates: Key,
+#[derive(Serialize)]
+struct BotRecord {
+    id: BotId,
+    parent: BotId,
+    species: SpeciesId,
+    state: State,
+    switches: Switches,
+    dna: Key,
+    rates: Key,
     /// Position, velocity and drift.
-    pub motion: [Vec2; 3],
+    motion: [Vec2; 3],
     /// Heading, spin, buoyancy, radius, mass and the organism's body.
-    pub bearing: [f64; 6],
+    bearing: [f64; 6],
     /// Energy, body, chloroplasts, shell, slime, venom, poison, waste and permanent waste.
-    pub goods: [f64; 9],
+    goods: [f64; 9],
     /// Energy and body.
-    pub remembered: [f64; 2],
+    remembered: [f64; 2],
     /// Anchored, multibot and doomed.
-    pub flags: [bool; 3],
-    pub age: u32,
-    pub kills: i16,
-    pub afflictions: [Affliction; 2],
-    pub ties: Vec<Tie>,
+    flags: [bool; 3],
+    age: u32,
+    kills: i16,
+    afflictions: [Affliction; 2],
+    ties: Vec<Tie>,
     /// The tie marks, the delay for sharing chloroplasts, and the clock of `multibot_only`.
-    pub tie_state: [u8; 3],
-    pub virus: (Option<Key>, i16),
+    tie_state: [u8; 3],
+    virus: (Option<Key>, i16),
     /// With its fertility, and the last cycle of shunning.
-    pub sperm: (Option<Key>, i8, u64),
-    pub legacy: Option<[i16; 15]>,
-    pub decay_clock: u32,
-    /// Clocks, load, generation, mutations and colour.
-    pub heredity: ([u32; 2], f64, u32, u32, [u8; 3]),
+    sperm: (Option<Key>, i8, u64),
+    legacy: Option<[i16; 15]>,
+    decay_clock: u32,
+    /// Clocks, load, generation and mutations.
+    heredity: ([u32; 2], f64, u32, u32),
     /// The cells that are not 0, by address.
-    pub memory: Vec<(u16, i16)>,
+    memory: Vec<(u16, i16)>,
 }
 
 impl BotRecord {
-    pub fn of<'a>(bot: &'a Bot, keys: &mut Keys<'a>, observer: &Observer) -> Self {
+    fn of(bot: &Bot, keys: &mut Keys, observer: &Observer) -> Self {
         let heredity = &bot.heredity;
         Self {
             id: bot.id,
@@ -138,35 +134,29 @@ impl BotRecord {
             ),
             legacy: bot.legacy.as_deref().copied(),
             decay_clock: bot.decay_clock,
-            heredity: (
-                heredity.clocks,
-                heredity.load,
-                heredity.generation,
-                heredity.mutations,
-                heredity.color,
-            ),
+            heredity: (heredity.clocks, heredity.load, heredity.generation, heredity.mutations),
             memory: observer.whole_memory(bot).iter().map(|(cell, value)| (cell.address(), value)).collect(),
         }
     }
 }
 
-#[derive(Serialize, Deserialize)]
-pub(crate) struct ShotRecord {
-    pub serial: Serial,
-    pub species: SpeciesId,
-    pub flavour: i16,
-    pub toxin: Option<Toxin>,
+#[derive(Serialize)]
+struct ShotRecord {
+    serial: Serial,
+    species: SpeciesId,
+    flavour: i16,
+    toxin: Option<Toxin>,
     /// Of a virus or of sperm.
-    pub dna: Option<Key>,
+    dna: Option<Key>,
     /// Position, velocity and previous position.
-    pub motion: [Vec2; 3],
-    pub age: u32,
-    pub range: f64,
-    pub value: f64,
+    motion: [Vec2; 3],
+    age: u32,
+    range: f64,
+    value: f64,
 }
 
 impl ShotRecord {
-    pub fn of<'a>(shot: &'a Shot, keys: &mut Keys<'a>) -> Self {
+    fn of(shot: &Shot, keys: &mut Keys) -> Self {
         let &Shot { serial, species, age, range, value, ref kind, .. } = shot;
         let (toxin, dna) = match kind {
             Kind::Venom(toxin) | Kind::Poison(toxin) => (Some(*toxin), None),
@@ -205,6 +195,6 @@ pub(crate) fn hash(world: &World) -> StateHash {
         )
     });
     let rules = (format!("{:?}", scenario.settings), templates.collect::<Vec<_>>());
-    let surroundings = (&state.scenery, &state.register, &state.economy, &state.climate);
+    let surroundings = (&state.scenery, state.register.essence(), &state.economy, &state.climate);
     StateHash(digest(&(rules, state.cycles, state.population.last_id, surroundings, inhabitants)))
 }

@@ -1,6 +1,6 @@
 //! Obstacles and teleporters, and how they wander.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::bot::{Bot, BotId};
 use crate::cycle::Cycle;
@@ -8,7 +8,7 @@ use crate::math::{Axis, Rect, Vec2};
 use crate::random::{Dice, Purpose};
 use crate::scenario::TeleporterKeys;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Scenery {
     pub obstacles: Vec<Obstacle>,
     pub teleporters: Vec<Teleporter>,
@@ -27,7 +27,7 @@ impl Scenery {
     }
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Obstacle {
     pub rect: Rect,
     pub velocity: Vec2,
@@ -61,7 +61,7 @@ impl Obstacle {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Teleporter {
     pub rect: Rect,
     velocity: Vec2,

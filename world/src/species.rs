@@ -1,12 +1,12 @@
 //! The species of a world: those of the scenario, those that split off, and how many members each has.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::bot::Bot;
 use crate::scenario::Species;
 
 /// The scenario's species count from 0, and founded ones follow. No number is used twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct SpeciesId(pub u32);
 
 impl SpeciesId {
@@ -14,7 +14,7 @@ impl SpeciesId {
     pub const NONE: Self = Self(u32::MAX);
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Entry {
     pub id: SpeciesId,
     pub name: String,
@@ -25,7 +25,7 @@ pub(crate) struct Entry {
 }
 
 /// The scenario's species, then the founded ones that have not died out.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Register {
     entries: Vec<Entry>,
     originals: usize,
@@ -110,6 +110,13 @@ impl Register {
         }
         self.entries.retain(|entry| entry.members > 0 || (entry.id.0 as usize) < self.originals);
         (self.entries.iter().map(|entry| entry.members).sum::<u64>() - plants, plants)
+    }
+
+    /// All but the names, which decide nothing.
+    pub fn essence(&self) -> impl Serialize {
+        let entries: Vec<_> =
+            self.entries.iter().map(|entry| (entry.id, entry.origin, entry.members)).collect();
+        (entries, self.founded, self.everyone)
     }
 
     pub fn has_room(&self, max_species: u32) -> bool {

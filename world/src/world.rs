@@ -108,34 +108,24 @@ pub struct World {
 impl World {
     /// The world of a scenario before its first cycle. Fails only for [`Engine::Native`] on a host without it.
     pub fn new(scenario: Scenario, options: Options) -> Result<Self, RuntimeError> {
-        Self::with_state(scenario, options, |setup| {
-            let Setup { scenario, genomes, .. } = setup;
-            Ok(State {
-                cycles: 0,
-                population: Nursery { scenario, genomes }.populate(),
-                shots: Sharded::default(),
-                scenery: scenario.scenery.clone(),
-                register: Register::new(&scenario.species),
-                economy: Economy::new(&scenario.settings),
-                climate: Climate::new(&scenario.settings),
-            })
-        })
-    }
-
-    pub(crate) fn with_state<E: From<RuntimeError>>(
-        scenario: Scenario,
-        options: Options,
-        state: impl FnOnce(&Setup) -> Result<State, E>,
-    ) -> Result<Self, E> {
         let runtime = Runtime::new(options.engine)?;
         let (method, width) = match options.engine {
             Engine::Reference => (Method::Plain, VectorWidth::Scalar),
             _ => (Method::Sifted, options.vector_width),
         };
-        let genomes = scenario.species.iter().map(|species| runtime.intern(species.dna.clone())).collect();
-        let setup = Setup { scenario, genomes, runtime, method, verify_one_in: options.verify_one_in };
-        let mut state = state(&setup)?;
+        let genomes: Vec<_> =
+            scenario.species.iter().map(|species| runtime.intern(species.dna.clone())).collect();
+        let mut state = State {
+            cycles: 0,
+            population: Nursery { scenario: &scenario, genomes: &genomes }.populate(),
+            shots: Sharded::default(),
+            scenery: scenario.scenery.clone(),
+            register: Register::new(&scenario.species),
+            economy: Economy::new(&scenario.settings),
+            climate: Climate::new(&scenario.settings),
+        };
         state.shots.shards(state.population.bots.count());
+        let setup = Setup { scenario, genomes, runtime, method, verify_one_in: options.verify_one_in };
         Ok(Self {
             setup,
             state,

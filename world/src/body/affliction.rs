@@ -1,7 +1,7 @@
 //! Paralysis by venom, and poisoning. The two work alike.
 
 use darwinjit_compiler::Cell;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::bot::Bot;
 use crate::cells;
@@ -9,7 +9,7 @@ use crate::math::{CAP, max, min};
 use crate::random::Dice;
 
 /// What a bot's venom or poison writes, and where: the values of its two cells.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Toxin {
     location: i16,
     value: i16,
@@ -36,7 +36,7 @@ impl Toxin {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub(crate) struct Affliction {
     /// Cycles left. A fraction stays when the affliction goes off.
     count: f64,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use darwinjit_compiler::{Cell, Token};
 use darwinjit_runtime::{Genome, Memory};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub(crate) use self::size::Size;
 pub(crate) use self::switches::Switches;
@@ -27,7 +27,7 @@ use crate::ties::Ties;
 pub(crate) const FOUNDER_BODY: f64 = 1000.0;
 
 /// A bot's number. Ids count from 1 in order of creation, and are never used twice.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub(crate) struct BotId(pub u64);
 
 impl BotId {
@@ -35,7 +35,7 @@ impl BotId {
     pub const NONE: Self = Self(0);
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub(crate) enum State {
     /// Thinks and acts.
     Active,

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::math::{limit, max, round, within};
 use crate::random::Dice;
@@ -59,7 +59,7 @@ impl Operator {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub(crate) struct Rate {
     /// 0 is off.
     pub one_in: f64,
@@ -81,7 +81,7 @@ impl Rate {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Rates {
     pub enabled: bool,
     rates: [Rate; 11],

@@ -5,7 +5,7 @@ use std::iter::Sum;
 use std::ops::{AddAssign, SubAssign};
 
 use darwinjit_compiler::Cell;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::STANDARD;
 use crate::body::ENERGY_PER_BODY;
@@ -74,7 +74,7 @@ impl SubAssign for Tally {
 }
 
 /// The strip of the field that a wandering sun lights, in fractions of the width.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 struct Band {
     centre: f64,
     spread: f64,
@@ -113,7 +113,7 @@ impl Band {
 }
 
 /// The state of the sun and of the plant cover.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Climate {
     /// The world's chloroplasts, in fresh plants.
     pub stock: u64,

@@ -36,16 +36,21 @@ pub(crate) fn parse_bot(path: &Path, bytes: &[u8]) -> Result<BotFile, ScenarioEr
     })
 }
 
-/// Loads a bot file as a scenario would. Beside the bot comes a one-line warning if it has unknown words.
+/// Loads a bot file as a scenario would. Beside the bot comes a one-line warning if it has unknown words,
+/// or no DNA at all.
 pub fn load_bot(path: impl AsRef<Path>) -> Result<(BotFile, Option<String>), ScenarioError> {
     let path = path.as_ref();
     let bot = parse_bot(path, &read_named(path, MAX_BOT_BYTES)?)?;
-    let warning = unknown_words(&path.display().to_string(), &bot);
+    let warning = remark(&path.display().to_string(), &bot);
     Ok((bot, warning))
 }
 
-pub(crate) fn unknown_words(source: &str, bot: &BotFile) -> Option<String> {
+/// What is odd about a bot that loads.
+pub(crate) fn remark(source: &str, bot: &BotFile) -> Option<String> {
     const SHOWN: usize = 3;
+    if bot.dna().tokens().is_empty() {
+        return Some(format!("{source} is empty, so the bot does nothing"));
+    }
     let words = bot.unknown_words();
     let mut list: Vec<_> = words
         .iter()

@@ -217,6 +217,9 @@ impl ScenarioBuilder {
             teleporters: teleporters.into_iter().map(placed::read_teleporter).collect::<Result<_, _>>()?,
         };
 
+        if species.is_empty() {
+            warnings.push(format!("{label} has no [[species]], so its world is empty"));
+        }
         let scenario = Scenario { label, warnings, settings, species, bots, scenery };
         if scenario.founders() > MAX_BOTS.into() {
             return Err(scenario.too_many(format!("a world holds at most {MAX_BOTS} bots")));

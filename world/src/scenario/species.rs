@@ -123,7 +123,7 @@ impl Species {
             }
             (None, None, _) => return Err(table.error(&file_place, "file", "or `dna` is required")),
         };
-        sources.warnings.extend(files::unknown_words(&source, &bot));
+        sources.warnings.extend(files::remark(&source, &bot));
 
         let [left, top, right, bottom] = keys.region;
         if left > right || top > bottom {

@@ -178,7 +178,7 @@ impl<'a> Observer<'a> {
         }
         batch.count = count;
         if batch.views.len() < count {
-            batch.views.resize_with(BATCH, View::blank);
+            batch.views.resize_with(count, View::blank);
         }
         let views = &mut batch.views[..count];
         views

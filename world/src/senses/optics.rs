@@ -34,6 +34,8 @@ pub(super) struct Optics {
     shapes: [i16; 18],
     eyes: u16,
     pub count: usize,
+    /// Whether an eye spans more than half a turn.
+    pub is_wide: bool,
     /// Covers all the eyes.
     pub fan: Fan,
     edges: [[f64; 2]; 9],
@@ -49,6 +51,7 @@ impl Optics {
             (self.limit[lane], self.reach[lane], self.edges[lane]) =
                 (eye.limit(shapes), eye.reach, eye.edges);
         }
+        self.is_wide = self.cos[..self.count].iter().any(|&cos| cos < 0.0);
         self.fan = self.fan_over(eyes);
     }
 

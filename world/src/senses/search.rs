@@ -119,7 +119,11 @@ impl Room {
             let (round, own) = (rounds[number], rest.split_off(..counts[number]).unwrap_or_default());
             let view = &mut views[round.view];
             let optics = cabinet.get_again(round.ticket, &view.viewer.gaze.shapes, view.eyes);
-            find_nearest(simd, optics, view.light, own, &mut best);
+            if optics.is_wide {
+                find_nearest::<S, true>(simd, optics, view.light, own, &mut best);
+            } else {
+                find_nearest::<S, false>(simd, optics, view.light, own, &mut best);
+            }
             let mut open = 0;
             for index in bits(round.eyes) {
                 let lane = optics.lane(index);
@@ -145,8 +149,15 @@ struct Best {
     slot: [f64; LANES],
 }
 
+/// Only a `WIDE` eye can have a bot all round it.
 #[inline(always)]
-fn find_nearest<S: Simd>(simd: S, optics: &Optics, light: f64, rivals: &[Rival], best: &mut Best) {
+fn find_nearest<S: Simd, const WIDE: bool>(
+    simd: S,
+    optics: &Optics,
+    light: f64,
+    rivals: &[Rival],
+    best: &mut Best,
+) {
     let width = S::f64s::LEN;
     for first in (0..optics.count.min(9)).step_by(width) {
         let lanes = first..first + width;
@@ -159,9 +170,11 @@ fn find_nearest<S: Simd>(simd: S, optics: &Optics, light: f64, rivals: &[Rival],
         let mut slot = S::f64s::splat(simd, Slot::NONE.to_bits().into());
         for rival in rivals {
             let bot = &rival.prospect;
-            let all_round = (sin * bot.distance + cos * bot.radius).simd_lt(0.0);
-            let covers = all_round
-                | (x * bot.bearing.x + y * bot.bearing.y).simd_ge(cos * bot.distance - sin * bot.radius);
+            let mut covers =
+                (x * bot.bearing.x + y * bot.bearing.y).simd_ge(cos * bot.distance - sin * bot.radius);
+            if WIDE {
+                covers |= (sin * bot.distance + cos * bot.radius).simd_lt(0.0);
+            }
             let nearer = covers & (gap.simd_gt(bot.gap) | (gap.simd_eq(bot.gap) & id.simd_gt(rival.id)));
             gap = nearer.select(S::f64s::splat(simd, bot.gap), gap);
             id = nearer.select(S::f64s::splat(simd, rival.id), id);

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use darwinjit_compiler::Token;
 use darwinjit_runtime::Genome;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub(crate) use self::effects::strike;
 pub(crate) use self::firing::{fire, from_corpse, overflow};
@@ -67,7 +67,7 @@ enum Stage {
 }
 
 /// A shot's place in the order of creation: by cycle and step, then by owner, then one after another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct Serial {
     step: u64,
     pub owner: BotId,

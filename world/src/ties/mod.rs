@@ -10,7 +10,7 @@ mod springs;
 mod transfer;
 
 use darwinjit_compiler::Cell;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use smallvec::SmallVec;
 
 pub(crate) use self::commands::{command_alone, command_together, needs_partners};
@@ -27,7 +27,7 @@ pub(crate) const FULL_PATIENCE: u8 = 210;
 
 pub(crate) type Ties = SmallVec<[Tie; 1]>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub(crate) enum TieKind {
     Birth,
     Soft,
@@ -35,7 +35,7 @@ pub(crate) enum TieKind {
 }
 
 /// One end of a tie.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Tie {
     pub partner_id: BotId,
     #[serde(skip)]
