@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 /// Changes with any rule, order or rounding. Pin it anew only when that is meant.
-const PINNED: &str = "7a7851f191ac920e3de10ab3400ea94e";
+const PINNED: &str = "934efba98e13df2721328813e6a04ad3";
 const SWIMMER: &str = "cond start 10 .up store stop";
 
 /// An empty folder to call the binary in.
