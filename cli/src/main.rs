@@ -4,9 +4,11 @@ mod bench;
 mod builtin;
 mod exec;
 mod failure;
+mod files;
 mod machine;
 mod run;
 mod terminal;
+mod text;
 
 use std::process::ExitCode;
 
