@@ -2,13 +2,17 @@
 
 mod bench;
 mod builtin;
+mod chart;
 mod exec;
 mod failure;
 mod files;
+mod listing;
 mod machine;
+mod palette;
 mod run;
 mod terminal;
 mod text;
+mod watch;
 
 use std::process::ExitCode;
 

@@ -55,7 +55,8 @@ impl Dna {
         self.signature
     }
 
-    pub(crate) fn gene_spans(&self) -> impl Iterator<Item = Range<usize>> {
+    /// The [span](Dna::gene_span) of every gene, in order.
+    pub fn gene_spans(&self) -> impl Iterator<Item = Range<usize>> {
         let mut starts = gene_starts(&self.tokens).peekable();
         std::iter::from_fn(move || {
             let start = starts.next()?;

@@ -55,6 +55,7 @@ pub use surroundings::{Surroundings, draws};
 /// For this project's tests and tools. Any release may change it.
 #[doc(hidden)]
 pub mod unstable {
+    pub use crate::reference::trace_reference;
     pub use crate::runtime::Tuning;
 }
 

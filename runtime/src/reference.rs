@@ -12,20 +12,26 @@ use crate::{Memory, Outcome, Surroundings};
 
 /// Runs DNA once, with no compiler involved.
 pub fn run_reference(dna: &Dna, memory: &mut Memory, surroundings: &Surroundings) -> Outcome {
-    let mut run = Run {
-        memory,
-        surroundings,
-        integers: Stack::new(0),
-        booleans: Stack::new(true),
-        mode: Mode::Skip,
-        gene: 0,
-        pending: false,
-        receipt: Receipt::default(),
-    };
+    let mut run = Run::new(memory, surroundings);
     for (index, &token) in dna.tokens().iter().take(MAX_TOKENS).enumerate() {
         run.step(token, index as u16 + 1);
     }
     Outcome(run.receipt)
+}
+
+/// Runs DNA once, and tells of each token whether it fired: a marker by opening a body that runs, and a store by
+/// being let through.
+pub fn trace_reference(dna: &Dna, memory: &mut Memory, surroundings: &Surroundings) -> Vec<bool> {
+    let (mut run, mut fired) = (Run::new(memory, surroundings), vec![false; dna.tokens().len()]);
+    for (index, &token) in dna.tokens().iter().take(MAX_TOKENS).enumerate() {
+        run.step(token, index as u16 + 1);
+        fired[index] = match Word::of(token) {
+            Word::Marker(_) => run.mode == Mode::Body,
+            Word::Store(_) => run.mode == Mode::Body && run.booleans.top(),
+            _ => false,
+        };
+    }
+    fired
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,7 +53,20 @@ struct Run<'a> {
     receipt: Receipt,
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
+    fn new(memory: &'a mut Memory, surroundings: &'a Surroundings) -> Self {
+        Run {
+            memory,
+            surroundings,
+            integers: Stack::new(0),
+            booleans: Stack::new(true),
+            mode: Mode::Skip,
+            gene: 0,
+            pending: false,
+            receipt: Receipt::default(),
+        }
+    }
+
     fn step(&mut self, token: Token, position: u16) {
         if token.class() == Class::Marker {
             if let Word::Marker(marker) = Word::of(token) {

@@ -34,6 +34,7 @@ mod math;
 mod parallel;
 mod phases;
 mod physics;
+mod picture;
 mod plants;
 mod population;
 mod random;
@@ -65,7 +66,9 @@ pub use self::world::{Options, StepError, World};
 /// The table of scenario keys, for this project's manual and fuzzers. Any release may change it.
 #[doc(hidden)]
 pub mod unstable {
+    pub use crate::picture::{Patch, Picture, ShotMark};
     pub use crate::scenario::key::{Bounds, Key, Shape};
+    pub use crate::senses::Cone;
 
     /// Every key, by table.
     pub fn scenario_keys() -> Vec<(&'static str, Vec<Key>)> {

@@ -20,6 +20,7 @@ pub struct BotView<'a> {
 macro_rules! amounts {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
         $(#[$doc])*
+        #[inline]
         pub fn $name(self) -> f64 {
             self.bot.$name
         }
@@ -28,6 +29,7 @@ macro_rules! amounts {
 
 impl<'a> BotView<'a> {
     /// Counted from 1 in order of creation, and never used twice.
+    #[inline]
     pub fn id(self) -> u64 {
         self.bot.id.0
     }
@@ -38,6 +40,7 @@ impl<'a> BotView<'a> {
     }
 
     /// Its centre. `y` grows downwards.
+    #[inline]
     pub fn position(self) -> [f64; 2] {
         [self.bot.position.x, self.bot.position.y]
     }
@@ -48,6 +51,7 @@ impl<'a> BotView<'a> {
     }
 
     /// Its heading in 1256ths of a turn, counter-clockwise from `+x`. A spinning bot's can lie outside one turn.
+    #[inline]
     pub fn aim(self) -> f64 {
         self.bot.heading * UNITS_PER_RADIAN
     }
@@ -96,11 +100,13 @@ impl<'a> BotView<'a> {
     }
 
     /// Whether it is a corpse.
+    #[inline]
     pub fn is_corpse(self) -> bool {
         self.bot.is_corpse()
     }
 
     /// Whether it is a living member of a plant species.
+    #[inline]
     pub fn is_plant(self) -> bool {
         self.bot.is_plant()
     }

@@ -1,6 +1,6 @@
 //! `darwinjit run`: a world, from its first cycle to its closing summary.
 
-mod interrupt;
+pub mod interrupt;
 mod progress;
 mod repro;
 pub mod source;
@@ -17,6 +17,7 @@ use self::source::Source;
 use self::summary::{Summary, SummaryFile};
 use self::trace::Trace;
 use crate::failure::{Failure, Outcome};
+use crate::watch::{self, Viewer};
 use crate::{machine, terminal};
 
 #[derive(clap::Args)]
@@ -51,6 +52,8 @@ pub struct Args {
     /// Trace only every Kth cycle
     #[arg(long, value_name = "K", default_value_t = 1, requires = "trace", value_parser = clap::value_parser!(u64).range(1..))]
     trace_every: u64,
+    #[command(flatten)]
+    watch: watch::Args,
     /// Print nothing but errors
     #[arg(long, short)]
     quiet: bool,
@@ -76,11 +79,15 @@ pub fn main(args: Args) -> Outcome {
     let options =
         Options::default().engine(args.engine).verify(args.verify_every.unwrap_or(args.verify.into()));
     let last_cycle = (!args.forever).then_some(args.cycles);
+    let mut viewer = args.watch.start()?;
     let (summary, ending) = machine::pool(args.threads)?.install(|| {
         let mut world = World::new(scenario, options)?;
         let mut progress = Progress::new(last_cycle, args.quiet);
-        let ending = play(&mut world, last_cycle, trace, &mut progress, args.engine);
+        let ending = play(&mut world, last_cycle, trace, &mut progress, &mut viewer, args.engine);
         let (bot_cycles, seconds) = progress.finish();
+        if let Some(viewer) = viewer {
+            viewer.finish(std::slice::from_ref(&world));
+        }
         let wanted = !args.quiet || summary_file.is_some();
         Ok::<_, Failure>((wanted.then(|| Summary::of(&world, bot_cycles, seconds, args.engine)), ending))
     })?;
@@ -98,11 +105,15 @@ fn play(
     last_cycle: Option<u64>,
     mut trace: Option<Trace>,
     progress: &mut Progress,
+    viewer: &mut Option<Viewer>,
     engine: Engine,
 ) -> Outcome {
     interrupt::listen();
     let mut ending = Ok(());
     while ending.is_ok() && last_cycle.is_none_or(|last| world.cycle() < last) {
+        if let Some(viewer) = viewer {
+            viewer.attend(std::slice::from_ref(world));
+        }
         let (thinking, stepped) = (world.population(), world.step());
         progress.count(world, thinking, Instant::now());
         trace.as_mut().map_or(Ok(()), |trace| trace.follow(world))?;

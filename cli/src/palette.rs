@@ -1,0 +1,105 @@
+//! The colours of the viewer and the reports. All are meant for a dark ground.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use darwinjit_runtime::mix;
+use serde::{Serialize, Serializer};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Color(pub [u8; 3]);
+
+pub const CORPSE: Color = Color([88, 96, 112]);
+/// For what has been lumped together.
+pub const OTHERS: Color = Color([124, 136, 158]);
+pub const TEAL: Color = Color([78, 214, 190]);
+pub const BLUE: Color = Color([96, 165, 250]);
+pub const AMBER: Color = Color([250, 190, 80]);
+pub const ROSE: Color = Color([246, 112, 124]);
+
+/// The energy at which the scale ends: the most that a bot can hold.
+const MOST_ENERGY: f64 = 32_000.0;
+
+impl Color {
+    fn towards(self, other: Self, share: f64) -> Self {
+        let blend = |own: u8, other: u8| f64::from(own) + (f64::from(other) - f64::from(own)) * share;
+        Self(std::array::from_fn(|channel| blend(self.0[channel], other.0[channel]) as u8))
+    }
+
+    /// Made light enough to be seen.
+    fn legible(self) -> Self {
+        const DARKEST: f64 = 90.0;
+        let [red, green, blue] = self.0.map(f64::from);
+        let luma = 0.299 * red + 0.587 * green + 0.114 * blue;
+        if luma >= DARKEST { self } else { self.towards(Self([255; 3]), (DARKEST - luma) / (255.0 - luma)) }
+    }
+}
+
+/// As `#rrggbb`.
+impl fmt::Display for Color {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [red, green, blue] = self.0;
+        write!(f, "#{red:02x}{green:02x}{blue:02x}")
+    }
+}
+
+impl Serialize for Color {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// A colour for each species. One whose own is taken, as by the species that it split from, gets one from its name.
+pub fn species<'a>(species: impl Iterator<Item = (&'a str, [u8; 3])>) -> Vec<Color> {
+    let mut taken = HashSet::new();
+    let of_name = |name: &str| lineage(name.bytes().fold(0, |hash, byte| mix(hash, byte.into())));
+    species.map(|(name, own)| if taken.insert(own) { Color(own).legible() } else { of_name(name) }).collect()
+}
+
+/// One of many colours, fixed by the number alone.
+#[inline]
+pub fn lineage(id: u64) -> Color {
+    static COLORS: std::sync::LazyLock<[Color; 256]> = std::sync::LazyLock::new(|| {
+        std::array::from_fn(|index| {
+            let hue = colorous::SINEBOW.eval_rational(index % 64, 64);
+            let (tint, share) = [(255, 0.12), (255, 0.45), (110, 0.4), (190, 0.35)][index / 64];
+            Color(hue.as_array()).towards(Color([tint; 3]), share).legible()
+        })
+    });
+    // Golden steps keep the hues of neighbouring numbers, such as the founders', far apart.
+    let hue = id.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58;
+    COLORS[(hue | mix(0, id) & 0xc0) as usize]
+}
+
+/// From violet at none to yellow at the most, by the square root, since most bots hold little.
+#[inline]
+pub fn energy(energy: f64) -> Color {
+    static COLORS: std::sync::LazyLock<[Color; 64]> = std::sync::LazyLock::new(|| {
+        std::array::from_fn(|step| {
+            Color(colorous::PLASMA.eval_continuous(0.15 + step as f64 / 74.0).as_array())
+        })
+    });
+    COLORS[(((energy / MOST_ENERGY).sqrt() * 63.0) as usize).min(63)]
+}
+
+/// Energies at even steps of the scale, with their colours.
+pub fn energy_scale() -> impl Iterator<Item = (f64, Color)> {
+    (0..=4).map(|step| MOST_ENERGY * f64::from(step * step) / 16.0).map(|amount| (amount, energy(amount)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn species_can_be_seen_and_told_apart() {
+        let colors = species([("a", [240, 90, 80]), ("(1)a", [240, 90, 80]), ("b", [0, 0, 0])].into_iter());
+        assert_eq!([colors[0], colors[2]].map(|color| color.to_string()), ["#f05a50", "#5a5a5a"]);
+        assert_ne!(colors[1], colors[0]);
+    }
+
+    #[test]
+    fn energies_beyond_the_scale_take_its_ends() {
+        assert_eq!([energy(-5.0), energy(1e9)], [energy(0.0), energy(MOST_ENERGY)]);
+    }
+}

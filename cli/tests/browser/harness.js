@@ -1,0 +1,55 @@
+// Starts the binary and a browser, and notes whatever a page must never do.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+export const DARWINJIT = process.env.DARWINJIT ?? fileURLToPath(new URL("../../../target/debug/darwinjit", import.meta.url));
+export const HOSTILE = "<img src=x onerror=alert(1)>";
+
+export function launch() {
+  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+  assert(executablePath, "put chromium on the PATH, or name it in CHROMIUM");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/** A folder with a scenario in it, for as long as the test lasts. */
+export function desk(test, scenario) {
+  const folder = mkdtempSync(join(tmpdir(), "darwinjit-"));
+  test.after(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, "world.toml"), scenario);
+  return folder;
+}
+
+/** Starts a watched run. `exit` comes with its status. */
+export async function watch(test, cwd, args) {
+  const run = spawn(DARWINJIT, ["run", "--watch", "--quiet", ...args], { cwd, stdio: ["ignore", "ignore", "pipe"] });
+  test.after(() => run.kill("SIGKILL"));
+  const exit = once(run, "exit").then(([status]) => status);
+  let said = "";
+  for await (const line of createInterface(run.stderr)) {
+    const address = line.match(/http:\S+/)?.[0];
+    if (address) return { address, exit, run };
+    said += line;
+  }
+  assert.fail(`the run gave no address: ${said}`);
+}
+
+/** `faults` gathers dialogs, errors, and requests for anything that is not under the page's own address. */
+export async function open(browser, address, options = {}) {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
+  const faults = [];
+  page.on("dialog", (dialog) => (faults.push(`dialog: ${dialog.message()}`), dialog.dismiss()));
+  page.on("pageerror", (error) => faults.push(`error: ${error.message}`));
+  page.on("console", (message) => message.type() === "error" && faults.push(`console: ${message.text()}`));
+  page.on("request", (request) => request.url().startsWith(address) || faults.push(`request: ${request.url()}`));
+  await page.goto(address);
+  return { page, faults };
+}
