@@ -26,12 +26,17 @@ pub fn bots() -> Vec<Bot> {
         Some(shared) => PathBuf::from(shared).join("bots"),
         None => Path::new(env!("CARGO_MANIFEST_DIR")).join("../fuzz/bots"),
     };
+    bots_in(&folder)
+}
+
+/// The bots in a folder and its subfolders.
+pub fn bots_in(folder: &Path) -> Vec<Bot> {
     let load = |path: PathBuf| {
         let text = decode(&std::fs::read(&path).expect("the file can be read")).into_owned();
         let dna = BotFile::parse(&text).expect("the bot loads").dna().clone();
         Bot { name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), text, dna }
     };
-    files_under(&folder).into_iter().map(load).collect()
+    files_under(folder).into_iter().map(load).collect()
 }
 
 fn files_under(path: &Path) -> Vec<PathBuf> {

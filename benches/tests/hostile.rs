@@ -2,6 +2,7 @@
 
 use darwinjit_benches::hostile;
 use darwinjit_compiler::{Cell, Dna};
+use darwinjit_fuzz::{oracles, seeded};
 use darwinjit_runtime::{Engine, Memory, Runtime, Surroundings, mix, run_reference};
 
 fn check(engine: Engine, length: usize) {
@@ -33,4 +34,15 @@ fn as_bytecode() {
 #[test]
 fn their_beginnings_as_machine_code() {
     check(Engine::Native, 600);
+}
+
+/// Also on a small stack: `explain` must not recurse as deep as an expression is.
+#[test]
+fn through_the_authors_tools() {
+    let serve = || {
+        for (_, dna) in hostile::genomes() {
+            seeded(0, |u| oracles::tools::is_served(u, &dna));
+        }
+    };
+    std::thread::Builder::new().stack_size(256 << 10).spawn(serve).unwrap().join().unwrap();
 }

@@ -6,10 +6,11 @@ use std::str::FromStr;
 
 use darwinjit_compiler::Cell;
 use darwinjit_runtime::{Engine, Memory, Prices, Runtime, Surroundings, draws};
-use darwinjit_world::load_bot;
 use serde::Serialize;
 
 use crate::failure::Outcome;
+use crate::tools::Source;
+use crate::tools::steps::Steps;
 use crate::{machine, terminal};
 
 #[derive(clap::Args)]
@@ -43,12 +44,15 @@ pub struct Args {
     /// What runs the DNA. It never changes a result
     #[arg(long, value_parser = machine::engine_parser(), default_value = "auto", ignore_case = true)]
     engine: Engine,
+    /// Show both stacks and each write, token by token. The reference engine runs, whatever `--engine` says
+    #[arg(long)]
+    steps: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
 }
 
-type PriceOf = fn(&mut Prices) -> &mut f64;
+pub type PriceOf = fn(&mut Prices) -> &mut f64;
 
 fn assignment<'a>(text: &'a str, form: &str) -> Result<(&'a str, &'a str), String> {
     text.split_once('=')
@@ -65,7 +69,7 @@ fn cell_value(text: &str) -> Result<(Cell, i16), String> {
     ))
 }
 
-fn class_price(text: &str) -> Result<(PriceOf, f64), String> {
+pub fn class_price(text: &str) -> Result<(PriceOf, f64), String> {
     let (class, price) = assignment(text, "CLASS=ENERGY, such as store=0.04")?;
     let class: PriceOf =
         match class.to_ascii_lowercase().as_str() {
@@ -114,30 +118,34 @@ struct Report {
 }
 
 pub fn main(args: &Args) -> Outcome {
-    let (bot, warning) = load_bot(&args.bot)?;
-    warning.inspect(|warning| terminal::tell("warning", warning));
+    let source = Source::load(&args.bot)?;
     let mut prices = Prices::default();
     args.costs.iter().for_each(|(class, price)| *class(&mut prices) = *price);
 
     let runtime = Runtime::new(args.engine)?;
-    let genome = runtime.intern(bot.dna().clone());
+    let genome = runtime.intern(source.file.dna().clone());
     let place =
         Surroundings::new(0).position(args.position[0], args.position[1]).field(args.field[0], args.field[1]);
     let mut memory: Memory = args.cells.iter().copied().collect();
     let (mut energy, mut tie_flags) = (0.0, 0);
+    let mut steps = args.steps.then(|| Steps::begin(&source, args.json, args.cycles)).transpose()?;
     for cycle in 1..=args.cycles {
         runtime.maintain();
         let key = args.draws.map_or_else(|| draws(args.seed, cycle, 1), |key| key.wrapping_add(cycle - 1));
-        let outcome = runtime.runner().run(&genome, &mut memory, &place.draws(key));
+        let outcome = match &mut steps {
+            Some(steps) => steps.run(cycle, &mut memory, &place.draws(key))?,
+            None => runtime.runner().run(&genome, &mut memory, &place.draws(key)),
+        };
         energy += outcome.energy(&prices);
         tie_flags |= outcome.tie_flags();
     }
 
     if args.json {
         let memory = memory.iter().map(|(cell, value)| (cell.address(), value)).collect();
+        let report = serde_json::json!(Report { memory, energy, tie_flags }).to_string();
         return terminal::print(format_args!(
             "{}\n",
-            serde_json::json!(Report { memory, energy, tie_flags })
+            if args.steps { Steps::end_json(&report) } else { report }
         ));
     }
     let row = |(cell, value): (Cell, i16)| {

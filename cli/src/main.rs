@@ -12,6 +12,7 @@ mod palette;
 mod run;
 mod terminal;
 mod text;
+mod tools;
 mod watch;
 
 use std::process::ExitCode;
@@ -32,6 +33,7 @@ Examples:
   darwinjit run                         watch the built-in ecosystem evolve
   darwinjit run mine.txt rival.txt      give your bots a pasture
   darwinjit run pond.toml --forever     run a scenario until Ctrl-C
+  darwinjit check mine.txt              find the mistakes in a bot
   darwinjit exec mine.txt --set eye5=60 see what a bot does when it sees something";
 
 #[derive(Subcommand)]
@@ -40,6 +42,12 @@ enum Command {
     Run(run::Args),
     /// Run one bot's DNA alone on given memory
     Exec(exec::Args),
+    /// Find mistakes in bot files
+    Check(tools::check::Args),
+    /// Show what a genome does, as readable rules or at any stage down to machine code
+    Explain(tools::explain::Args),
+    /// Print a genome without its junk
+    Simplify(tools::simplify::Args),
     /// Measure throughput
     Bench(bench::Args),
 }
@@ -48,6 +56,9 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => run::main(args),
         Command::Exec(args) => exec::main(&args),
+        Command::Check(args) => tools::check::main(&args),
+        Command::Explain(args) => tools::explain::main(&args),
+        Command::Simplify(args) => tools::simplify::main(&args),
         Command::Bench(args) => bench::main(&args),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

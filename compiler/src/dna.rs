@@ -106,7 +106,7 @@ fn gene_starts(tokens: &[Token]) -> impl Iterator<Item = usize> {
     })
 }
 
-fn signature(tokens: &[Token]) -> [i16; 11] {
+pub(crate) fn signature(tokens: &[Token]) -> [i16; 11] {
     const fn address(cell: Cell) -> i16 {
         cell.address() as i16
     }

@@ -21,6 +21,7 @@ mod sysvars;
 mod tally;
 mod text;
 mod token;
+mod tools;
 mod words;
 
 pub use cell::{Cell, CellSet, ParseCellError};
@@ -51,6 +52,9 @@ pub mod unstable {
     }
     pub mod tally {
         pub use crate::tally::*;
+    }
+    pub mod tools {
+        pub use crate::tools::*;
     }
     pub mod words {
         pub use crate::stores::Pops;

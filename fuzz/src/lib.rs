@@ -16,3 +16,13 @@ pub fn seeded<T>(seed: u64, case: impl FnOnce(&mut Unstructured<'_>) -> arbitrar
     Xoshiro256PlusPlus::seed_from_u64(seed).fill_bytes(&mut bytes);
     case(&mut Unstructured::new(&bytes)).expect("generators make do with any bytes")
 }
+
+/// The content of each of the community's bot files, given the folder that `DARWINJIT_SHARED` names.
+pub fn bot_files(shared: &std::path::Path) -> Vec<Vec<u8>> {
+    let entries =
+        ["bots", "bots/league"].into_iter().flat_map(|folder| shared.join(folder).read_dir().unwrap());
+    let paths = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    let files: Vec<_> = paths.map(|path| std::fs::read(path).unwrap()).collect();
+    assert!(!files.is_empty());
+    files
+}

@@ -1,7 +1,5 @@
 //! A seeded slice of the DNA fuzz targets.
 
-use std::path::Path;
-
 use darwinjit_compiler::BotFile;
 use darwinjit_fuzz::generators::dna;
 use darwinjit_fuzz::{oracles, seeded};
@@ -30,15 +28,9 @@ fn the_engines_agree_on_mutants_of_the_communitys_bots() {
     let Some(shared) = std::env::var_os("DARWINJIT_SHARED") else {
         return eprintln!("DARWINJIT_SHARED is not set, so the community's bots are not checked");
     };
-    let files = ["bots", "bots/league"]
-        .into_iter()
-        .flat_map(|folder| Path::new(&shared).join(folder).read_dir().unwrap());
-    let files: Vec<_> = files.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()).collect();
-    assert!(!files.is_empty());
-    files.par_iter().for_each(|path| {
-        let bytes = std::fs::read(path).unwrap();
-        oracles::text::loads_or_is_refused(&bytes);
-        let parent = BotFile::from_bytes(&bytes).unwrap();
+    darwinjit_fuzz::bot_files(shared.as_ref()).par_iter().for_each(|bytes| {
+        oracles::text::loads_or_is_refused(bytes);
+        let parent = BotFile::from_bytes(bytes).unwrap();
         for seed in 0..4 {
             seeded(seed, |u| {
                 dna::mutant(u, parent.dna()).and_then(|mutant| oracles::engines::agrees(u, &mutant))

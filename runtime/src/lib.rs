@@ -55,6 +55,9 @@ pub use surroundings::{Surroundings, draws};
 /// For this project's tests and tools. Any release may change it.
 #[doc(hidden)]
 pub mod unstable {
+    pub use crate::native::backend;
+    pub use crate::outcome::energy_bounds;
+    pub use crate::reference::steps::{Step, run_in_steps};
     pub use crate::reference::trace_reference;
     pub use crate::runtime::Tuning;
 }

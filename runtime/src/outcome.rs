@@ -1,6 +1,8 @@
 //! What a run leaves besides its memory.
 
+use darwinjit_compiler::Dna;
 use darwinjit_compiler::unstable::tally::{Meter, Receipt, STORE_PARTS};
+use darwinjit_compiler::unstable::tools;
 
 /// The energy that one token of each class costs. All are 0 by default.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -48,4 +50,9 @@ impl Outcome {
         let stores = count(Meter::Store) * prices.store / f64::from(STORE_PARTS);
         ((pushes + sums) + (tests + rest)) + stores
     }
+}
+
+/// No run of this DNA costs less than the first, or more than the second.
+pub fn energy_bounds(dna: &Dna, prices: &Prices) -> [f64; 2] {
+    tools::energy_bounds(dna, |receipt| Outcome(receipt).energy(prices))
 }

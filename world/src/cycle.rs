@@ -65,18 +65,22 @@ impl<'a> Cycle<'a> {
     }
 
     pub fn dna_prices(&self) -> Prices {
-        let (costs, mut prices) = (&self.settings.costs, Prices::default());
-        prices.number = self.price(costs.number);
-        prices.read = self.price(costs.read);
-        prices.basic = self.price(costs.basic);
-        prices.advanced = self.price(costs.advanced);
-        prices.bitwise = self.price(costs.bitwise);
-        prices.condition = self.price(costs.condition);
-        prices.logic = self.price(costs.logic);
-        prices.store = self.price(costs.store);
-        prices.flow = self.price(costs.flow);
-        prices
+        dna_prices(self.settings, self.multiplier)
     }
+}
+
+pub(crate) fn dna_prices(settings: &Settings, multiplier: f64) -> Prices {
+    let (costs, mut prices) = (&settings.costs, Prices::default());
+    prices.number = costs.number * multiplier;
+    prices.read = costs.read * multiplier;
+    prices.basic = costs.basic * multiplier;
+    prices.advanced = costs.advanced * multiplier;
+    prices.bitwise = costs.bitwise * multiplier;
+    prices.condition = costs.condition * multiplier;
+    prices.logic = costs.logic * multiplier;
+    prices.store = costs.store * multiplier;
+    prices.flow = costs.flow * multiplier;
+    prices
 }
 
 /// Gravity, jostling and light, as the tide leaves them.

@@ -67,8 +67,20 @@ pub use self::world::{Options, StepError, World};
 #[doc(hidden)]
 pub mod unstable {
     pub use crate::picture::{Patch, Picture, ShotMark};
+    pub use crate::scenario::files::remark;
     pub use crate::scenario::key::{Bounds, Key, Shape};
     pub use crate::senses::Cone;
+
+    /// What the words of DNA cost in a scenario's first cycle.
+    pub fn dna_prices(scenario: &crate::Scenario) -> darwinjit_runtime::Prices {
+        crate::cycle::dna_prices(&scenario.settings, scenario.settings.costs.multiplier)
+    }
+
+    /// The text of a bot file, within the limit of size that a scenario has for one.
+    pub fn read_bot(path: &std::path::Path) -> Result<String, crate::ScenarioError> {
+        use crate::scenario::files::{MAX_BOT_BYTES, read_named};
+        Ok(darwinjit_compiler::decode(&read_named(path, MAX_BOT_BYTES)?).into_owned())
+    }
 
     /// Every key, by table.
     pub fn scenario_keys() -> Vec<(&'static str, Vec<Key>)> {

@@ -5,6 +5,7 @@
 //! left out.
 
 mod booleans;
+mod evaluator;
 mod integers;
 mod stores;
 mod words;
@@ -13,6 +14,7 @@ use std::iter::Peekable;
 use std::ops::Range;
 
 use booleans::Booleans;
+pub(crate) use evaluator::Evaluator;
 use integers::Integers;
 
 use crate::ir::{Program, Value};

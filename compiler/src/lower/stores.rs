@@ -65,7 +65,7 @@ impl Lowering<'_> {
     }
 
     /// What the word makes of a cell that holds `m`.
-    fn updated(&mut self, word: Store, m: Value, v: Value) -> Value {
+    pub(super) fn updated(&mut self, word: Store, m: Value, v: Value) -> Value {
         let position = self.position();
         let builder = &mut self.builder;
         let unwrapped = match word {

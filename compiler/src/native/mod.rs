@@ -80,6 +80,16 @@ impl Backend {
         translate::translate(program, &*self.isa, self.helpers)
     }
 
+    /// The program's machine code as assembly, in Cranelift's notation.
+    pub fn assembly(&self, program: &Program) -> Result<String, String> {
+        let mut context = Context::for_function(self.translate(program));
+        context.set_disasm(true);
+        let compiled = context.compile(&*self.isa, &mut ControlPlane::default());
+        let compiled = compiled.map_err(|error| format!("{:?}", error.inner))?;
+        let listing = compiled.vcode.as_deref().unwrap_or_default();
+        Ok(format!("; {} bytes for {}\n{listing}", compiled.code_buffer().len(), self.isa.triple()))
+    }
+
     /// The program's machine code.
     pub fn compile(&self, program: &Program) -> Result<MachineCode, String> {
         let mut context = Context::for_function(self.translate(program));

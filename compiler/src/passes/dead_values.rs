@@ -11,7 +11,7 @@ use crate::ir::{BranchId, InstId, Op, Program};
 use crate::tally::Tally;
 use crate::words::Store;
 
-pub(super) fn sweep(program: &mut Program, passes: Passes) {
+pub(crate) fn sweep(program: &mut Program, passes: Passes) {
     let mut used = vec![!passes.dead_values; program.insts.len()];
     let mut kept = Vec::with_capacity(program.insts.len());
     let (mut overwritten, mut demand) = (Overwritten::default(), Demand::default());

@@ -16,6 +16,7 @@ mod numbering;
 mod ranges;
 
 pub(crate) use builder::Builder;
+pub(crate) use dead_values::sweep;
 
 use crate::Dna;
 use crate::ir::Program;
@@ -73,7 +74,7 @@ pub fn compile(dna: &Dna, passes: Passes) -> Program {
     if passes.costs {
         costs::fold(&mut program);
     }
-    dead_values::sweep(&mut program, passes);
+    sweep(&mut program, passes);
     debug_assert_eq!(program.verify(), Ok(()), "{dna:?}");
     program
 }

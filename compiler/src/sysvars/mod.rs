@@ -86,6 +86,11 @@ impl Sysvar {
         self.upkeep
     }
 
+    /// Whether the world replaces whatever DNA stores here before the next run, without acting on it.
+    pub(crate) fn is_overwritten(&self) -> bool {
+        matches!(self.kind, SysvarKind::Sense | SysvarKind::Status) && table::RENEWED.contains(&self.upkeep)
+    }
+
     /// What the value means, in a few words.
     pub const fn meaning(&self) -> &'static str {
         self.meaning

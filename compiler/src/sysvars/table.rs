@@ -38,6 +38,9 @@ const TIE_SHAPE: &str =
     "rewritten every cycle while that tie is hardened; obeyed only after a two-operand store";
 const MADE: &str = "cleared once used; kept while energy is 0 or less";
 
+/// The kinds of upkeep that leave nothing of a cell's value from one run to the next.
+pub(super) const RENEWED: [&str; 5] = [REWRITTEN, FROM_TIE, FROM_SIGHT, FROM_CONTACT, FROM_SHOT];
+
 // Constant, name, address, kind, whether mutation may read it, and write it, upkeep, meaning.
 sysvars! {
     UP "up" 1 Command 0 1 CONSUMED "thrust forward";

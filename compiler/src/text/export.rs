@@ -20,7 +20,7 @@ fn spell(tokens: &[Token], index: usize) -> impl fmt::Display {
     })
 }
 
-fn ends_line(token: Token) -> bool {
+pub(crate) fn ends_line(token: Token) -> bool {
     matches!(token.class(), Class::Comparison | Class::Logic | Class::Store | Class::Marker)
 }
 

@@ -4,14 +4,18 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::checksum::Checksum;
-use super::{BotFile, LoadError, MAX_DEFINITIONS, Problem, UnknownWord, clean_tag, printable};
+use super::{BotFile, Definition, LoadError, MAX_DEFINITIONS, Problem, UnknownWord, clean_tag, printable};
 use crate::{Class, Dna, Sysvar, Token, words};
 
 pub(super) fn load(text: &str) -> Result<BotFile, LoadError> {
     let mut loader = Loader { text, ..Loader::default() };
     for line in lines(text) {
         loader.line += 1;
-        loader.read_line(line).map_err(|problem| LoadError { line: loader.line, problem })?;
+        loader.read_line(line).map_err(|problem| LoadError {
+            line: loader.line,
+            span: loader.span.clone(),
+            problem,
+        })?;
         loader.checksum.add_line(line);
     }
     Ok(loader.finish())
@@ -21,11 +25,13 @@ pub(super) fn load(text: &str) -> Result<BotFile, LoadError> {
 struct Loader<'a> {
     text: &'a str,
     line: usize,
+    /// The word or the definition that is being read.
+    span: Range<usize>,
     tokens: Vec<Token>,
     spans: Vec<Range<u32>>,
     unknown_words: Vec<UnknownWord>,
-    definitions: HashMap<Vec<u8>, i16>,
-    definition_count: usize,
+    names: HashMap<Vec<u8>, i16>,
+    definitions: Vec<Definition>,
     generation: u32,
     mutations: u32,
     tag: Option<String>,
@@ -45,6 +51,7 @@ impl Loader<'_> {
             }
             Ok(())
         } else if line.starts_with("def") {
+            self.span = self.span_of(line);
             self.define(&single_spaced(line))
         } else {
             split_words(line).try_for_each(|word| self.read_word(word))
@@ -70,17 +77,23 @@ impl Loader<'_> {
         let space = rest.iter().position(|&byte| byte == b' ');
         let space = space.ok_or_else(|| Problem::BadDefinition(printable(line)))?;
         let (value, _) = number(&line[KEYWORD + space + 1..])?;
-        self.definition_count += 1;
-        if self.definition_count > MAX_DEFINITIONS {
+        if self.definitions.len() == MAX_DEFINITIONS {
             return Err(Problem::TooManyDefinitions);
         }
-        self.definitions.insert(rest[..space].to_vec(), value);
+        self.names.insert(rest[..space].to_vec(), value);
+        let name = String::from_utf8_lossy(&rest[..space]).into_owned();
+        self.definitions.push(Definition { name, value, span: self.span.clone() });
         Ok(())
     }
 
+    fn span_of(&self, part: &str) -> Range<usize> {
+        let start = part.as_ptr().addr() - self.text.as_ptr().addr();
+        start..start + part.len()
+    }
+
     fn read_word(&mut self, word: &str) -> Result<(), Problem> {
-        let start = word.as_ptr().addr() - self.text.as_ptr().addr();
-        let span = start..start + word.len();
+        self.span = self.span_of(word);
+        let span = self.span.clone();
         self.spans.push(span.start as u32..span.end as u32);
         if let Some(token) = words::spelt(word) {
             self.tokens.push(token);
@@ -103,15 +116,17 @@ impl Loader<'_> {
 
     fn value_of(&self, name: &str) -> Option<i16> {
         let sysvar = || Sysvar::named(name).map(|sysvar| sysvar.cell().address() as i16);
-        self.definitions.get(name.as_bytes()).copied().or_else(sysvar)
+        self.names.get(name.as_bytes()).copied().or_else(sysvar)
     }
 
     fn finish(mut self) -> BotFile {
         // DarwinBots loses this token, and `.dnalen` and the signature show it.
         let outside_genes = |token: &Token| !matches!(token.class(), Class::Marker | Class::End);
-        if self.definition_count > 0 && self.tokens.first().is_some_and(outside_genes) {
+        let mut lost_word = None;
+        if !self.definitions.is_empty() && self.tokens.first().is_some_and(outside_genes) {
             self.tokens.remove(0);
-            self.spans.remove(0);
+            let span = self.spans.remove(0);
+            lost_word = Some(span.start as usize..span.end as usize);
         }
         let dna = Dna::from_tokens(self.tokens);
         self.spans.truncate(dna.tokens().len());
@@ -121,6 +136,8 @@ impl Loader<'_> {
             tag: self.tag,
             spans: self.spans,
             unknown_words: self.unknown_words,
+            definitions: self.definitions,
+            lost_word,
             ..BotFile::new(dna)
         }
     }
@@ -132,7 +149,7 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Bots get pasted from web pages, which bring invisible spaces of their own.
-fn is_blank(character: char) -> bool {
+pub(crate) fn is_blank(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{200b}' | '\u{feff}')
 }
 
@@ -156,7 +173,7 @@ fn number(text: &str) -> Result<(i16, bool), Problem> {
 }
 
 /// The longest match of `[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?` at the start.
-fn numeric_prefix(text: &str) -> &str {
+pub(crate) fn numeric_prefix(text: &str) -> &str {
     let bytes = text.as_bytes();
     let one_of =
         |at: usize, set: &[u8]| at + usize::from(bytes.get(at).is_some_and(|byte| set.contains(byte)));

@@ -7,7 +7,8 @@ mod load;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub(crate) use export::write_plain;
+pub(crate) use export::{ends_line, write_plain};
+pub(crate) use load::{is_blank, numeric_prefix};
 
 use crate::Dna;
 
@@ -41,6 +42,18 @@ pub struct BotFile {
     inherited: [i16; 20],
     spans: Vec<Range<u32>>,
     unknown_words: Vec<UnknownWord>,
+    pub(crate) definitions: Vec<Definition>,
+    /// The bytes of the first word, if it was left out.
+    pub(crate) lost_word: Option<Range<usize>>,
+}
+
+/// A line that begins with `def`.
+#[derive(Clone, Debug)]
+pub(crate) struct Definition {
+    pub(crate) name: String,
+    pub(crate) value: i16,
+    /// The line's bytes, without blanks around it or a comment.
+    pub(crate) span: Range<usize>,
 }
 
 impl BotFile {
@@ -54,6 +67,8 @@ impl BotFile {
             inherited: [0; 20],
             spans: Vec::new(),
             unknown_words: Vec::new(),
+            definitions: Vec::new(),
+            lost_word: None,
         }
     }
 
@@ -165,6 +180,7 @@ impl UnknownWord {
 #[error("{problem}")]
 pub struct LoadError {
     line: usize,
+    span: Range<usize>,
     problem: Problem,
 }
 
@@ -172,6 +188,11 @@ impl LoadError {
     /// The line at fault, counting from 1.
     pub fn line(&self) -> usize {
         self.line
+    }
+
+    /// The bytes of the word or the definition at fault.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
     }
 }
 
@@ -188,7 +209,11 @@ enum Problem {
 }
 
 fn check_size(bytes: usize) -> Result<(), LoadError> {
-    if bytes > MAX_FILE_BYTES { Err(LoadError { line: 1, problem: Problem::TooLarge }) } else { Ok(()) }
+    if bytes > MAX_FILE_BYTES {
+        Err(LoadError { line: 1, span: 0..0, problem: Problem::TooLarge })
+    } else {
+        Ok(())
+    }
 }
 
 fn clean_tag(tag: &str) -> Option<String> {

@@ -3,4 +3,5 @@
 pub mod effects;
 pub mod engines;
 pub mod text;
+pub mod tools;
 pub mod world;

@@ -3,6 +3,7 @@
 use arbitrary::{Result, Unstructured};
 use darwinjit_compiler::unstable::words::Word;
 use darwinjit_compiler::{BotFile, Dna, Token, decode};
+use darwinjit_runtime::{Memory, Surroundings};
 
 use crate::generators::{dna, text};
 
@@ -18,7 +19,7 @@ pub fn any_text_round_trips(u: &mut Unstructured<'_>) -> Result<()> {
 }
 
 /// Any bytes either give an error on one of their lines, or load with spans that lie in the text and then
-/// round-trip.
+/// round-trip, and the authors' tools cope with them.
 pub fn loads_or_is_refused(bytes: &[u8]) {
     let text = decode(bytes);
     match BotFile::from_bytes(bytes) {
@@ -34,6 +35,7 @@ pub fn loads_or_is_refused(bytes: &[u8]) {
                 assert!(!word.is_empty() && !word.contains(char::is_whitespace), "{word:?} in {text:?}");
             }
             round_trips(&file);
+            super::tools::reads_any_text(&text, &[(Memory::default(), Surroundings::new(0))]);
         }
     }
 }

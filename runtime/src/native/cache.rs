@@ -112,7 +112,7 @@ impl CodeCache {
     /// Fails if Cranelift does not support the host.
     pub(crate) fn new(capacity: usize) -> Result<CodeCache, String> {
         Ok(CodeCache {
-            backend: Backend::new(cranelift_native::builder()?, crate::stack::HELPERS)?,
+            backend: super::backend()?,
             capacity,
             waiting: Mutex::default(),
             has_waiting: AtomicBool::new(false),

@@ -46,7 +46,7 @@ pub fn load_bot(path: impl AsRef<Path>) -> Result<(BotFile, Option<String>), Sce
 }
 
 /// What is odd about a bot that loads.
-pub(crate) fn remark(source: &str, bot: &BotFile) -> Option<String> {
+pub fn remark(source: &str, bot: &BotFile) -> Option<String> {
     const SHOWN: usize = 3;
     if bot.dna().tokens().is_empty() {
         return Some(format!("{source} is empty, so the bot does nothing"));

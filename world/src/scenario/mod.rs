@@ -1,7 +1,7 @@
 //! Scenario files: what a world holds and which rules it follows. `docs/scenarios.md` is their manual.
 
 mod error;
-mod files;
+pub(crate) mod files;
 pub(crate) mod key;
 mod placed;
 pub(crate) mod settings;

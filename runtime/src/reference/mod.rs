@@ -3,6 +3,8 @@
 //! Every other engine is judged against this one, so it is plain on purpose. It shares with the compiler only
 //! the tokens and the arithmetic of single words.
 
+pub(crate) mod steps;
+
 use darwinjit_compiler::unstable::arithmetic::{self as math, STACK_CAPACITY};
 use darwinjit_compiler::unstable::tally::{Meter, Receipt, STORE_PARTS, Tally};
 use darwinjit_compiler::unstable::words::{Advanced, Basic, Bitwise, Comparison, Logic, Marker, Store, Word};

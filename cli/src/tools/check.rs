@@ -1,0 +1,151 @@
+//! `darwinjit check`: the mistakes in bot files.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use darwinjit_compiler::unstable::tools::{Finding, Lint, check};
+use darwinjit_compiler::{BotFile, LoadError};
+use darwinjit_runtime::Prices;
+use darwinjit_world::ScenarioError;
+use darwinjit_world::unstable::read_bot;
+use serde_json::{Value, json};
+
+use super::render::Page;
+use super::{Pricing, counted, energy, interval};
+use crate::failure::{Failure, Outcome};
+use crate::terminal;
+
+/// How many warnings of one kind a file gets without `--all`.
+const SHOWN: usize = 5;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  darwinjit check bots/*.txt --allow outside-gene")]
+pub struct Args {
+    /// The bot files
+    #[arg(required = true, value_name = "BOT")]
+    bots: Vec<PathBuf>,
+    /// Leave out a kind of warning
+    #[arg(long, value_name = "LINT", value_delimiter = ',', value_parser = lint_parser(), ignore_case = true)]
+    allow: Vec<Lint>,
+    /// Show every warning, not just a file's first five of each kind
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    pricing: Pricing,
+    /// Print one JSON object, with every warning
+    #[arg(long)]
+    json: bool,
+}
+
+fn lint_parser() -> impl TypedValueParser<Value = Lint> {
+    let named = |name: String| Lint::ALL.iter().copied().find(|lint| lint.name().eq_ignore_ascii_case(&name));
+    PossibleValuesParser::new(Lint::ALL.iter().map(|lint| lint.name()))
+        .try_map(move |name| named(name).ok_or("there is no such lint"))
+}
+
+enum Verdict {
+    Unreadable(ScenarioError),
+    Refused(LoadError),
+    Loads { file: Box<BotFile>, findings: Vec<Finding>, energy: [f64; 2] },
+}
+
+pub fn main(args: &Args) -> Outcome {
+    let prices = args.pricing.prices()?;
+    let (mut reports, mut failures) = (Vec::new(), 0);
+    for path in &args.bots {
+        let (text, verdict) = judge(path, args, &prices);
+        let page = Page::new(path, &text);
+        failures += usize::from(!matches!(verdict, Verdict::Loads { .. }));
+        if args.json {
+            reports.push(report(path, &page, &verdict));
+        } else {
+            show(&page, &verdict, args)?;
+        }
+    }
+    if args.json {
+        terminal::print(format_args!("{}\n", json!({ "files": reports })))?;
+    }
+    match failures {
+        0 => Ok(()),
+        _ => Err(Failure::bad_input(format_args!("{} did not load", counted(failures, "file")))),
+    }
+}
+
+fn judge(path: &Path, args: &Args, prices: &Prices) -> (String, Verdict) {
+    let text = match read_bot(path) {
+        Ok(text) => text,
+        Err(error) => return (String::new(), Verdict::Unreadable(error)),
+    };
+    let verdict = BotFile::parse(&text).map_or_else(Verdict::Refused, |file| {
+        let mut findings = check(&file, &text);
+        findings.retain(|finding| !args.allow.contains(&finding.lint));
+        Verdict::Loads { findings, energy: energy(file.dna(), prices), file: Box::new(file) }
+    });
+    (text, verdict)
+}
+
+fn show(page: &Page<'_>, verdict: &Verdict, args: &Args) -> Outcome {
+    let (dna, findings, energy) = match verdict {
+        Verdict::Unreadable(error) => return page.error(&error.to_string(), None),
+        Verdict::Refused(error) => return page.error(&error.to_string(), Some(error.span())),
+        Verdict::Loads { file, findings, energy } => (file.dna(), findings, *energy),
+    };
+    let mut counts: BTreeMap<Lint, usize> = BTreeMap::new();
+    for finding in findings {
+        let count = counts.entry(finding.lint).or_default();
+        *count += 1;
+        if args.all || *count <= SHOWN {
+            page.warning(finding)?;
+        }
+    }
+    for (lint, count) in counts.into_iter().filter(|&(_, count)| !args.all && count > SHOWN) {
+        terminal::print(format_args!("note: `--all` shows {} more of `{}`\n", count - SHOWN, lint.name()))?;
+    }
+    terminal::print(format_args!(
+        "{}: {}; {}, {}; energy a cycle at {}: {}\n",
+        page.name,
+        if findings.is_empty() { "no warnings".to_owned() } else { counted(findings.len(), "warning") },
+        counted(dna.tokens().len(), "token"),
+        counted(dna.gene_count(), "gene"),
+        args.pricing.name(),
+        interval(energy),
+    ))
+}
+
+fn report(path: &Path, page: &Page<'_>, verdict: &Verdict) -> Value {
+    let span = |span: &Range<usize>| {
+        let [(line, column), (end_line, end_column)] = [span.start, span.end].map(|byte| page.place(byte));
+        json!({ "line": line, "column": column, "end_line": end_line, "end_column": end_column })
+    };
+    let warning = |finding: &Finding| {
+        let related = finding.related.iter().map(|(at, label)| json!({ "span": span(at), "label": label }));
+        let fix = finding.fix.as_ref();
+        json!({
+            "lint": finding.lint.name(),
+            "message": finding.message,
+            "span": span(&finding.span),
+            "text": page.excerpt(finding.span.clone()),
+            "label": finding.label,
+            "related": related.collect::<Vec<_>>(),
+            "note": finding.note,
+            "fix": fix.map(|fix| json!({ "message": fix.message, "span": span(&fix.span), "replacement": fix.replacement })),
+        })
+    };
+    let path = path.display().to_string();
+    let failed = |message: String, span: Option<Value>| json!({ "path": path, "loads": false, "error": { "message": message, "span": span }, "warnings": [] });
+    match verdict {
+        Verdict::Unreadable(error) => failed(error.to_string(), None),
+        Verdict::Refused(error) => failed(error.to_string(), Some(span(&error.span()))),
+        Verdict::Loads { file, findings, energy: [least, most] } => json!({
+            "path": path,
+            "loads": true,
+            "error": null,
+            "warnings": findings.iter().map(warning).collect::<Vec<_>>(),
+            "tokens": file.dna().tokens().len(),
+            "genes": file.dna().gene_count(),
+            "energy": { "least": least, "most": most },
+        }),
+    }
+}

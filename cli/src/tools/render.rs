@@ -1,0 +1,146 @@
+//! Messages that quote a bot file, in the manner of rustc.
+
+use std::io::Write;
+use std::ops::Range;
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Patch, Renderer, Snippet};
+use darwinjit_compiler::unstable::tools::Finding;
+
+use crate::failure::{Failure, Outcome};
+use crate::terminal;
+
+/// In characters. A whole genome may stand on one line, and is then quoted only around the place.
+const LONG_LINE: usize = 400;
+const MARGIN: usize = 50;
+/// A longer stretch of code is shown by its first line.
+const LONG_SPAN: usize = 2000;
+
+/// A file's text, and where its lines begin.
+pub struct Page<'a> {
+    pub name: String,
+    text: &'a str,
+    lines: Vec<usize>,
+}
+
+/// A part of the text that is quoted.
+struct Quote {
+    bytes: Range<usize>,
+    line: usize,
+}
+
+impl<'a> Page<'a> {
+    pub fn new(path: &Path, text: &'a str) -> Page<'a> {
+        let ends =
+            text.match_indices(['\r', '\n']).map(|(at, _)| at).filter(|&at| !text[at..].starts_with("\r\n"));
+        let lines = [0].into_iter().chain(ends.map(|end| end + 1)).collect();
+        Page { name: terminal::plain(&path.display().to_string()), text, lines }
+    }
+
+    /// The line and the column of a byte, counting characters from 1.
+    pub fn place(&self, byte: usize) -> (usize, usize) {
+        let line = self.line(byte);
+        (line, self.text[self.lines[line - 1]..byte].chars().count() + 1)
+    }
+
+    /// The start of a span, up to the end of its line.
+    pub fn excerpt(&self, span: Range<usize>) -> &'a str {
+        let start =
+            &self.text[span.start..self.text.floor_char_boundary(span.end.min(span.start + LONG_LINE))];
+        start.split(['\r', '\n']).next().unwrap_or_default()
+    }
+
+    pub fn warning(&self, finding: &Finding) -> Outcome {
+        let related =
+            finding.related.iter().map(|(span, label)| (AnnotationKind::Context, span.clone(), &**label));
+        let marks =
+            [(AnnotationKind::Primary, finding.span.clone(), &*finding.label)].into_iter().chain(related);
+        let title = Level::WARNING.primary_title(&*finding.message).id(finding.lint.name());
+        let notes = finding.note.iter().map(|note| Level::NOTE.message(&**note));
+        let mut groups = vec![title.elements(self.snippets(marks)).elements(notes)];
+        if let Some(fix) = &finding.fix {
+            let quote = self.quote(&fix.span);
+            let patch = Patch::new(quote.within(&fix.span), terminal::plain(&fix.replacement));
+            groups.push(
+                Level::HELP
+                    .secondary_title(terminal::plain(&fix.message))
+                    .element(self.snippet(&quote).patch(patch)),
+            );
+        }
+        print(&groups)
+    }
+
+    pub fn error(&self, message: &str, span: Option<Range<usize>>) -> Outcome {
+        let marks = span.filter(|span| !span.is_empty()).map(|span| (AnnotationKind::Primary, span, ""));
+        print(&[Level::ERROR
+            .primary_title(terminal::plain(message))
+            .elements(self.snippets(marks.into_iter()))])
+    }
+
+    /// One snippet for all marks if they lie near each other, and else one each.
+    fn snippets<'b>(
+        &'b self,
+        marks: impl Iterator<Item = (AnnotationKind, Range<usize>, &'b str)>,
+    ) -> Vec<Snippet<'b, annotate_snippets::Annotation<'b>>> {
+        let cut = |span: Range<usize>| match span.len() > LONG_SPAN {
+            true => span.start..span.start + self.excerpt(span).len(),
+            false => span,
+        };
+        let marks: Vec<_> = marks.map(|(kind, span, label)| (kind, cut(span), label)).collect();
+        let hull = |marks: &[(_, Range<usize>, _)]| {
+            marks
+                .iter()
+                .map(|mark| mark.1.clone())
+                .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+                .unwrap_or_default()
+        };
+        let together = if hull(&marks).len() <= LONG_SPAN { marks.len().max(1) } else { 1 };
+        let snippet = |marks: &[(AnnotationKind, Range<usize>, &'b str)]| {
+            let quote = self.quote(&hull(marks));
+            let annotations = marks.iter().map(|(kind, span, label)| {
+                kind.span(quote.within(span)).label(Some(*label).filter(|label| !label.is_empty()))
+            });
+            self.snippet(&quote).annotations(annotations)
+        };
+        marks.chunks(together).map(snippet).collect()
+    }
+
+    fn line(&self, byte: usize) -> usize {
+        self.lines.partition_point(|&start| start <= byte)
+    }
+
+    /// The lines that a span lies on.
+    fn quote(&self, span: &Range<usize>) -> Quote {
+        let line = self.line(span.start);
+        let (start, end) =
+            (self.lines[line - 1], self.lines.get(self.line(span.end)).copied().unwrap_or(self.text.len()));
+        let end = span.end + self.text[span.end..end].trim_end_matches(['\r', '\n']).len();
+        let end =
+            if end - span.end > LONG_LINE { self.text.floor_char_boundary(span.end + MARGIN) } else { end };
+        Quote { bytes: start..end, line }
+    }
+
+    /// The quoted text is as long as the file's, byte for byte, and has nothing that a terminal would obey.
+    fn snippet<T: Clone>(&self, quote: &Quote) -> Snippet<'_, T> {
+        let text = &self.text[quote.bytes.clone()];
+        let shown = text.char_indices().map(|(at, character)| match character {
+            '\r' if !text[at..].starts_with("\r\n") => '\n',
+            // The renderer replaces the other control characters, and those that reorder a line.
+            '\u{80}'..='\u{9f}' => '¿',
+            _ => character,
+        });
+        Snippet::source(shown.collect::<String>()).line_start(quote.line).path(&*self.name)
+    }
+}
+
+impl Quote {
+    fn within(&self, span: &Range<usize>) -> Range<usize> {
+        span.start - self.bytes.start..span.end - self.bytes.start
+    }
+}
+
+/// In colour if standard output is a terminal that wants it.
+fn print(groups: &[Group<'_>]) -> Outcome {
+    let message = Renderer::styled().term_width(110).render(groups);
+    writeln!(anstream::stdout(), "{message}\n").map_err(Failure::cannot_write(Path::new("standard output")))
+}

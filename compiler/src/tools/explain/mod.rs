@@ -1,0 +1,66 @@
+//! A genome as rules that read like a program.
+//!
+//! The genome is simplified, which takes its dead code out, and then lowered without the passes that share values
+//! between statements, so that each expression stays where its author put it.
+
+mod expression;
+mod naming;
+mod rules;
+
+use std::fmt::Write;
+
+use self::expression::Printer;
+use super::simplify::{Keep, simplify};
+use crate::ir::{Op, Program};
+use crate::passes::{Passes, sweep};
+use crate::tally::Tally;
+use crate::{BotFile, Cell, Class, Dna};
+
+/// The rules of each gene. Cells go by the names that the file, loaded from `source`, gives them.
+pub fn explain(file: &BotFile, source: &str) -> String {
+    let simplified = simplify(file.dna(), Keep { gene_numbers: true, ..Keep::default() });
+    let dna = simplified.dna();
+    let program = program(dna);
+    let printer = Printer::new(&program, file, source);
+    let starts: Vec<usize> = dna.gene_spans().map(|span| span.start).collect();
+    let gene_of = |token: u16| starts.partition_point(|&start| start <= token.into());
+    let rules = rules::rules(&printer, &gene_of);
+
+    let (mut text, mut shown) = (String::new(), 0);
+    let idle = |text: &mut String, first: usize, last: usize| match (last + 1).saturating_sub(first) {
+        0 => {}
+        1 => _ = writeln!(text, "gene {first}: no effect\n"),
+        _ => _ = writeln!(text, "genes {first} to {last}: no effect\n"),
+    };
+    for rules in rules.chunk_by(|a, b| a.genes.start() == b.genes.start()) {
+        let first = *rules[0].genes.start();
+        let last = rules.iter().map(|rule| *rule.genes.end()).fold(first, usize::max);
+        idle(&mut text, shown + 1, first - 1);
+        let _ = if last > first {
+            writeln!(text, "genes {first} and {last}:")
+        } else {
+            writeln!(text, "gene {first}:")
+        };
+        rules.iter().for_each(|rule| rule.write(&mut text, 1));
+        text.push('\n');
+        shown = last;
+    }
+    idle(&mut text, shown + 1, dna.gene_count());
+    if text.is_empty() { "no genes\n".to_owned() } else { text.trim_end().to_owned() + "\n" }
+}
+
+/// Without what no author thinks of as a gene's work: its costs, and the markers' writes to `.thisgene`.
+fn program(dna: &Dna) -> Program {
+    let passes = Passes { numbering: false, forwarding: false, dead_stores: false, ..Passes::ALL };
+    let mut program = crate::lower::lower(dna, passes);
+    program.costs.fill(Tally::ZERO);
+    for inst in &mut program.insts {
+        let is_mark = || dna.tokens()[usize::from(inst.token)].class() == Class::Marker;
+        if matches!(inst.op, Op::Store(Cell::THISGENE, _)) && is_mark() {
+            // Nothing uses it, so it is swept out.
+            inst.op = Op::Constant(0);
+        }
+    }
+    sweep(&mut program, passes);
+    program
+}
