@@ -3,7 +3,7 @@
 use std::fmt;
 use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use darwinjit_compiler::unstable::bytecode::Bytecode;
 use darwinjit_compiler::unstable::layout::{FREE_CELLS, NAMED_SLOTS};
@@ -41,6 +41,7 @@ pub(crate) struct Interned {
     pub(crate) dna: Dna,
     hash: u64,
     pub(crate) heat: Heat,
+    effective_tokens: OnceLock<u32>,
 }
 
 /// What an engine makes of new DNA at once. The reference makes nothing.
@@ -76,6 +77,12 @@ impl FreeUse {
 }
 
 impl Genome {
+    /// How many of its tokens can have an effect on memory. It is worked out once, when it is first asked for.
+    #[doc(hidden)]
+    pub fn effective_tokens(&self) -> usize {
+        *self.0.effective_tokens.get_or_init(|| self.dna().tokens().len() as u32) as usize
+    }
+
     /// The tokens.
     #[inline]
     pub fn dna(&self) -> &Dna {
@@ -209,6 +216,7 @@ impl GenomeTable {
             dna,
             hash,
             heat: Heat::default(),
+            effective_tokens: OnceLock::new(),
         });
         if let Some(machine_code) = machine_code {
             owner.submit(&genome, machine_code);

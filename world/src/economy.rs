@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use crate::record::are_tame;
 use crate::scenario::Settings;
 use crate::scenario::settings::DynamicCosts;
 
@@ -12,7 +13,7 @@ const SAMPLING: usize = 10;
 const PATIENCE: i64 = 10;
 const STEP: f64 = 1e-7;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Economy {
     pub multiplier: f64,
     /// The multiplier that the brake has put aside.
@@ -27,6 +28,15 @@ impl Economy {
     pub fn new(settings: &Settings) -> Self {
         let multiplier = settings.costs.multiplier;
         Self { multiplier, aside: None, patience: 0, populations: [0; 2], samples: VecDeque::new() }
+    }
+
+    pub fn is_sound(&self) -> bool {
+        are_tame([self.multiplier].into_iter().chain(self.aside)) && self.patience > i64::MIN / 2
+    }
+
+    /// Goes on from another multiplier, whatever the steering and the brake have made of the last.
+    pub fn restart_at(&mut self, multiplier: f64) {
+        (self.multiplier, self.aside) = (multiplier, None);
     }
 
     pub fn note_census(&mut self, animals: u64, plants: u64, rules: &DynamicCosts) {

@@ -13,6 +13,7 @@ use crate::population::Population;
 use crate::random::{Chance, Dice, Purpose};
 use crate::scenario::{PlacedBot, Scenario};
 use crate::species::SpeciesId;
+use crate::world::Setup;
 
 /// Founders keep this far from the right and bottom edges.
 const INSET: f64 = 60.0;
@@ -25,7 +26,11 @@ pub(crate) struct Nursery<'a> {
     pub genomes: &'a [Genome],
 }
 
-impl Nursery<'_> {
+impl<'a> Nursery<'a> {
+    pub fn of(setup: &'a Setup) -> Self {
+        Self { scenario: &setup.scenario, genomes: &setup.genomes }
+    }
+
     /// The `[[bot]]` entries, then each species' founders.
     pub fn populate(self) -> Population {
         let Scenario { settings, species, bots: placed, .. } = self.scenario;

@@ -26,11 +26,15 @@
 mod body;
 mod bot;
 mod cells;
+mod checkpoint;
+mod chronicle;
 mod cycle;
 mod economy;
 mod founding;
 mod genetics;
+mod lineage;
 mod math;
+mod migration;
 mod parallel;
 mod phases;
 mod physics;
@@ -46,6 +50,7 @@ mod senses;
 mod shots;
 mod space;
 mod species;
+mod steering;
 mod step;
 mod ties;
 mod timing;
@@ -55,6 +60,9 @@ mod world;
 
 pub use darwinjit_runtime::Engine;
 
+pub use self::bot::Cause;
+pub use self::checkpoint::CheckpointError;
+pub use self::chronicle::{Census, Figures, SpeciesFigures};
 pub use self::record::StateHash;
 pub use self::scenario::{Scenario, ScenarioBuilder, ScenarioError, load_bot};
 pub use self::space::VectorWidth;
@@ -63,11 +71,15 @@ pub use self::verify::Disagreement;
 pub use self::view::BotView;
 pub use self::world::{Options, StepError, World};
 
-/// The table of scenario keys, for this project's manual and fuzzers. Any release may change it.
+/// What this project's own command, manual and fuzzers need. Any release may change it.
 #[doc(hidden)]
 pub mod unstable {
     pub use crate::picture::{Patch, Picture, ShotMark};
     pub use crate::scenario::files::remark;
+    pub use crate::checkpoint::{Head, StoredIsland, tamper};
+    pub use crate::chronicle::{Life, Passage};
+    pub use crate::lineage::{Ancestor, Ancestors, Band, Edits, Leader, Sample};
+    pub use crate::migration::Voyage;
     pub use crate::scenario::key::{Bounds, Key, Shape};
     pub use crate::senses::Cone;
 

@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use std::ops::{Add, AddAssign, Index, IndexMut, Mul, Neg, Sub, SubAssign};
 use std::sync::LazyLock;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The largest value of a memory cell, and the cap on energy, body and every substance.
 pub(crate) const CAP: f64 = 32000.0;
@@ -15,7 +15,7 @@ pub(crate) const UNITS_PER_RADIAN: f64 = 200.0;
 pub(crate) const TURN: i32 = 1256;
 
 /// A point or a vector in the field, whose `y` grows downwards.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Vec2 {
     pub x: f64,
     pub y: f64,
@@ -174,7 +174,7 @@ impl IndexMut<Axis> for Vec2 {
 }
 
 /// An upright rectangle, sides included.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rect {
     pub min: Vec2,
     pub max: Vec2,

@@ -105,6 +105,7 @@ impl Population {
         let shard = self.borders.partition_point(|&border| border <= place);
         let bots = &mut self.bots.all_mut()[shard];
         let slot = Slot::new(shard, bots.len());
+        (self.existing, self.living) = (self.existing + 1, self.living + usize::from(bot.is_alive()));
         bots.push(Bot { slot, ..bot });
         slot
     }

@@ -33,10 +33,12 @@ pub(crate) enum Purpose {
     Child,
     Scenery,
     Sun,
+    Emigration,
+    Destination,
 }
 
 /// The source of all streams of one cycle: a key for each purpose.
-pub(crate) struct Chance([u64; Purpose::Sun as usize + 1]);
+pub(crate) struct Chance([u64; Purpose::Destination as usize + 1]);
 
 impl Chance {
     /// Keeps these streams apart from those of the DNA, which start from the same seed.

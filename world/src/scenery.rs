@@ -1,14 +1,15 @@
 //! Obstacles and teleporters, and how they wander.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::bot::{Bot, BotId};
 use crate::cycle::Cycle;
 use crate::math::{Axis, Rect, Vec2};
 use crate::random::{Dice, Purpose};
+use crate::record::are_tame;
 use crate::scenario::TeleporterKeys;
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Scenery {
     pub obstacles: Vec<Obstacle>,
     pub teleporters: Vec<Teleporter>,
@@ -21,13 +22,20 @@ impl Scenery {
         self.teleporters.iter_mut().for_each(|teleporter| teleporter.wander(cycle, &mut dice));
     }
 
+    pub fn is_sound(&self) -> bool {
+        let obstacles = self.obstacles.iter().flat_map(|it| [it.rect.min, it.rect.max, it.velocity]);
+        let teleporters =
+            self.teleporters.iter().flat_map(|it| [it.rect.min, it.rect.max, it.velocity, it.mouth]);
+        are_tame(obstacles.chain(teleporters).flat_map(|vector| [vector.x, vector.y]))
+    }
+
     /// The area that obstacles take from the light. Overlaps and parts outside the field count too.
     pub fn covered_area(&self) -> f64 {
         self.obstacles.iter().map(|obstacle| obstacle.rect.size()).map(|size| size.x * size.y).sum()
     }
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Obstacle {
     pub rect: Rect,
     pub velocity: Vec2,
@@ -61,7 +69,7 @@ impl Obstacle {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Teleporter {
     pub rect: Rect,
     velocity: Vec2,

@@ -1,12 +1,12 @@
 //! The species of a world: those of the scenario, those that split off, and how many members each has.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::bot::Bot;
 use crate::scenario::Species;
 
 /// The scenario's species count from 0, and founded ones follow. No number is used twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct SpeciesId(pub u32);
 
 impl SpeciesId {
@@ -14,22 +14,44 @@ impl SpeciesId {
     pub const NONE: Self = Self(u32::MAX);
 }
 
-#[derive(Clone, Debug, Serialize)]
+/// What a species is known by on every island, and after it has died out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Taxon {
+    /// The index of the scenario's species that this is or descends from.
+    pub origin: u32,
+    /// For a founded species: the island where that happened, if there are several, and its number there.
+    founding: Option<(Option<u32>, u32)>,
+    pub color: [u8; 3],
+}
+
+/// Its name, from that of its origin.
+pub(crate) fn taxon_name(taxon: Taxon, origin: &str) -> String {
+    match taxon.founding {
+        None => origin.to_owned(),
+        Some((None, number)) => format!("({number}){origin}"),
+        Some((Some(island), number)) => format!("({island}.{number}){origin}"),
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub id: SpeciesId,
+    pub taxon: Taxon,
+    #[serde(skip)]
     pub name: String,
-    /// The index of the scenario's species that this is or descends from.
-    pub origin: usize,
     /// Living members at the last census.
     members: u64,
 }
 
 /// The scenario's species, then the founded ones that have not died out.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Register {
     entries: Vec<Entry>,
     originals: usize,
+    /// Those that have come from other islands included.
     founded: u32,
+    /// If there are several.
+    island: Option<u32>,
     /// All bots at the last census, corpses included.
     pub everyone: u64,
 }
@@ -60,15 +82,42 @@ impl Count {
 }
 
 impl Register {
-    pub fn new(species: &[Species]) -> Self {
-        let entry = |(origin, species): (usize, &Species)| Entry {
-            id: SpeciesId(origin as u32),
+    pub fn new(species: &[Species], island: Option<u32>) -> Self {
+        let entry = |(origin, species): (u32, &Species)| Entry {
+            id: SpeciesId(origin),
+            taxon: Taxon { origin, founding: None, color: species.color },
             name: species.name.clone(),
-            origin,
             members: 0,
         };
-        let entries = species.iter().enumerate().map(entry).collect();
-        Self { entries, originals: species.len(), founded: 0, everyone: 0 }
+        let entries = (0..).zip(species).map(entry).collect();
+        Self { entries, originals: species.len(), founded: 0, island, everyone: 0 }
+    }
+
+    /// A stored register with its names; `None` if it is not one of these species.
+    pub fn named(mut self, species: &[Species]) -> Option<Self> {
+        let ids = self.originals as u64 + u64::from(self.founded);
+        let is_sound = self.originals == species.len()
+            && ids <= u32::MAX.into()
+            && self.entries.is_sorted_by(|a, b| a.id < b.id)
+            && self.entries.iter().all(|entry| u64::from(entry.id.0) < ids && self.knows(entry.taxon))
+            && self.entries.iter().filter(|entry| (entry.id.0 as usize) < self.originals).count()
+                == self.originals;
+        for entry in self.entries.iter_mut().filter(|_| is_sound) {
+            entry.name = taxon_name(entry.taxon, &species[entry.taxon.origin as usize].name);
+        }
+        is_sound.then_some(self)
+    }
+
+    pub fn knows(&self, taxon: Taxon) -> bool {
+        (taxon.origin as usize) < self.originals
+    }
+
+    pub fn has(&self, id: SpeciesId) -> bool {
+        self.entries.get(self.index(id)).is_some_and(|entry| entry.id == id)
+    }
+
+    pub fn name(&self, taxon: Taxon) -> String {
+        taxon_name(taxon, &self.entries[taxon.origin as usize].name)
     }
 
     pub fn entries(&self) -> &[Entry] {
@@ -112,10 +161,13 @@ impl Register {
         (self.entries.iter().map(|entry| entry.members).sum::<u64>() - plants, plants)
     }
 
-    /// All but the names, which decide nothing.
+    /// All but names and colours, which decide nothing.
     pub fn essence(&self) -> impl Serialize {
-        let entries: Vec<_> =
-            self.entries.iter().map(|entry| (entry.id, entry.origin, entry.members)).collect();
+        let entries: Vec<_> = self
+            .entries
+            .iter()
+            .map(|entry| (entry.id, entry.taxon.origin, entry.taxon.founding, entry.members))
+            .collect();
         (entries, self.founded, self.everyone)
     }
 
@@ -129,12 +181,23 @@ impl Register {
         if !self.has_room(max_species) {
             return false;
         }
-        let origin = self.entry(bot.species).origin;
-        bot.species = SpeciesId(self.originals as u32 + self.founded);
+        let (origin, founding) =
+            (self.entry(bot.species).taxon.origin, Some((self.island, self.founded + 1)));
+        bot.species = self.open(Taxon { origin, founding, color: bot.heredity.color });
         bot.heredity.mutations = 0;
-        self.founded += 1;
-        let name = format!("({}){}", self.founded, self.entries[origin].name);
-        self.entries.push(Entry { id: bot.species, name, origin, members: 1 });
         true
+    }
+
+    /// The species here of an immigrant. It is opened if need be, whatever the limit.
+    pub fn welcome(&mut self, taxon: Taxon) -> SpeciesId {
+        let known = self.entries.iter().find(|entry| entry.taxon == taxon).map(|entry| entry.id);
+        known.unwrap_or_else(|| self.open(taxon))
+    }
+
+    fn open(&mut self, taxon: Taxon) -> SpeciesId {
+        let id = SpeciesId(self.originals as u32 + self.founded);
+        self.founded += 1;
+        self.entries.push(Entry { id, taxon, name: self.name(taxon), members: 1 });
+        id
     }
 }

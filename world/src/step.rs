@@ -49,7 +49,7 @@ impl Workshop {
 /// Runs a whole cycle, even if it finds a disagreement on the way.
 #[rustfmt::skip]
 pub(crate) fn step(state: &mut State, setup: &Setup, workshop: &mut Workshop, watch: &mut Stopwatch) -> Option<Disagreement> {
-    let State { cycles, population, shots, scenery, register, economy, climate } = state;
+    let State { cycles, population, shots, scenery, register, economy, climate, chronicle } = state;
     let Workshop { scene, last_scene, grid, phases } = workshop;
     let Phases { thinking, shooting, forces, collisions, tethers, actions, sensing, ageing, births, removal, sunlight } = phases;
     let settings = &setup.scenario.settings;
@@ -103,10 +103,10 @@ pub(crate) fn step(state: &mut State, setup: &Setup, workshop: &mut Workshop, wa
     scenery.wander(cycle);
 
     if climate.take_stock(&tally, settings) {
-        let nursery = Nursery { scenario: &setup.scenario, genomes: &setup.genomes };
-        tally += watch.time("sun", || replant(population, nursery, register, cycle));
+        tally += watch.time("sun", || replant(population, Nursery::of(setup), (register, chronicle), cycle));
     }
     climate.advance(&tally, scenery.covered_area(), cycle);
     watch.time("sun", || sunlight.run(population, climate, cycle));
+    watch.time("chronicle", || chronicle.close(&mut sunlight.reports, &mut population.bots, shots, register, cycle.number));
     finding
 }

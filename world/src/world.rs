@@ -4,6 +4,8 @@ use std::fmt;
 
 use darwinjit_runtime::{Engine, Genome, Runtime, RuntimeError, Stats};
 
+use crate::bot::Switches;
+use crate::chronicle::Chronicle;
 use crate::economy::Economy;
 use crate::founding::Nursery;
 use crate::parallel::Sharded;
@@ -72,6 +74,15 @@ pub(crate) struct Setup {
     pub verify_one_in: u64,
 }
 
+impl Setup {
+    pub fn new(scenario: Scenario, options: Options) -> Result<Self, RuntimeError> {
+        let runtime = Runtime::new(options.engine)?;
+        let method = if options.engine == Engine::Reference { Method::Plain } else { Method::Sifted };
+        let genomes = scenario.species.iter().map(|species| runtime.intern(species.dna.clone())).collect();
+        Ok(Self { scenario, genomes, runtime, method, verify_one_in: options.verify_one_in })
+    }
+}
+
 /// With the scenario, all that decides the future.
 pub(crate) struct State {
     /// Those completed.
@@ -83,6 +94,8 @@ pub(crate) struct State {
     pub register: Register,
     pub economy: Economy,
     pub climate: Climate,
+    /// The one part that decides nothing.
+    pub chronicle: Chronicle,
 }
 
 /// Why a cycle did not end well.
@@ -108,36 +121,45 @@ pub struct World {
 impl World {
     /// The world of a scenario before its first cycle. Fails only for [`Engine::Native`] on a host without it.
     pub fn new(scenario: Scenario, options: Options) -> Result<Self, RuntimeError> {
-        let runtime = Runtime::new(options.engine)?;
-        let (method, width) = match options.engine {
-            Engine::Reference => (Method::Plain, VectorWidth::Scalar),
-            _ => (Method::Sifted, options.vector_width),
-        };
-        let genomes: Vec<_> =
-            scenario.species.iter().map(|species| runtime.intern(species.dna.clone())).collect();
+        Self::island(scenario, 0, options)
+    }
+
+    /// Like [`new`](Self::new), for any of a scenario's islands.
+    #[doc(hidden)]
+    pub fn island(mut scenario: Scenario, island: u32, options: Options) -> Result<Self, RuntimeError> {
+        scenario.begin(island);
+        let setup = Setup::new(scenario, options)?;
+        let scenario = &setup.scenario;
         let mut state = State {
             cycles: 0,
-            population: Nursery { scenario: &scenario, genomes: &genomes }.populate(),
+            population: Nursery::of(&setup).populate(),
             shots: Sharded::default(),
             scenery: scenario.scenery.clone(),
-            register: Register::new(&scenario.species),
+            register: Register::new(&scenario.species, (scenario.islands() > 1).then_some(island)),
             economy: Economy::new(&scenario.settings),
             climate: Climate::new(&scenario.settings),
+            chronicle: Chronicle::default(),
         };
         state.shots.shards(state.population.bots.count());
-        let setup = Setup { scenario, genomes, runtime, method, verify_one_in: options.verify_one_in };
-        Ok(Self {
+        Ok(Self::assemble(setup, state, options))
+    }
+
+    pub(crate) fn assemble(setup: Setup, state: State, options: Options) -> Self {
+        let width = if setup.method == Method::Plain { VectorWidth::Scalar } else { options.vector_width };
+        Self {
             setup,
             state,
             workshop: Workshop::new(Lanes::up_to(width)),
             stopwatch: Stopwatch::new(options.timed),
-        })
+        }
     }
 
-    /// Runs one cycle.
+    /// Lets the scenario's events that are due happen, and runs one cycle.
     pub fn step(&mut self) -> Result<(), StepError> {
-        let Self { setup, state, workshop, stopwatch } = self;
-        let finding = rayon::scope(|_| step(state, setup, workshop, stopwatch));
+        let finding = rayon::scope(|_| {
+            self.steer();
+            step(&mut self.state, &self.setup, &mut self.workshop, &mut self.stopwatch)
+        });
         finding.map_or(Ok(()), |finding| Err(StepError::Disagreement(finding)))
     }
 
@@ -154,6 +176,12 @@ impl World {
     /// The number of living bots.
     pub fn population(&self) -> usize {
         self.state.population.living
+    }
+
+    /// Whether no animal lives; or, in a scenario of plants alone, no bot.
+    pub fn is_extinct(&self) -> bool {
+        let only_plants = self.scenario().species.iter().all(|species| species.switches.has(Switches::PLANT));
+        !self.state.population.bots.items().any(|bot| bot.is_alive() && (only_plants || !bot.is_plant()))
     }
 
     /// The number of corpses.

@@ -142,5 +142,14 @@ pub fn scenario(u: &mut Unstructured<'_>) -> Result<String> {
         let size = format!("width = {:?}\nheight = {:?}", u.choose(&sizes)?, u.choose(&sizes)?);
         writeln!(text, "[[{table}]]\n{}\n{size}\n{}", place(u)?, some_keys(u, table, 3)?).unwrap();
     }
+    for _ in 0..u.int_in_range(0..=5_u8)?.saturating_sub(2) {
+        let time = u.choose(&["at = 0", "at = 5", "every = 7", "at = 2\nevery = 3\nuntil = 20"])?;
+        let (name, count) = (u.int_in_range(0..=species - 1)?, u.int_in_range(0..=9)?);
+        writeln!(text, "[[event]]\n{time}\nadd = \"{name}\"\ncount = {count}").unwrap();
+        let more =
+            u.choose(&["", "set.seed = 5", "set.field.width = 3000", "set.\"costs.multiplier\" = 2"])?;
+        let table = u.choose(&["physics", "sun", "corpses", "rules", "mutation", "obstacles"])?;
+        writeln!(text, "{more}\n[event.set.{table}]\n{}", some_keys(u, table, 3)?).unwrap();
+    }
     Ok(text)
 }

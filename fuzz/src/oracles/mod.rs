@@ -1,7 +1,9 @@
 //! Judges of cases. Each panics on a finding, with what it takes to repeat it.
 
+pub mod checkpoint;
 pub mod effects;
 pub mod engines;
+pub mod lineage;
 pub mod text;
 pub mod tools;
 pub mod world;

@@ -12,16 +12,17 @@ use crate::generators::scenario::scenario;
 /// A case ends early once its cycles have cost so much, which keeps a population boom from taking minutes.
 const BUDGET: usize = 12_000;
 
-static POOLS: LazyLock<[ThreadPool; 3]> =
+pub(super) static POOLS: LazyLock<[ThreadPool; 3]> =
     LazyLock::new(|| [1, 2, 7].map(|threads| ThreadPoolBuilder::new().num_threads(threads).build().unwrap()));
 
-/// Runs a made-up scenario plainly on one thread, and with every shortcut on several. Gives the last state.
+/// Runs a made-up scenario plainly on one thread, and with every shortcut on several, from its resolved text
+/// and through checkpoints. Gives the last state.
 pub fn any_world_agrees(u: &mut Unstructured<'_>) -> Result<StateHash> {
     let engine =
         *u.choose(&[Engine::Threaded, Engine::Threaded, Engine::Auto, Engine::Auto, Engine::Native])?;
     let options = Options::default().engine(engine).vector_width(*u.choose(&VectorWidth::available())?);
     let (pool, options) = (u.choose(&POOLS[1..])?, options.verify(*u.choose(&[0, 0, 3])?));
-    let cycles = u.int_in_range(1..=120)?;
+    let (cycles, stops) = (u.int_in_range(1..=120)?, u.arbitrary::<u8>()?);
     let text = scenario(u)?;
     let scenario = Scenario::parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
 
@@ -38,18 +39,28 @@ pub fn any_world_agrees(u: &mut Unstructured<'_>) -> Result<StateHash> {
         hashes
     });
     pool.install(|| {
-        let mut world = World::new(scenario, options).unwrap();
-        for &(cycle, hash) in &expected {
+        let resolved = Scenario::parse(&scenario.to_toml()).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        let mut world = World::new(resolved, options).unwrap();
+        world.keep_lineages();
+        for (place, &(cycle, hash)) in expected.iter().enumerate() {
             (world.cycle()..cycle)
                 .for_each(|_| world.step().unwrap_or_else(|error| panic!("{error}\n{text}")));
             assert_eq!(world.state_hash(), hash, "after cycle {cycle} with {options:?} of\n{text}");
+            if stops >> place & 1 == 1 {
+                world.sample();
+                let mut checkpoint = Vec::new();
+                world.save(&mut checkpoint).unwrap();
+                world =
+                    World::load(&checkpoint[..], options).unwrap_or_else(|error| panic!("{error}\n{text}"));
+            }
         }
+        super::lineage::holds_the_living(std::slice::from_ref(&world), &[]);
         Ok(world.state_hash())
     })
 }
 
 /// Every number is finite, and every tie has two ends. Gives the weight of the world, roughly in ordinary bots.
-fn check(world: &World, text: &str) -> usize {
+pub(super) fn check(world: &World, text: &str) -> usize {
     let ends: HashSet<(u64, u64)> =
         world.bots().flat_map(|bot| bot.ties().map(move |partner| (bot.id(), partner))).collect();
     assert!(ends.iter().all(|&(a, b)| a != b && ends.contains(&(b, a))), "a tie has one end in\n{text}");

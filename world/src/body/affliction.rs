@@ -1,7 +1,7 @@
 //! Paralysis by venom, and poisoning. The two work alike.
 
 use darwinjit_compiler::Cell;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::bot::Bot;
 use crate::cells;
@@ -9,7 +9,7 @@ use crate::math::{CAP, max, min};
 use crate::random::Dice;
 
 /// What a bot's venom or poison writes, and where: the values of its two cells.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Toxin {
     location: i16,
     value: i16,
@@ -36,7 +36,7 @@ impl Toxin {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Affliction {
     /// Cycles left. A fraction stays when the affliction goes off.
     count: f64,
@@ -48,6 +48,10 @@ pub(crate) struct Affliction {
 }
 
 impl Affliction {
+    pub fn is_sound(&self) -> bool {
+        (0.0..=CAP).contains(&self.count)
+    }
+
     pub fn add(&mut self, cycles: f64, toxin: Toxin, dice: &mut Dice) {
         self.count = min(self.count + cycles, CAP);
         (self.target, self.value, self.on) = (toxin.target(dice), toxin.value, true);

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use darwinjit_compiler::Cell;
 
 use super::ENERGY_PER_BODY;
-use crate::bot::{Bot, State, Switches};
+use crate::bot::{Bot, Cause, News, State, Switches};
 use crate::cells::{self, Cells};
 use crate::cycle::Cycle;
 use crate::math::count_to_cell;
@@ -15,6 +15,7 @@ use crate::scenario::settings::DecayShot;
 use crate::senses::Observer;
 use crate::shots::{self, Kind, Shot};
 use crate::species::SpeciesId;
+use crate::ties;
 
 /// With less energy or body than this, a bot is dead.
 const SPENT: f64 = 0.5;
@@ -43,6 +44,18 @@ pub(crate) fn fate(bot: &Bot, settings: &Settings) -> Fate {
     Fate {
         becomes_corpse: corpses & (bot.energy < FAINT),
         is_removed: bot.doomed | (bot.body < SPENT) | (!corpses & (bot.energy < SPENT)),
+    }
+}
+
+/// Why a bot has failed the death test.
+pub(crate) fn cause_of_death(bot: &Bot) -> Cause {
+    match bot.news {
+        news if news.has(News::BITTEN) => Cause::Shot,
+        news if news.has(News::ROBBED) => Cause::Drained,
+        _ if bot.doomed && ties::despairs(bot) => Cause::Lonely,
+        _ if bot.doomed => Cause::Stingy,
+        _ if bot.body < SPENT => Cause::Wasted,
+        _ => Cause::Starved,
     }
 }
 

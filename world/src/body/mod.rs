@@ -7,7 +7,7 @@ mod upkeep;
 mod waste;
 
 pub(crate) use self::affliction::{Affliction, Toxin, suffer};
-pub(crate) use self::death::{age, become_corpse, decay, fate, is_giant};
+pub(crate) use self::death::{age, become_corpse, cause_of_death, decay, fate, is_giant};
 pub(crate) use self::making::{convert_body, make_substances};
 pub(crate) use self::upkeep::{hold_limits, pay_upkeep, shock};
 pub(crate) use self::waste::handle_waste;

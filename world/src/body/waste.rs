@@ -20,7 +20,7 @@ pub(crate) fn handle_waste(bot: &mut Bot, cycle: &Cycle, fired: &mut Vec<Shot>) 
     if bot.waste > 0.0 && bot.chloroplasts > 0.0 {
         plants::digest(bot, cycle);
     }
-    let threshold = cycle.settings.waste.threshold;
+    let threshold = cycle.settings.waste.threshold.get();
     let excess = bot.waste + bot.permanent_waste - f64::from(threshold);
     if excess > 0.0 && threshold != -1 {
         scramble(bot, whole(min(excess / WASTE_PER_WRITE, MOST_WRITES)), cycle);

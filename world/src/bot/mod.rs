@@ -1,6 +1,7 @@
 //! One bot: everything that it is and holds.
 
 pub(crate) mod lines;
+mod news;
 mod size;
 mod switches;
 
@@ -8,16 +9,19 @@ use std::sync::Arc;
 
 use darwinjit_compiler::{Cell, Token};
 use darwinjit_runtime::{Genome, Memory};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+pub use self::news::Cause;
+pub(crate) use self::news::News;
 pub(crate) use self::size::Size;
 pub(crate) use self::switches::Switches;
 use crate::body::Affliction;
 use crate::cells::{self, Cells};
 use crate::genetics::Heredity;
+use crate::lineage::LineageId;
 use crate::math::{Vec2, count_to_cell};
 use crate::parallel::Slot;
-use crate::reproduction::Request;
+use crate::reproduction::{Request, Sperm};
 use crate::scenario::settings::Physics;
 use crate::senses::{Interests, Look};
 use crate::species::SpeciesId;
@@ -27,7 +31,7 @@ use crate::ties::Ties;
 pub(crate) const FOUNDER_BODY: f64 = 1000.0;
 
 /// A bot's number. Ids count from 1 in order of creation, and are never used twice.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct BotId(pub u64);
 
 impl BotId {
@@ -35,7 +39,7 @@ impl BotId {
     pub const NONE: Self = Self(0);
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum State {
     /// Thinks and acts.
     Active,
@@ -89,7 +93,7 @@ pub(crate) struct Bot {
     /// Which of `.tieang1` to `.tielen4` its DNA has stored into.
     pub tie_marks: u8,
     pub doomed: bool,
-    pub chloroplast_delay: u8,
+    pub news: News,
 
     pub impulse: Vec2,
     pub brake: Vec2,
@@ -116,6 +120,9 @@ pub(crate) struct Bot {
     pub fertility: i8,
     /// The clock of `multibot_only`.
     pub loneliness: u8,
+    pub chloroplast_delay: u8,
+    /// Why it has died.
+    pub cause: Cause,
     pub request: Option<Request>,
 
     pub heredity: Heredity,
@@ -131,10 +138,15 @@ pub(crate) struct Bot {
     /// Cells 976 to 990 of its parent, until all are handed over.
     pub legacy: Option<Box<[i16; 15]>>,
     pub virus: Option<Arc<Vec<Token>>>,
-    pub sperm: Option<Genome>,
+    pub sperm: Option<Sperm>,
     /// The last cycle in which it ignores sperm.
     pub shuns_until: u64,
     pub decay_clock: u32,
+    /// What it was before it died.
+    pub former_species: SpeciesId,
+    pub lineage: LineageId,
+    /// Of the sperm or the virus that has changed its genome in this cycle.
+    pub donor: LineageId,
 
     pub memory: Memory,
 }
@@ -178,7 +190,9 @@ impl Bot {
             tie_sensed: false,
             tie_marks: 0,
             doomed: false,
+            news: News::default(),
             chloroplast_delay: 0,
+            cause: Cause::default(),
             impulse: Vec2::ZERO,
             brake: Vec2::ZERO,
             added_mass: 0.0,
@@ -213,6 +227,9 @@ impl Bot {
             sperm: None,
             shuns_until: 0,
             decay_clock: 0,
+            former_species: species,
+            lineage: LineageId::NONE,
+            donor: LineageId::NONE,
             memory: Memory::default(),
         };
         bot.express_genome();
@@ -291,6 +308,26 @@ impl Bot {
         self.radius = self.size.radius(self.chloroplasts, physics);
     }
 
+    /// Tells the chronicle of its death, if it lives. Making a corpse of it, or removing it, is the caller's to do.
+    #[cold]
+    pub fn die(&mut self, cause: Cause) {
+        if self.is_alive() {
+            self.news.add(News::DIED);
+            (self.cause, self.former_species) = (cause, self.species);
+        }
+    }
+
+    /// Its species, or the one that it had until it died in this cycle.
+    pub fn last_species(&self) -> SpeciesId {
+        if self.species == SpeciesId::NONE { self.former_species } else { self.species }
+    }
+
+    /// Notes the slots of its parent and its partners.
+    pub fn find_relations(&mut self, slot_of: impl Fn(BotId) -> Slot) {
+        self.parent_slot = slot_of(self.parent);
+        self.ties.iter_mut().for_each(|tie| tie.partner = slot_of(tie.partner_id));
+    }
+
     /// Leaves its slot empty. Its ties are the caller's to cut.
     pub fn leave(&mut self) {
         (self.state, self.look) = (State::Gone, Look::DONE);
@@ -311,8 +348,10 @@ impl Bot {
         self.set(Cell::KILLS, self.kills);
     }
 
-    pub fn change_genome(&mut self, genome: Genome) {
+    /// `news` says how that came about.
+    pub fn change_genome(&mut self, genome: Genome, news: u8) {
         self.genome = genome;
+        self.news.add(news);
         self.express_genome();
     }
 

@@ -1,6 +1,6 @@
 //! The switches of a species, which children inherit.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Switches(u8);
 
 impl Switches {

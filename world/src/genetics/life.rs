@@ -6,7 +6,7 @@ use std::sync::Arc;
 use darwinjit_compiler::{Dna, Token};
 
 use super::{Operator, Rates, edits};
-use crate::bot::Bot;
+use crate::bot::{Bot, News};
 use crate::cycle::Cycle;
 use crate::math::{max, min, round};
 use crate::random::{Dice, Purpose};
@@ -60,6 +60,7 @@ fn mutate(bot: &mut Bot, due: [bool; 2], changes_rate: bool, drifts: bool, cycle
         heredity.record(rise, rules, dice);
         if let Cow::Owned(tokens) = tokens {
             bot.genome = cycle.runtime.intern(Dna::from_tokens(tokens));
+            bot.news.add(News::MUTATED);
         }
         bot.express_genome();
     }

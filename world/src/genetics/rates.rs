@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::math::{limit, max, round, within};
 use crate::random::Dice;
@@ -59,7 +59,7 @@ impl Operator {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rate {
     /// 0 is off.
     pub one_in: f64,
@@ -81,7 +81,7 @@ impl Rate {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rates {
     pub enabled: bool,
     rates: [Rate; 11],
@@ -115,6 +115,13 @@ impl Rates {
             point_value_percent: 80.0,
             copy_value_percent: 80.0,
         }
+    }
+
+    pub fn is_sound(&self) -> bool {
+        let mut numbers = self.rates.iter().flat_map(|rate| [rate.one_in, rate.mean, rate.deviation]);
+        numbers.all(|number| !number.is_nan())
+            && !self.point_value_percent.is_nan()
+            && !self.copy_value_percent.is_nan()
     }
 
     /// The "one in" that an operator works with. Its floor keeps long DNA from changing everywhere at once.

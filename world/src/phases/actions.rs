@@ -3,7 +3,7 @@
 use darwinjit_compiler::Cell;
 
 use super::in_id_order;
-use crate::bot::{Bot, Switches, lines};
+use crate::bot::{Bot, Cause, Switches, lines};
 use crate::cycle::Cycle;
 use crate::parallel::{Sharded, Slot, fan_out};
 use crate::plants::{self, Climate};
@@ -57,6 +57,7 @@ fn advance_loose(batch: &mut [Bot], cycle: &Cycle, fired: &mut Vec<Shot>) {
         physics::report_motion(bot, &cycle.settings.physics);
         Gauge::default().write(bot);
         if body::is_giant(bot, cycle.settings) {
+            bot.die(Cause::Giant);
             bot.leave();
         }
     }

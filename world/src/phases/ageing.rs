@@ -34,6 +34,9 @@ impl Ageing {
                 if bot.is_alive() {
                     body::age(bot);
                     let fate = body::fate(bot, cycle.settings);
+                    if fate.becomes_corpse | fate.is_removed {
+                        bot.die(body::cause_of_death(bot));
+                    }
                     if fate.becomes_corpse {
                         body::become_corpse(bot, cycle.settings, &observer);
                     }

@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::bot::{Bot, BotId, Switches, lines};
+use crate::chronicle::{Chronicle, Report};
 use crate::cycle::Cycle;
 use crate::founding::Nursery;
 use crate::parallel::{PerShard, Sharded, fan_out};
@@ -16,14 +17,15 @@ use crate::species::Register;
 pub(crate) fn replant(
     population: &mut Population,
     nursery: Nursery,
-    register: &Register,
+    (register, chronicle): (&Register, &mut Chronicle),
     cycle: &Cycle,
 ) -> Tally {
     let eligible = eligible_species(&population.bots, &nursery.scenario.species, register);
     let count = if eligible.is_empty() { 0 } else { cycle.settings.plants.repopulate_count };
     let sow = |_| {
         let id: BotId = population.next_id();
-        let slot = population.admit(nursery.seedling(id, &eligible, &cycle.chance), cycle.field);
+        let seedling = nursery.seedling(id, &eligible, &cycle.chance);
+        let slot = chronicle.note_planting(population, seedling, cycle.field, register, cycle.number);
         Tally::cover(&population.bots[slot])
     };
     (0..count).map(sow).sum()
@@ -49,7 +51,7 @@ fn eligible_species(bots: &Sharded<Bot>, species: &[Species], register: &Registe
                 raise(&established);
             }
             if plant.chloroplasts > 0.0 {
-                raise(&green[register.entry(plant.species).origin]);
+                raise(&green[register.entry(plant.species).taxon.origin as usize]);
             }
         }
     });
@@ -61,15 +63,22 @@ fn eligible_species(bots: &Sharded<Bot>, species: &[Species], register: &Registe
 pub(crate) struct Sunlight {
     /// The bots that exist, and those that live.
     counts: PerShard<[usize; 2]>,
+    pub reports: Sharded<Report>,
 }
 
 impl Sunlight {
-    /// Feeds the bots, notes how far each has moved, and counts them.
+    /// Feeds the bots, notes how far each has moved, counts them, and collects their news.
     pub fn run(&mut self, population: &mut Population, climate: &Climate, cycle: &Cycle) {
         let shards = population.bots.count();
-        fan_out((population.bots.all_mut(), self.counts.shards(shards)), |_, (bots, counts)| {
+        let lists = (population.bots.all_mut(), self.counts.shards(shards), self.reports.shards(shards));
+        fan_out(lists, |_, (bots, counts, reports)| {
             let [mut existing, mut living] = [0; 2];
-            for bot in lines::stream::<{ lines::CORE | lines::TOUCH }>(bots) {
+            for bot in bots.iter_mut() {
+                lines::fetch_after::<{ lines::CORE | lines::TOUCH }>(bot);
+                reports.extend(Report::take(bot));
+                if !bot.exists() {
+                    continue;
+                }
                 (bot.drift, bot.origin) = (bot.position - bot.origin, bot.position);
                 climate.feed(bot, cycle);
                 existing += 1;

@@ -1,7 +1,7 @@
 //! The steps in which tied bots depend on their partners: springs, writes, tie senses, commands and gauges.
 
 use super::actions::steer;
-use crate::bot::{Bot, lines};
+use crate::bot::{Bot, Cause, lines};
 use crate::cycle::Cycle;
 use crate::parallel::{Groups, Link, Post, Sharded, Slot, consult, fan_out};
 use crate::senses::{Observer, Scene};
@@ -122,7 +122,10 @@ impl Tethers {
                     steer(bot, cycle, shots);
                     physics::integrate(bot, &cycle.settings.physics);
                     physics::report_motion(bot, &cycle.settings.physics);
-                    giants.extend(body::is_giant(bot, cycle.settings).then_some(slot));
+                    if body::is_giant(bot, cycle.settings) {
+                        bot.die(Cause::Giant);
+                        giants.push(slot);
+                    }
                 }
             }
         });

@@ -5,7 +5,7 @@ use std::iter::Sum;
 use std::ops::{AddAssign, SubAssign};
 
 use darwinjit_compiler::Cell;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::STANDARD;
 use crate::body::ENERGY_PER_BODY;
@@ -13,6 +13,7 @@ use crate::bot::{Bot, BotId};
 use crate::cycle::Cycle;
 use crate::math::{CAP, limit, max, min, round, whole};
 use crate::random::{Chance, Dice, Purpose};
+use crate::record::are_tame;
 use crate::scenario::Settings;
 use crate::scenario::settings::{Sun, ThresholdMode};
 
@@ -74,7 +75,7 @@ impl SubAssign for Tally {
 }
 
 /// The strip of the field that a wandering sun lights, in fractions of the width.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Band {
     centre: f64,
     spread: f64,
@@ -113,7 +114,7 @@ impl Band {
 }
 
 /// The state of the sun and of the plant cover.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Climate {
     /// The world's chloroplasts, in fresh plants.
     pub stock: u64,
@@ -148,6 +149,14 @@ impl Climate {
             replanting_clock: 0,
             band,
         }
+    }
+
+    pub fn is_sound(&self) -> bool {
+        let Band { centre, spread, heading, growth } = self.band;
+        are_tame([self.shade, self.total_energy, centre, spread])
+            && [heading, growth].iter().all(|way| (-1..=1).contains(way))
+            && self.day_clock < u32::MAX
+            && self.replanting_clock < u64::MAX / 2
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use darwinjit_compiler::Cell;
 
 use super::{Request, crossover};
-use crate::bot::{Bot, BotId};
+use crate::bot::{Bot, BotId, News};
 use crate::cells::{self, Cells};
 use crate::cycle::Cycle;
 use crate::math::{UNITS_PER_RADIAN, Vec2, max, round};
@@ -31,8 +31,9 @@ pub(crate) fn give_birth(
     let mut dice = cycle.chance.dice(parent.id, Purpose::Child);
     let sperm = parent.sperm.take_if(|_| request.sexual);
     let mixed = sperm
-        .filter(|sperm| *sperm != parent.genome)
-        .map(|sperm| crossover::mix(parent.genome.dna(), sperm.dna(), &mut dice));
+        .as_ref()
+        .filter(|sperm| sperm.genome != parent.genome)
+        .map(|sperm| crossover::mix(parent.genome.dna(), sperm.genome.dna(), &mut dice));
     let mut heredity = parent.heredity.clone();
     let eager = request.is_eager(parent);
     let (dna, inherits_memory) =
@@ -40,6 +41,11 @@ pub(crate) fn give_birth(
     let genome = dna.map_or_else(|| parent.genome.clone(), |dna| cycle.runtime.intern(dna));
 
     let mut child = Bot::new(id, parent.species, parent.switches, genome, heredity);
+    child.news.add(News::BORN);
+    if let Some(sperm) = sperm {
+        child.news.add(News::MATED);
+        child.donor = sperm.donor;
+    }
     (child.slot, child.parent, child.parent_slot) = (slot, parent.id, parent.slot);
     (child.position, child.origin, child.velocity) = (position, position - parent.drift, parent.velocity);
     child.face(parent.heading + PI - if parent.heading + PI > LAST_HEADING { TAU } else { 0.0 });

@@ -12,12 +12,19 @@ pub(crate) use self::birth::{give_birth, receive_legacy};
 pub(crate) use self::crossover::genetic_distance;
 use crate::bot::{Bot, Switches};
 use crate::cycle::Cycle;
+use crate::lineage::LineageId;
 use crate::random::Purpose;
 
 /// Cycles for which sperm keeps, and for which a bot ignores sperm after too distant a mate.
 const FERTILITY: i8 = 10;
 const SHUNNING: u64 = 8;
 const TOO_DISTANT: f64 = 0.6;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Sperm {
+    pub genome: Genome,
+    pub donor: LineageId,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Request {
@@ -62,7 +69,7 @@ pub(crate) fn ask(bot: &mut Bot, cycle: &Cycle) {
         .then_some(Request { percent: (value % 100) as u8, sexual });
 }
 
-pub(crate) fn fertilise(bot: &mut Bot, sperm: &Genome, cycle: &Cycle) {
+pub(crate) fn fertilise(bot: &mut Bot, sperm: &Sperm, cycle: &Cycle) {
     if cycle.number > bot.shuns_until {
         (bot.sperm, bot.fertility) = (Some(sperm.clone()), FERTILITY);
         bot.set(Cell::FERTILIZED, FERTILITY.into());
@@ -72,7 +79,7 @@ pub(crate) fn fertilise(bot: &mut Bot, sperm: &Genome, cycle: &Cycle) {
 /// The last test of an attempt.
 pub(crate) fn mate_is_too_distant(bot: &Bot, request: Request) -> bool {
     request.sexual
-        && bot.sperm.as_ref().is_some_and(|sperm| genetic_distance(&bot.genome, sperm) >= TOO_DISTANT)
+        && bot.sperm.as_ref().is_some_and(|sperm| genetic_distance(&bot.genome, &sperm.genome) >= TOO_DISTANT)
 }
 
 pub(crate) fn shun_sperm(bot: &mut Bot, cycle: &Cycle) {

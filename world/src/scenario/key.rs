@@ -1,6 +1,11 @@
 //! The types that a key can have, and the macro that turns a list of keys into a struct, its reader and its
 //! rows in the manual.
 
+use std::num::NonZeroI32;
+
+use super::error::ScenarioError;
+use super::settings::Preset;
+use super::table::Table;
 use super::tree::Value;
 
 /// The range of a numeric key, ends included.
@@ -79,6 +84,7 @@ pub(crate) trait Setting: Sized {
     fn read(value: &Value, bounds: Bounds) -> Option<Self>;
     /// What would be right, to follow "must be".
     fn kind(bounds: Bounds) -> String;
+    /// As TOML; empty for no value.
     fn show(&self) -> String;
 }
 
@@ -113,7 +119,9 @@ impl Setting for f64 {
         format!("a number {}", bounds.words())
     }
     fn show(&self) -> String {
-        self.to_string()
+        // Without a point or an exponent it would be read as a whole number, which has a range and no -0.
+        let is_special = self.abs() > 1e15 || self.abs() < 1e-9 && self.to_bits() != 0;
+        if is_special { format!("{self:?}") } else { self.to_string() }
     }
 }
 
@@ -142,6 +150,19 @@ macro_rules! whole_numbers {
 }
 whole_numbers!(i16, i32, u32, i64);
 
+impl Setting for NonZeroI32 {
+    const SHAPE: Shape = Shape::Int;
+    fn read(value: &Value, bounds: Bounds) -> Option<Self> {
+        Self::new(i32::read(value, bounds)?)
+    }
+    fn kind(bounds: Bounds) -> String {
+        i32::kind(bounds) + " other than 0"
+    }
+    fn show(&self) -> String {
+        self.to_string()
+    }
+}
+
 impl Setting for String {
     const SHAPE: Shape = Shape::Text;
     fn read(value: &Value, _: Bounds) -> Option<Self> {
@@ -154,7 +175,7 @@ impl Setting for String {
         "text in quotes".to_owned()
     }
     fn show(&self) -> String {
-        format!("{self:?}")
+        super::write::quoted(self)
     }
 }
 
@@ -169,7 +190,7 @@ impl<const N: usize> Setting for [f64; N] {
         format!("a list of {N} numbers {}", bounds.words())
     }
     fn show(&self) -> String {
-        format!("[{}]", self.map(|number| number.to_string()).join(", "))
+        format!("[{}]", self.map(|number| number.show()).join(", "))
     }
 }
 
@@ -211,6 +232,21 @@ macro_rules! words {
 }
 pub(crate) use words;
 
+/// One table of a scenario.
+pub(crate) trait Section: Sized {
+    fn preset(preset: Preset) -> Self;
+    /// Takes from the table the keys that it has.
+    fn update(&mut self, table: &mut Table) -> Result<(), ScenarioError>;
+    /// A line for each key that has a value.
+    fn write(&self, text: &mut String);
+    fn keys() -> Vec<Key>;
+
+    fn read(table: &mut Table) -> Result<Self, ScenarioError> {
+        let mut section = Self::preset(Preset::Default);
+        section.update(table).map(|()| section)
+    }
+}
+
 /// Defines one table of a scenario. A row is `name: type = default, f1 value, in (min, max); "meaning"`.
 macro_rules! section {
     ($name:ident {
@@ -221,18 +257,32 @@ macro_rules! section {
             $(#[doc = $meaning] pub $key: $type,)*
         }
 
-        impl $name {
-            pub fn read(table: &mut Table, preset: Preset) -> Result<Self, ScenarioError> {
-                Ok(Self {$(
-                    $key: match (table.get(section!(@name $key), section!(@bounds $($min, $max)?))?, preset) {
-                        (Some(value), _) => value,
-                        $((None, Preset::F1) => $f1,)?
-                        (None, _) => $default,
+        impl $crate::scenario::key::Section for $name {
+            fn preset(preset: Preset) -> Self {
+                Self {$(
+                    $key: match preset {
+                        $(Preset::F1 => $f1,)?
+                        _ => $default,
                     },
-                )*})
+                )*}
             }
 
-            pub fn keys() -> Vec<Key> {
+            fn update(&mut self, table: &mut Table) -> Result<(), ScenarioError> {
+                $(if let Some(value) = table.get(section!(@name $key), section!(@bounds $($min, $max)?))? {
+                    self.$key = value;
+                })*
+                Ok(())
+            }
+
+            fn write(&self, text: &mut String) {
+                for (key, value) in [$((section!(@name $key), self.$key.show())),*] {
+                    if !value.is_empty() {
+                        *text += &format!("{key} = {value}\n");
+                    }
+                }
+            }
+
+            fn keys() -> Vec<Key> {
                 vec![$(Key {
                     name: section!(@name $key),
                     shape: <$type>::SHAPE,

@@ -2,22 +2,29 @@
 
 mod error;
 pub(crate) mod files;
+mod events;
 pub(crate) mod key;
 mod placed;
 pub(crate) mod settings;
 mod species;
 mod table;
 mod tree;
+mod write;
 
 use std::collections::HashMap;
 use std::f64::consts::PI;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use darwinjit_runtime::mix;
 
 use self::error::Place;
 pub use self::error::ScenarioError;
+pub(crate) use self::events::Event;
 pub use self::files::load_bot;
-use self::key::Key;
+use self::key::{Key, Section};
 pub(crate) use self::placed::{PlacedBot, TeleporterKeys};
+use self::settings::Islands;
 pub(crate) use self::settings::Settings;
 pub(crate) use self::species::Species;
 use self::species::{MAX_BOTS, Sources};
@@ -31,7 +38,16 @@ use crate::scenery::Scenery;
 pub struct Scenario {
     label: String,
     warnings: Vec<String>,
+    /// As they stand in the world that follows this scenario.
     pub(crate) settings: Settings,
+    /// As they were given, if an event or an island has changed them since.
+    opening: Option<Box<Settings>>,
+    pub(crate) islands: Islands,
+    /// Which of them follows this scenario, counted from 0.
+    pub(crate) island: u32,
+    pub(crate) events: Vec<Event>,
+    /// The placed bots and the scenery, as TOML.
+    placed_text: Arc<str>,
     pub(crate) species: Vec<Species>,
     pub(crate) bots: Vec<PlacedBot>,
     pub(crate) scenery: Scenery,
@@ -50,7 +66,54 @@ impl Scenario {
 
     /// The number that fixes every random draw.
     pub fn seed(&self) -> u64 {
-        self.settings.seed
+        self.opening().seed
+    }
+
+    /// How many worlds it describes. A [`World`](crate::World) by itself is the first, with no migration.
+    pub fn islands(&self) -> u32 {
+        self.islands.count
+    }
+
+    fn opening(&self) -> &Settings {
+        self.opening.as_deref().unwrap_or(&self.settings)
+    }
+
+    /// Makes this the scenario of one island, before its first cycle.
+    pub(crate) fn begin(&mut self, island: u32) {
+        let opening = self.opening.get_or_insert_with(|| Box::new(self.settings.clone()));
+        (self.settings, self.island) = (Settings::clone(opening), island);
+        self.part_seed();
+    }
+
+    /// The first island keeps the seed, and so runs like a lone world until migrants come.
+    fn part_seed(&mut self) {
+        if self.island > 0 {
+            self.settings.seed = mix(self.settings.seed, self.island.into());
+        }
+    }
+
+    pub(crate) fn undergo(&mut self, event: &Event) {
+        event.change(&mut self.settings);
+        if event.sets(&["seed"]) {
+            self.part_seed();
+        }
+    }
+
+    /// Brings the settings to what the events have made of them in a world that has done `cycles`.
+    pub(crate) fn catch_up(&mut self, cycles: u64) {
+        let time = |event: &Event| event.latest(cycles.checked_sub(1)?);
+        let mut past: Vec<Event> =
+            self.events.iter().filter(|event| time(event).is_some()).cloned().collect();
+        past.sort_by_key(time);
+        past.iter().for_each(|event| self.undergo(event));
+    }
+
+    /// Adds an event that makes these assignments, each `KEY=VALUE`, once `cycles` are done.
+    #[doc(hidden)]
+    pub fn schedule(&mut self, cycles: u64, assignments: &[String]) -> Result<(), ScenarioError> {
+        let event = Event::assigning(cycles, assignments, &self.settings)?;
+        self.events.extend(event.changes_settings().then_some(event));
+        Ok(())
     }
 
     /// Remarks that stop nothing, such as unknown words in a bot, one line each.
@@ -65,14 +128,15 @@ impl Scenario {
         /// A pair of overlapping bots, on its way through the collision step.
         const CONTACT_BYTES: f64 = 100.0;
         let contacts: f64 = self.species.iter().map(|species| self.founder_contacts(species)).sum();
-        let (for_bots, for_contacts) = (self.founders() as f64 * BOT_BYTES, contacts * CONTACT_BYTES);
+        let added = self.events.iter().filter_map(|event| event.addition).map(|(_, count)| f64::from(count));
+        let bots = self.founders() as f64 + added.sum::<f64>();
+        let (for_bots, for_contacts) = (bots * BOT_BYTES, contacts * CONTACT_BYTES);
         if for_bots + for_contacts <= available as f64 {
             return Ok(());
         }
         let cause = if for_contacts > for_bots { ", so crowded that most of them overlap," } else { "" };
         Err(self.too_many(format!(
-            "{} bots{cause} need about {:.1} GB of memory, and {:.1} GB are available",
-            self.founders(),
+            "{bots} bots{cause} need about {:.1} GB of memory, and {:.1} GB are available",
             (for_bots + for_contacts) / 1e9,
             available as f64 / 1e9,
         )))
@@ -101,7 +165,8 @@ impl Scenario {
 
     /// Every key, by table.
     pub(crate) fn keys() -> Vec<(&'static str, Vec<Key>)> {
-        [Settings::keys(), Species::keys(), placed::keys()].concat()
+        [Settings::keys(), Species::keys(), placed::keys(), Event::keys(), vec![("islands", Islands::keys())]]
+            .concat()
     }
 }
 
@@ -190,11 +255,15 @@ impl ScenarioBuilder {
 
     fn check(self) -> Result<Scenario, ScenarioError> {
         let Self { label, folder, root, mut warnings } = self;
+        let placed_text = write::lists(&root, &["bot", "obstacle", "teleporter"]).into();
         let mut root = Table::root(root);
         let settings = Settings::read(&mut root)?;
         let (species_tables, bots) = (root.tables("species")?, root.tables("bot")?);
         let (obstacles, teleporters) = (root.tables("obstacle")?, root.tables("teleporter")?);
+        let (events, mut island_keys) = (root.tables("event")?, root.table("islands")?);
         root.finish()?;
+        let islands = Islands::read(&mut island_keys)?;
+        island_keys.finish()?;
 
         let name_places: Vec<Place> = species_tables.iter().map(|table| table.place_of("name")).collect();
         let mut sources = Sources { folder: folder.as_deref(), scenario: &label, warnings: &mut warnings };
@@ -212,6 +281,10 @@ impl ScenarioBuilder {
             }
         }
         let bots = bots.into_iter().map(|table| placed::read_bot(table, &names)).collect::<Result<_, _>>()?;
+        let events = events
+            .into_iter()
+            .map(|table| Event::read(table, &settings, &names))
+            .collect::<Result<_, _>>()?;
         let scenery = Scenery {
             obstacles: obstacles.into_iter().map(placed::read_obstacle).collect::<Result<_, _>>()?,
             teleporters: teleporters.into_iter().map(placed::read_teleporter).collect::<Result<_, _>>()?,
@@ -220,7 +293,19 @@ impl ScenarioBuilder {
         if species.is_empty() {
             warnings.push(format!("{label} has no [[species]], so its world is empty"));
         }
-        let scenario = Scenario { label, warnings, settings, species, bots, scenery };
+        let scenario = Scenario {
+            label,
+            warnings,
+            settings,
+            opening: None,
+            islands,
+            island: 0,
+            events,
+            placed_text,
+            species,
+            bots,
+            scenery,
+        };
         if scenario.founders() > MAX_BOTS.into() {
             return Err(scenario.too_many(format!("a world holds at most {MAX_BOTS} bots")));
         }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use darwinjit_compiler::Cell;
 
 use super::error::ScenarioError;
-use super::key::{ABOVE_ZERO, Bounds, Key, Setting, section};
+use super::key::{ABOVE_ZERO, Bounds, Key, Section, Setting, section};
 use super::settings::Preset;
 use super::table::Table;
 use crate::math::{Rect, Vec2};
@@ -72,7 +72,7 @@ pub(crate) struct PlacedBot {
 
 pub(crate) fn read_bot(mut table: Table, species: &HashMap<&str, usize>) -> Result<PlacedBot, ScenarioError> {
     let species_place = table.place_of("species");
-    let keys = BotKeys::read(&mut table, Preset::Default)?;
+    let keys = BotKeys::read(&mut table)?;
     let memory = read_memory(table.table("memory")?)?;
     table.finish()?;
     let name = table.require("species", keys.species.as_deref())?;
@@ -102,7 +102,7 @@ fn read_memory(mut table: Table) -> Result<Vec<(Cell, i16)>, ScenarioError> {
 
 /// Reads the box last, so that a misspelt side is reported as such and not as missing.
 fn read_box(mut table: Table) -> Result<Rect, ScenarioError> {
-    let keys = BoxKeys::read(&mut table, Preset::Default)?;
+    let keys = BoxKeys::read(&mut table)?;
     table.finish()?;
     let corner = Vec2::new(table.require("x", keys.x)?, table.require("y", keys.y)?);
     let size = Vec2::new(table.require("width", keys.width)?, table.require("height", keys.height)?);
@@ -110,11 +110,11 @@ fn read_box(mut table: Table) -> Result<Rect, ScenarioError> {
 }
 
 pub(crate) fn read_obstacle(mut table: Table) -> Result<Obstacle, ScenarioError> {
-    let keys = ObstacleKeys::read(&mut table, Preset::Default)?;
+    let keys = ObstacleKeys::read(&mut table)?;
     Ok(Obstacle { velocity: Vec2::new(keys.vx, keys.vy), rect: read_box(table)? })
 }
 
 pub(crate) fn read_teleporter(mut table: Table) -> Result<Teleporter, ScenarioError> {
-    let keys = TeleporterKeys::read(&mut table, Preset::Default)?;
+    let keys = TeleporterKeys::read(&mut table)?;
     Ok(Teleporter::new(read_box(table)?, keys))
 }

@@ -1,7 +1,9 @@
 //! Every world-wide key: its type, default, `f1` value, range and meaning. The manual's tables come from here.
 
+use std::num::NonZeroI32;
+
 use super::error::ScenarioError;
-use super::key::{ABOVE_ZERO, Bounds, Key, Setting, Shape, UNLIMITED, section, words};
+use super::key::{ABOVE_ZERO, Bounds, Key, Section, Setting, Shape, UNLIMITED, section, words};
 use super::table::Table;
 use super::tree::Value;
 use crate::math::{Axis, Vec2};
@@ -11,6 +13,7 @@ words!(AgeGrowth { Constant "constant", Log "log", Linear "linear" });
 words!(Exchange { Proportional "proportional", Fixed "fixed" });
 words!(ThresholdMode { Override "override", Latch "latch", Restart "restart" });
 words!(DecayShot { None "none", Waste "waste", Energy "energy" });
+words!(Topology { Ring "ring", Grid "grid", All "all" });
 words!(Oscillation { Off "off", Square "square", Sine "sine" });
 
 section!(Top {
@@ -134,7 +137,7 @@ section!(Corpses {
 });
 
 section!(Waste {
-    threshold: i32 = 400, f1 10000, in (-1, i32::MAX); "waste above this scrambles a bot's memory; -1 is never, and 0 is not allowed"
+    threshold: NonZeroI32 = const { NonZeroI32::new(400).unwrap() }, f1 const { NonZeroI32::new(10000).unwrap() }, in (-1, i32::MAX); "waste above this scrambles a bot's memory; -1 is never"
 });
 
 section!(Rules {
@@ -177,80 +180,88 @@ section!(Obstacles {
     drift_rate: u32 = 0, in (0, 32000); "strength of the wandering"
 });
 
-/// The rules of a world, as a scenario resolves them.
-#[derive(Clone, Debug)]
-pub(crate) struct Settings {
-    pub seed: u64,
-    pub field: Field,
-    pub physics: Physics,
-    pub costs: Costs,
-    pub dynamic_costs: DynamicCosts,
-    pub shots: Shots,
-    pub sun: Sun,
-    pub plants: Plants,
-    pub corpses: Corpses,
-    pub waste: Waste,
-    pub rules: Rules,
-    pub mutation: Mutation,
-    pub obstacles: Obstacles,
+section!(Islands {
+    count: u32 = 1, in (1, 4096); "worlds of this scenario, each with its own seed"
+    interval: u32 = 200, in (1, i32::MAX); "cycles between migrations"
+    migrants: u32 = 5, in (0, 1_000_000); "organisms that leave each island each time"
+    topology: Topology = Topology::Ring; "a migrant goes to the next island; to one of four neighbours on a torus; or to any other"
+});
+
+/// Defines [`Settings`] from its tables. A nested table follows the one that it lies in.
+macro_rules! settings {
+    ($($field:ident: $section:ident = $name:literal $(> $inner_field:ident: $inner:ident = $inner_name:literal)?,)*) => {
+        /// The rules of a world, as a scenario resolves them.
+        #[derive(Clone, Debug)]
+        pub(crate) struct Settings {
+            pub seed: u64,
+            $(pub $field: $section, $(pub $inner_field: $inner,)?)*
+        }
+
+        impl Settings {
+            pub fn read(root: &mut Table) -> Result<Self, ScenarioError> {
+                let Top { seed, preset } = Top::read(root)?;
+                let mut settings = Self {
+                    seed: seed as u64,
+                    $($field: $section::preset(preset), $($inner_field: $inner::preset(preset),)?)*
+                };
+                settings.update_tables(root).map(|()| settings)
+            }
+
+            fn update_tables(&mut self, root: &mut Table) -> Result<(), ScenarioError> {$(
+                let mut table = root.table($name)?;
+                $(
+                    let mut inner = table.table($inner_name)?;
+                    self.$inner_field.update(&mut inner)?;
+                    inner.finish()?;
+                )?
+                self.$field.update(&mut table)?;
+                table.finish()?;)*
+                Ok(())
+            }
+
+            pub fn write(&self, text: &mut String) {
+                *text += &format!("seed = {}\n", self.seed);
+                $(
+                    *text += concat!("\n[", $name, "]\n");
+                    self.$field.write(text);
+                    $(
+                        *text += concat!("\n[", $name, ".", $inner_name, "]\n");
+                        self.$inner_field.write(text);
+                    )?
+                )*
+            }
+
+            /// The keys of each table; the top level's name is empty.
+            pub fn keys() -> Vec<(&'static str, Vec<Key>)> {
+                vec![
+                    ("", Top::keys()),
+                    $(($name, $section::keys()), $((concat!($name, ".", $inner_name), $inner::keys()),)?)*
+                ]
+            }
+        }
+    };
 }
 
-type Reader<T> = fn(&mut Table, Preset) -> Result<T, ScenarioError>;
+settings! {
+    field: Field = "field",
+    physics: Physics = "physics",
+    costs: Costs = "costs" > dynamic_costs: DynamicCosts = "dynamic",
+    shots: Shots = "shots",
+    sun: Sun = "sun",
+    plants: Plants = "plants",
+    corpses: Corpses = "corpses",
+    waste: Waste = "waste",
+    rules: Rules = "rules",
+    mutation: Mutation = "mutation",
+    obstacles: Obstacles = "obstacles",
+}
 
 impl Settings {
-    pub fn read(root: &mut Table) -> Result<Self, ScenarioError> {
-        let Top { seed, preset } = Top::read(root, Preset::Default)?;
-        let mut costs = root.table("costs")?;
-        let dynamic_costs = whole(costs.table("dynamic")?, preset, DynamicCosts::read)?;
-        Ok(Self {
-            seed: seed as u64,
-            field: whole(root.table("field")?, preset, Field::read)?,
-            physics: whole(root.table("physics")?, preset, Physics::read)?,
-            costs: whole(costs, preset, Costs::read)?,
-            dynamic_costs,
-            shots: whole(root.table("shots")?, preset, Shots::read)?,
-            sun: whole(root.table("sun")?, preset, Sun::read)?,
-            plants: whole(root.table("plants")?, preset, Plants::read)?,
-            corpses: whole(root.table("corpses")?, preset, Corpses::read)?,
-            waste: whole(root.table("waste")?, preset, read_waste)?,
-            rules: whole(root.table("rules")?, preset, Rules::read)?,
-            mutation: whole(root.table("mutation")?, preset, Mutation::read)?,
-            obstacles: whole(root.table("obstacles")?, preset, Obstacles::read)?,
-        })
+    /// Takes over the keys of a table that holds nothing else.
+    pub fn update(&mut self, mut root: Table) -> Result<(), ScenarioError> {
+        let seed: Option<i64> = root.get("seed", Bounds::new(0.0, UNLIMITED))?;
+        self.seed = seed.map_or(self.seed, |seed| seed as u64);
+        self.update_tables(&mut root)?;
+        root.finish()
     }
-
-    /// The keys of each table; the top level's name is empty.
-    pub fn keys() -> Vec<(&'static str, Vec<Key>)> {
-        vec![
-            ("", Top::keys()),
-            ("field", Field::keys()),
-            ("physics", Physics::keys()),
-            ("costs", Costs::keys()),
-            ("costs.dynamic", DynamicCosts::keys()),
-            ("shots", Shots::keys()),
-            ("sun", Sun::keys()),
-            ("plants", Plants::keys()),
-            ("corpses", Corpses::keys()),
-            ("waste", Waste::keys()),
-            ("rules", Rules::keys()),
-            ("mutation", Mutation::keys()),
-            ("obstacles", Obstacles::keys()),
-        ]
-    }
-}
-
-/// Reads a table that may hold nothing else.
-fn whole<T>(mut table: Table, preset: Preset, read: Reader<T>) -> Result<T, ScenarioError> {
-    let section = read(&mut table, preset)?;
-    table.finish()?;
-    Ok(section)
-}
-
-fn read_waste(table: &mut Table, preset: Preset) -> Result<Waste, ScenarioError> {
-    let place = table.place_of("threshold");
-    let waste = Waste::read(table, preset)?;
-    if waste.threshold == 0 {
-        return Err(table.error(&place, "threshold", "must be -1 for never, or 1 or more, not 0"));
-    }
-    Ok(waste)
 }

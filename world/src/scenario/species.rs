@@ -7,7 +7,7 @@ use darwinjit_compiler::{BotFile, Dna};
 
 use super::error::{Place, ScenarioError};
 use super::files;
-use super::key::{Bounds, Key, Setting, Shape, section};
+use super::key::{Bounds, Key, Section, Setting, Shape, section};
 use super::settings::Preset;
 use super::table::Table;
 use super::tree::{Entries, Value};
@@ -60,6 +60,8 @@ pub(crate) struct Species {
     pub fixed: bool,
     pub switches: Switches,
     pub rates: Arc<Rates>,
+    /// As they were given, without the DNA.
+    keys: SpeciesKeys,
 }
 
 /// The name that a `[[species]]` table gives its species.
@@ -88,7 +90,7 @@ impl Species {
     pub fn read(mut table: Table, index: usize, sources: &mut Sources<'_>) -> Result<Self, ScenarioError> {
         let [file_place, dna_place, count_place, region_place, color_place] =
             ["file", "dna", "count", "region", "color"].map(|key| table.place_of(key));
-        let keys = SpeciesKeys::read(&mut table, Preset::Default)?;
+        let keys = SpeciesKeys::read(&mut table)?;
         let rates = read_rates(table.table("mutation")?)?;
         table.finish()?;
 
@@ -137,7 +139,7 @@ impl Species {
             None => default_color(index, keys.plant),
         };
         Ok(Self {
-            name: table.require("name", keys.name.or_else(|| stem(keys.file?)))?,
+            name: table.require("name", keys.name.clone().or_else(|| stem(keys.file.as_ref()?)))?,
             dna: bot.dna().clone(),
             count: keys.count,
             count_place,
@@ -155,7 +157,35 @@ impl Species {
                 .with(Switches::NO_CHLOROPLASTS, keys.no_chloroplasts)
                 .with(Switches::MULTIBOT_ONLY, keys.multibot_only),
             rates: Arc::new(rates),
+            keys: SpeciesKeys { file: None, dna: None, ..keys },
         })
+    }
+
+    pub fn write(&self, text: &mut String) {
+        let [red, green, blue] = self.color;
+        let keys = SpeciesKeys {
+            name: Some(self.name.clone()),
+            color: Some(format!("#{red:02x}{green:02x}{blue:02x}")),
+            ..self.keys.clone()
+        };
+        *text += "\n[[species]]\n";
+        keys.write(text);
+        *text += &format!("dna = '''\n{}'''\n\n[species.mutation]\n", self.dna);
+        let rates = &*self.rates;
+        *text += &format!(
+            "enabled = {}\npoint_value_percent = {}\ncopy_value_percent = {}\n",
+            rates.enabled, rates.point_value_percent, rates.copy_value_percent
+        );
+        for operator in Operator::ALL {
+            let (rate, length) = (rates[operator].one_in, [rates[operator].mean, rates[operator].deviation]);
+            *text += &format!(
+                "{} = {}\n{} = {}\n",
+                operator.key(),
+                rate.show(),
+                operator.length_key(),
+                length.show()
+            );
+        }
     }
 
     pub fn keys() -> Vec<(&'static str, Vec<Key>)> {
@@ -185,7 +215,7 @@ impl Species {
 }
 
 fn read_rates(mut table: Table) -> Result<Rates, ScenarioError> {
-    let keys = RateKeys::read(&mut table, Preset::Default)?;
+    let keys = RateKeys::read(&mut table)?;
     let mut rates = Rates::uniform(keys.rate);
     rates.enabled = keys.enabled;
     rates.point_value_percent = keys.point_value_percent.into();

@@ -125,6 +125,19 @@ pub(crate) fn assign(root: &mut Entries, assignment: &str) -> Result<(), Scenari
     insert(root, key.trim(), Node { value, place })
 }
 
+/// Puts a value under a dotted key, and a table's values beside those that are there.
+pub(crate) fn merge(entries: &mut Entries, key: &str, node: Node) -> Result<(), ScenarioError> {
+    if key.split('.').count() > MAX_KEY_PARTS {
+        return Err(ScenarioError::at_key(&node.place, format!("{key:.80}"), "is not a scenario key"));
+    }
+    match node.value {
+        Value::Table(inner) => {
+            inner.into_iter().try_for_each(|(part, node)| merge(entries, &format!("{key}.{part}"), node))
+        }
+        _ => insert(entries, key, node),
+    }
+}
+
 fn insert(entries: &mut Entries, key: &str, node: Node) -> Result<(), ScenarioError> {
     let Some((head, rest)) = key.split_once('.') else {
         entries.insert(key.to_ascii_lowercase(), node);

@@ -6,7 +6,7 @@ use darwinjit_compiler::Cell;
 
 use super::{Kind, Shot, Stage, virus};
 use crate::body::{ENERGY_PER_BODY, Toxin};
-use crate::bot::Bot;
+use crate::bot::{Bot, News};
 use crate::cycle::Cycle;
 use crate::math::{CAP, Vec2, max, min, round, whole};
 use crate::random::Dice;
@@ -84,8 +84,8 @@ pub(crate) fn strike(
         Kind::Poison(toxin) if power >= 1.0 => {
             poison(victim, power, victim.species == shot.species, toxin, dice)
         }
-        Kind::Virus(ref gene) => virus::infect(victim, gene, power / shot.range, cycle, dice),
-        Kind::Sperm(Some(ref genome)) => reproduction::fertilise(victim, genome, cycle),
+        Kind::Virus(ref gene, donor) => virus::infect(victim, (gene, donor), power / shot.range, cycle, dice),
+        Kind::Sperm(Some(ref sperm)) => reproduction::fertilise(victim, sperm, cycle),
         Kind::Venom(_) | Kind::Poison(_) | Kind::Sperm(None) => {}
     }
     taste(victim, shot.kind.flavour(), shot.previous);
@@ -94,6 +94,9 @@ pub(crate) fn strike(
     let killed =
         feeding && !matches!(answer, Answer::Nothing) && (victim.energy <= DRAINED || victim.body <= DRAINED);
     victim.doomed |= killed && victim.is_alive();
+    if killed || matches!(answer, Answer::Energy(_)) {
+        victim.news.add(News::BITTEN);
+    }
 
     let (velocity, range) = if feeding {
         (victim.drift * 1.5 - shot.velocity, (whole(80.0 * shot.range + 41.0) / 40) as f64)

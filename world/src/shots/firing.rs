@@ -8,6 +8,7 @@ use crate::bot::Bot;
 use crate::cycle::Cycle;
 use crate::math::{CAP, TURN, Vec2, max, min, whole};
 use crate::random::Purpose;
+use crate::reproduction::Sperm;
 
 /// The most by which a shot strays to either side, in memory units.
 const SCATTER: i32 = 20;
@@ -58,7 +59,7 @@ fn shoot(bot: &mut Bot, command: i16, setting: f64, cycle: &Cycle) -> Option<Sho
             bot.permanent_waste += 0.01 * value;
             (Kind::Waste, value, shared_price)
         }
-        -8 => (Kind::Sperm(Some(bot.genome.clone())), 0.0, full_price),
+        -8 => (Kind::Sperm(Some(Sperm { genome: bot.genome.clone(), donor: bot.lineage })), 0.0, full_price),
         1.. if command % 1000 == 0 => (Kind::Sperm(None), 0.0, full_price),
         1.. => (Kind::Memory(command % 1000), setting, full_price),
         _ => return None,

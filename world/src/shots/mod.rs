@@ -8,8 +8,8 @@ mod virus;
 use std::sync::Arc;
 
 use darwinjit_compiler::Token;
-use darwinjit_runtime::Genome;
-use serde::Serialize;
+
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::effects::strike;
 pub(crate) use self::firing::{fire, from_corpse, overflow};
@@ -18,8 +18,10 @@ pub(crate) use self::virus::tend_virus;
 use crate::body::Toxin;
 use crate::bot::{Bot, BotId};
 use crate::cycle::Cycle;
+use crate::lineage::LineageId;
 use crate::math::Vec2;
 use crate::parallel::Slot;
+use crate::reproduction::Sperm;
 use crate::species::SpeciesId;
 
 /// How fast a shot leaves its owner.
@@ -33,13 +35,22 @@ pub(crate) enum Kind {
     Waste,
     Poison(Toxin),
     TakeBody,
-    Virus(Arc<Vec<Token>>),
-    Sperm(Option<Genome>),
+    /// With the lineage of the bot that launched it.
+    Virus(Arc<Vec<Token>>, LineageId),
+    Sperm(Option<Sperm>),
     /// For the cell at this address.
     Memory(i16),
 }
 
 impl Kind {
+    /// The lineage that becomes a second parent if the DNA in this takes.
+    pub fn donor(&self) -> Option<LineageId> {
+        match self {
+            Self::Virus(_, donor) | Self::Sperm(Some(Sperm { donor, .. })) => Some(*donor),
+            _ => None,
+        }
+    }
+
     /// What the victim tastes.
     pub fn flavour(&self) -> i16 {
         match *self {
@@ -49,7 +60,7 @@ impl Kind {
             Self::Waste => -4,
             Self::Poison(_) => -5,
             Self::TakeBody => -6,
-            Self::Virus(_) => -7,
+            Self::Virus(..) => -7,
             Self::Sperm(_) => -8,
             Self::Memory(address) => address,
         }
@@ -67,7 +78,7 @@ enum Stage {
 }
 
 /// A shot's place in the order of creation: by cycle and step, then by owner, then one after another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Serial {
     step: u64,
     pub owner: BotId,

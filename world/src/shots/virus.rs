@@ -5,9 +5,10 @@ use std::sync::Arc;
 use darwinjit_compiler::{Cell, Dna, MAX_TOKENS, Token};
 
 use super::{Kind, MUZZLE_SPEED, Shot, Stage};
-use crate::bot::{Bot, Switches};
+use crate::bot::{Bot, News, Switches};
 use crate::cells::Cells;
 use crate::cycle::Cycle;
+use crate::lineage::LineageId;
 use crate::math::{TURN, Vec2, count_to_cell, min, round};
 use crate::random::{Dice, Purpose};
 
@@ -54,7 +55,7 @@ fn launch(bot: &mut Bot, cycle: &Cycle) -> Option<Shot> {
     let direction =
         Vec2::direction(f64::from(cycle.chance.once_between(bot.id, Purpose::Virus, 1, TURN)) / 200.0);
     let course = [bot.position + direction * bot.radius, bot.drift + direction * MUZZLE_SPEED];
-    let kind = Kind::Virus(bot.virus.take()?);
+    let kind = Kind::Virus(bot.virus.take()?, bot.lineage);
     let (value, range) = (10.0 * min(force, MOST_FORCE), LEAST_RANGE + round(force / 2.0));
     Some(Shot { value, range, ..Shot::new(bot, kind, course, Stage::Virus, cycle) })
 }
@@ -64,11 +65,17 @@ fn delete_gene(bot: &mut Bot, cycle: &Cycle) {
     let dna = bot.genome.dna();
     if let Some(span) = (number <= bot.genes).then(|| dna.gene_span(number as usize)).flatten() {
         let tokens = [&dna.tokens()[..span.start], &dna.tokens()[span.end..]].concat();
-        bot.change_genome(cycle.runtime.intern(Dna::from_tokens(tokens)));
+        bot.change_genome(cycle.runtime.intern(Dna::from_tokens(tokens)), News::SPLICED);
     }
 }
 
-pub(super) fn infect(victim: &mut Bot, gene: &[Token], strength: f64, cycle: &Cycle, dice: &mut Dice) {
+pub(super) fn infect(
+    victim: &mut Bot,
+    (gene, donor): (&[Token], LineageId),
+    strength: f64,
+    cycle: &Cycle,
+    dice: &mut Dice,
+) {
     if victim.switches.has(Switches::VIRUS_IMMUNE) {
         return;
     }
@@ -82,7 +89,8 @@ pub(super) fn infect(victim: &mut Bot, gene: &[Token], strength: f64, cycle: &Cy
     let place = dna.gene_span(dice.index(dna.gene_count() + 1)).map_or(0, |span| span.end);
     if dna.tokens().len() + gene.len() < MAX_TOKENS {
         let tokens = [&dna.tokens()[..place], gene, &dna.tokens()[place..]].concat();
-        victim.genome = cycle.runtime.intern(Dna::from_tokens(tokens));
+        (victim.genome, victim.donor) = (cycle.runtime.intern(Dna::from_tokens(tokens)), donor);
+        victim.news.add(News::INFECTED);
     }
     victim.express_genome();
 }

@@ -87,6 +87,12 @@ fn each_tie(
     }
 }
 
+/// Whether a `multibot_only` bot has been alone for too long.
+#[inline]
+pub(crate) fn despairs(bot: &Bot) -> bool {
+    bot.switches.has(Switches::MULTIBOT_ONLY) && bot.loneliness < DESPAIR
+}
+
 /// What every bot does once the sharing is over. Tells whether it has ties.
 #[inline]
 fn count_ties(bot: &mut Bot, has_kin: bool) -> bool {
@@ -94,7 +100,7 @@ fn count_ties(bot: &mut Bot, has_kin: bool) -> bool {
     if bot.switches.has(Switches::MULTIBOT_ONLY) && bot.is_alive() {
         bot.loneliness =
             if has_kin { FULL_PATIENCE.min(bot.loneliness + 1) } else { bot.loneliness.saturating_sub(1) };
-        bot.doomed |= bot.loneliness < DESPAIR;
+        bot.doomed |= despairs(bot);
     }
     bot.set(Cell::NUMTIES, bot.ties.len() as i16);
     if bot.ties.is_empty() {

@@ -10,24 +10,25 @@ mod springs;
 mod transfer;
 
 use darwinjit_compiler::Cell;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-pub(crate) use self::commands::{command_alone, command_together, needs_partners};
+pub(crate) use self::commands::{command_alone, command_together, despairs, needs_partners};
 pub(crate) use self::making::{attempt, make_birth_tie, pay_for_tie, within_reach};
 pub(crate) use self::senses::{Gauge, TieSenses};
 pub(crate) use self::springs::{Partner, pull};
 use crate::bot::{Bot, BotId};
 use crate::cells;
 use crate::parallel::Slot;
+use crate::record::are_tame;
 
-const MOST_TIES: usize = 9;
+pub(crate) const MOST_TIES: usize = 9;
 /// The clock of a `multibot_only` founder, and its ceiling.
 pub(crate) const FULL_PATIENCE: u8 = 210;
 
 pub(crate) type Ties = SmallVec<[Tie; 1]>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum TieKind {
     Birth,
     Soft,
@@ -35,7 +36,7 @@ pub(crate) enum TieKind {
 }
 
 /// One end of a tie.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Tie {
     pub partner_id: BotId,
     #[serde(skip)]
@@ -51,6 +52,12 @@ pub(crate) struct Tie {
     rest_length: f64,
     /// The angle that this bot keeps between its heading and the partner.
     lock: Option<f64>,
+}
+
+impl Tie {
+    pub fn is_sound(&self) -> bool {
+        are_tame([self.rest_length].into_iter().chain(self.lock)) && self.age < u8::MAX
+    }
 }
 
 impl Bot {

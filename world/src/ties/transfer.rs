@@ -3,7 +3,7 @@
 use darwinjit_compiler::Cell;
 
 use crate::body::Toxin;
-use crate::bot::Bot;
+use crate::bot::{Bot, News};
 use crate::cycle::Cycle;
 use crate::math::{CAP, min};
 use crate::random::{Dice, Purpose};
@@ -75,6 +75,9 @@ impl Order {
         self.deliver(source, receiver);
         if goods == Goods::Venom {
             bot.report(Cell::VENOM, bot.venom);
+        }
+        if robbing && self.amount > 0.0 {
+            partner.news.add(News::ROBBED);
         }
         let can_die = !partner.doomed && (goods == Goods::Body || !partner.is_corpse());
         if robbing && can_die && *goods.held_by(partner) <= 0.0 {

@@ -1,0 +1,212 @@
+//! Statistics of the living, overall and by species. Sums are in whole numbers, so no split of the work shows in them.
+
+use std::collections::{BTreeMap, HashMap};
+
+use darwinjit_runtime::{Genome, GenomeId};
+use rayon::prelude::*;
+
+use super::{Account, Counts, Passage};
+use crate::World;
+use crate::bot::{Bot, Cause, lines};
+use crate::math::{limit, whole};
+use crate::species::SpeciesId;
+
+/// Energy and body are added up in parts of this size.
+const PARTS: f64 = 4096.0;
+
+/// The statistics of a world between two cycles.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Census {
+    /// The cycles completed.
+    pub cycle: u64,
+    /// Of all living bots.
+    pub overall: Figures,
+    /// The living bots that are plants.
+    pub plants: u64,
+    /// The scenario's species, then those that have split off.
+    pub species: Vec<SpeciesFigures>,
+}
+
+/// The statistics of one species.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SpeciesFigures {
+    /// Its name.
+    pub name: String,
+    /// Red, green and blue of its founder.
+    pub color: [u8; 3],
+    /// Of its members.
+    pub figures: Figures,
+}
+
+/// The statistics of a set of bots. Means are over the living, and `None` without any.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Figures {
+    /// The living.
+    pub population: u64,
+    /// Children born so far.
+    pub births: u64,
+    /// Bots put in so far by repopulation or by events.
+    pub planted: u64,
+    /// Arrivals from other islands so far.
+    pub immigrants: u64,
+    /// Departures to them.
+    pub emigrants: u64,
+    /// Mean energy.
+    pub energy: Option<f64>,
+    /// Mean body.
+    pub body: Option<f64>,
+    /// Mean age.
+    pub age: Option<f64>,
+    /// Mean generation.
+    pub generation: Option<f64>,
+    /// The highest generation.
+    pub max_generation: Option<u64>,
+    /// Mean mutations since the species was founded.
+    pub mutations: Option<f64>,
+    /// Mean length of DNA, as `.dnalen` counts it.
+    pub dna_length: Option<f64>,
+    /// The greatest length.
+    pub max_dna_length: Option<u64>,
+    /// The share of all their tokens that can have an effect on memory, from 0 to 1.
+    pub effective_share: Option<f64>,
+    /// Different token sequences.
+    pub genomes: u64,
+    /// The Shannon entropy of the genomes, in bits.
+    pub diversity: Option<f64>,
+    passages: Counts,
+}
+
+impl Figures {
+    /// Deaths so far.
+    pub fn deaths(&self) -> u64 {
+        Cause::ALL.iter().map(|&cause| self.deaths_by(cause)).fold(0, u64::wrapping_add)
+    }
+
+    /// Deaths so far from one cause.
+    pub fn deaths_by(&self, cause: Cause) -> u64 {
+        self.passages.0[Passage::Died(cause).index()]
+    }
+}
+
+#[derive(Clone, Default)]
+struct Sums<'a> {
+    plants: u64,
+    /// Energy, body, age, generation and mutations.
+    totals: [i128; 5],
+    max_generation: u32,
+    carriers: HashMap<GenomeId, (&'a Genome, u64)>,
+}
+
+impl<'a> Sums<'a> {
+    fn add(&mut self, bot: &'a Bot) {
+        let parts = |amount: f64| whole(limit(amount, 1e11) * PARTS);
+        let (generation, mutations) = (bot.heredity.generation, bot.heredity.mutations);
+        let values =
+            [parts(bot.energy), parts(bot.body), bot.age.into(), generation.into(), mutations.into()];
+        self.totals.iter_mut().zip(values).for_each(|(total, value)| *total += i128::from(value));
+        self.plants += u64::from(bot.is_plant());
+        self.max_generation = self.max_generation.max(generation);
+        self.carriers.entry(bot.genome.id()).or_insert((&bot.genome, 0)).1 += 1;
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.totals.iter_mut().zip(other.totals).for_each(|(total, more)| *total += more);
+        self.plants += other.plants;
+        self.max_generation = self.max_generation.max(other.max_generation);
+        for (&id, &(genome, count)) in &other.carriers {
+            self.carriers.entry(id).or_insert((genome, 0)).1 += count;
+        }
+    }
+
+    fn figures(&self, passages: Counts) -> Figures {
+        let carriers: Vec<(&Genome, u64)> = self.carriers.values().copied().collect();
+        let total = |size: fn(&Genome) -> usize| -> u64 {
+            carriers.par_iter().map(|&(genome, count)| size(genome) as u64 * count).sum()
+        };
+        let population = total(|_| 1);
+        let mean = |total: f64| (population > 0).then(|| total / population as f64);
+        let [energy, body, age, generation, mutations] = self.totals.map(|total| total as f64);
+        let tokens = total(|genome| genome.dna().tokens().len());
+
+        let mut counts: Vec<u64> = carriers.iter().map(|&(_, count)| count).collect();
+        counts.sort_unstable();
+        let surprise = |count: u64| count as f64 * libm::log2(population as f64 / count as f64);
+        let count = |passage: Passage| passages.0[passage.index()];
+        Figures {
+            population,
+            births: count(Passage::Born),
+            planted: count(Passage::Planted),
+            immigrants: count(Passage::Immigrated),
+            emigrants: count(Passage::Emigrated),
+            energy: mean(energy / PARTS),
+            body: mean(body / PARTS),
+            age: mean(age),
+            generation: mean(generation),
+            max_generation: (population > 0).then_some(self.max_generation.into()),
+            mutations: mean(mutations),
+            dna_length: mean(total(|genome| genome.dna().length()) as f64),
+            max_dna_length: carriers.iter().map(|(genome, _)| genome.dna().length() as u64).max(),
+            effective_share: (tokens > 0).then(|| total(Genome::effective_tokens) as f64 / tokens as f64),
+            genomes: carriers.len() as u64,
+            diversity: mean(counts.into_iter().map(surprise).sum()),
+            passages,
+        }
+    }
+}
+
+impl World {
+    /// Counts and measures the living, in one pass over them. Births and deaths count from the world's beginning.
+    pub fn census(&self) -> Census {
+        self.census_with(|account| account.total)
+    }
+
+    /// Like [`census`](Self::census), with births and deaths since the last call, and with the species that have
+    /// died out since.
+    pub(crate) fn sample_census(&mut self) -> Census {
+        let census = self.census_with(|account| account.total.since(account.sampled));
+        let accounts = &mut self.state.chronicle.accounts;
+        accounts.forget_extinct(&self.state.register);
+        for account in
+            accounts.species.values_mut().map(|(_, account)| account).chain([&mut accounts.overall])
+        {
+            account.sampled = account.total;
+        }
+        census
+    }
+
+    fn census_with(&self, passages: impl Fn(&Account) -> Counts) -> Census {
+        type BySpecies<'a> = BTreeMap<SpeciesId, Sums<'a>>;
+        let (register, accounts) = (&self.state.register, &self.state.chronicle.accounts);
+        let shards = self.state.population.bots.all().par_iter().fold(BySpecies::new, |mut sums, bots| {
+            let bots =
+                bots.iter().inspect(|bot| lines::fetch_after::<{ lines::CORE | lines::HEREDITY }>(bot));
+            bots.filter(|bot| bot.is_alive()).for_each(|bot| sums.entry(bot.species).or_default().add(bot));
+            sums
+        });
+        let sums = shards.reduce(BySpecies::new, |mut sums, more| {
+            more.iter().for_each(|(&id, more)| sums.entry(id).or_default().merge(more));
+            sums
+        });
+        let mut overall = Sums::default();
+        sums.values().for_each(|sums| overall.merge(sums));
+
+        let listed = register.entries().iter().map(|entry| (entry.id, entry.taxon));
+        let taxa: BTreeMap<_, _> =
+            listed.chain(accounts.species.iter().map(|(&id, &(taxon, _))| (id, taxon))).collect();
+        let species = taxa.into_iter().map(|(id, taxon)| {
+            let passages =
+                accounts.species.get(&id).map(|(_, account)| passages(account)).unwrap_or_default();
+            let figures = sums.get(&id).unwrap_or(&Sums::default()).figures(passages);
+            SpeciesFigures { name: register.name(taxon), color: taxon.color, figures }
+        });
+        Census {
+            cycle: self.cycle(),
+            overall: overall.figures(passages(&accounts.overall)),
+            plants: overall.plants,
+            species: species.collect(),
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! How one genome differs from another.
+
+use std::fmt;
+use std::str::FromStr;
+
+use darwinjit_compiler::{BotFile, Class, Dna, Token};
+use imara_diff::{Algorithm, Diff, InternedInput};
+use serde::{Deserialize, Serialize};
+
+use crate::record::PlainToken;
+
+/// Replaces `removed` tokens, from the one with index `at` on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Edit {
+    at: u32,
+    removed: u32,
+    inserted: Box<[PlainToken]>,
+}
+
+/// What turns a parent's DNA into its child's. As text it is `AT:REMOVED:TOKENS` for each edit, parted by `;`, with
+/// rising places in the parent, counted from 0.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Edits(Box<[Edit]>);
+
+impl Edits {
+    pub(crate) fn between(old: &[Token], new: &[Token]) -> Self {
+        let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+        let (old, new) = (&old[start..], &new[start..]);
+        let end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+        let (old, new) = (&old[..old.len() - end], &new[..new.len() - end]);
+        let edit = |at: usize, removed: usize, inserted: &[Token]| Edit {
+            at: (start + at) as u32,
+            removed: removed as u32,
+            inserted: inserted.iter().copied().map(PlainToken).collect(),
+        };
+        match old.len().min(new.len()) {
+            _ if old.is_empty() && new.is_empty() => return Self::default(),
+            ..=4 => return Self([edit(0, old.len(), new)].into()),
+            _ => {}
+        }
+        let mut input = InternedInput::default();
+        input.update_before(old.iter().map(Some));
+        input.update_after(new.iter().map(Some));
+        let diff = Diff::compute(Algorithm::Myers, &input);
+        let edits = diff.hunks().map(|hunk| {
+            edit(
+                hunk.before.start as usize,
+                hunk.before.len(),
+                &new[hunk.after.start as usize..hunk.after.end as usize],
+            )
+        });
+        Self(edits.collect())
+    }
+
+    /// The child's DNA; `None` if these are no edits of this parent.
+    pub fn apply(&self, parent: &Dna) -> Option<Dna> {
+        let (old, mut new, mut done) = (parent.tokens(), Vec::new(), 0);
+        for Edit { at, removed, inserted } in &self.0 {
+            new.extend(old.get(done..*at as usize)?);
+            new.extend(inserted.iter().map(|token| token.0));
+            done = (*at as usize).checked_add(*removed as usize)?;
+        }
+        new.extend(old.get(done..)?);
+        Some(Dna::from_tokens(new))
+    }
+}
+
+impl fmt::Display for Edits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, Edit { at, removed, inserted }) in self.0.iter().enumerate() {
+            write!(f, "{}{at}:{removed}:", if index == 0 { "" } else { ";" })?;
+            for (index, PlainToken(token)) in inserted.iter().enumerate() {
+                f.write_str(if index == 0 { "" } else { " " })?;
+                match token.to_string() {
+                    word if word == "VOID" => write!(f, "VOID/{}/{}", token.class() as u8, token.value())?,
+                    word => f.write_str(&word)?,
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn parse_token(word: &str) -> Option<PlainToken> {
+    let token = match word.strip_prefix("VOID/").and_then(|pair| pair.split_once('/')) {
+        Some((class, value)) => {
+            Token::new(*Class::ALL.get(class.parse::<usize>().ok()?)?, value.parse().ok()?)
+        }
+        None => *BotFile::parse(word)
+            .ok()
+            .filter(|file| file.unknown_words().is_empty())?
+            .dna()
+            .tokens()
+            .first()?,
+    };
+    Some(PlainToken(token))
+}
+
+impl FromStr for Edits {
+    /// The edit that cannot be read.
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let edit = |text: &str| {
+            let (at, (removed, words)) =
+                text.split_once(':').and_then(|(at, rest)| Some((at, rest.split_once(':')?)))?;
+            let inserted = words.split_whitespace().map(parse_token).collect::<Option<_>>()?;
+            Some(Edit { at: at.trim().parse().ok()?, removed: removed.trim().parse().ok()?, inserted })
+        };
+        let edits = text.split(';').filter(|text| !text.trim().is_empty());
+        edits.map(|text| edit(text).ok_or_else(|| format!("{text:.60}"))).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use darwinjit_runtime::mix;
+
+    use super::*;
+
+    fn dna(text: &str) -> Dna {
+        BotFile::parse(text).unwrap().dna().clone()
+    }
+
+    #[test]
+    fn edits_are_small_and_readable() {
+        let old = dna("cond *.eye5 0 > start -1 .shoot store 10 .up store stop");
+        let new = dna("cond *.eye4 0 > start -1 .shoot store 10 .up inc 5 stop");
+        assert_eq!(Edits::between(old.tokens(), new.tokens()).to_string(), "1:1:*.eye4;10:1:inc 5");
+    }
+
+    #[test]
+    fn any_two_genomes_are_linked_through_text() {
+        let genome = |seed: u64| {
+            let draws =
+                (0..mix(seed, 0) % 60).map(|index| mix(seed % 7 + u64::from(index % 9 == seed % 9), index));
+            let values = [-32768, -1, 0, 1, 2, 3, 9, 14, 505, 1000, 32767];
+            let token =
+                |draw: u64| Token::new(Class::ALL[draw as usize % 10], values[(draw >> 8) as usize % 11]);
+            Dna::from_tokens(draws.map(token).collect())
+        };
+        for seed in 0..500 {
+            let (old, new) = (genome(seed), genome(seed + 7 * (seed % 3) + seed % 2));
+            let text = Edits::between(old.tokens(), new.tokens()).to_string();
+            assert_eq!(text.parse::<Edits>().unwrap().apply(&old), Some(new), "{text}");
+        }
+    }
+
+    #[test]
+    fn edits_of_another_genome_do_not_apply() {
+        assert_eq!("2:5:".parse::<Edits>().unwrap().apply(&dna("1 2 3")), None);
+        assert_eq!("2:x:".parse::<Edits>(), Err("2:x:".to_owned()));
+    }
+}

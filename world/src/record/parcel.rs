@@ -1,0 +1,111 @@
+//! Some bots and shots with all the DNA and rates that they name, ready to be stored or sent.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use darwinjit_compiler::{Dna, MAX_TOKENS, Token};
+use darwinjit_runtime::{Genome, Runtime};
+use serde::{Deserialize, Serialize};
+
+use super::{BotRecord, Key, Keys, PlainToken, ShotRecord, plain_tokens};
+use crate::bot::Bot;
+use crate::genetics::Rates;
+use crate::senses::Observer;
+use crate::shots::Shot;
+
+/// The records' keys are places in its lists of DNA and of rates.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Parcel {
+    dna: Vec<Vec<PlainToken>>,
+    rates: Vec<Rates>,
+    bots: Vec<BotRecord>,
+    shots: Vec<ShotRecord>,
+}
+
+#[derive(Default)]
+struct Packer {
+    parcel: Parcel,
+    /// By the address of what they name.
+    tokens: HashMap<*const [Token], Key>,
+    rates: HashMap<*const Rates, Key>,
+}
+
+fn append<T>(list: &mut Vec<T>, item: T) -> Key {
+    list.push(item);
+    Key(list.len() as u128 - 1)
+}
+
+impl Keys for Packer {
+    fn of_tokens(&mut self, tokens: &[Token]) -> Key {
+        *self.tokens.entry(tokens).or_insert_with(|| append(&mut self.parcel.dna, plain_tokens(tokens)))
+    }
+
+    fn of_rates(&mut self, rates: &Rates) -> Key {
+        *self.rates.entry(rates).or_insert_with(|| append(&mut self.parcel.rates, rates.clone()))
+    }
+}
+
+/// A parcel's DNA and rates, ready to be shared. DNA is compiled when a bot first asks for it.
+pub(crate) struct Stock<'a> {
+    runtime: &'a Runtime,
+    dna: Vec<(Vec<Token>, OnceLock<Genome>)>,
+    rates: Vec<Arc<Rates>>,
+}
+
+impl Stock<'_> {
+    pub(super) fn has_dna(&self, key: Key) -> bool {
+        key.0 < self.dna.len() as u128
+    }
+
+    pub(super) fn has_rates(&self, key: Key) -> bool {
+        key.0 < self.rates.len() as u128
+    }
+
+    pub(super) fn tokens(&self, key: Key) -> Vec<Token> {
+        self.dna[key.0 as usize].0.clone()
+    }
+
+    pub(super) fn genome(&self, key: Key) -> Genome {
+        // Interning may hand work to other threads, so nothing waits on the cell meanwhile.
+        let cell = &self.dna[key.0 as usize].1;
+        let genome =
+            cell.get().cloned().unwrap_or_else(|| self.runtime.intern(Dna::from_tokens(self.tokens(key))));
+        cell.get_or_init(|| genome).clone()
+    }
+
+    pub(super) fn rates(&self, key: Key) -> Arc<Rates> {
+        self.rates[key.0 as usize].clone()
+    }
+}
+
+/// A parcel that has been found sound. Its bots are still records, which take less room.
+pub(crate) struct Unpacked<'a> {
+    pub stock: Stock<'a>,
+    pub bots: Vec<BotRecord>,
+    pub shots: Vec<Shot>,
+}
+
+impl Parcel {
+    pub fn of<'a>(bots: impl Iterator<Item = &'a Bot>, shots: &[Shot], observer: &Observer) -> Self {
+        let mut packer = Packer::default();
+        let bots = bots.map(|bot| BotRecord::of(bot, &mut packer, observer)).collect();
+        let shots = shots.iter().map(|shot| ShotRecord::of(shot, &mut packer)).collect();
+        Self { bots, shots, ..packer.parcel }
+    }
+
+    /// `None` if it holds anything that the rules cannot have made.
+    pub fn unpack(self, runtime: &Runtime) -> Option<Unpacked<'_>> {
+        if self.dna.iter().any(|tokens| tokens.len() > MAX_TOKENS) || !self.rates.iter().all(Rates::is_sound)
+        {
+            return None;
+        }
+        let dna = self
+            .dna
+            .into_iter()
+            .map(|tokens| (tokens.into_iter().map(|token| token.0).collect(), OnceLock::new()));
+        let stock =
+            Stock { runtime, dna: dna.collect(), rates: self.rates.into_iter().map(Arc::new).collect() };
+        let shots = self.shots.iter().map(|shot| shot.to_shot(&stock)).collect::<Option<_>>()?;
+        self.bots.iter().all(|bot| bot.is_sound(&stock)).then_some(Unpacked { stock, bots: self.bots, shots })
+    }
+}
