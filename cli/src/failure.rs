@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::io;
 use std::path::Path;
-use std::process::ExitCode;
 
 use darwinjit_runtime::RuntimeError;
 use darwinjit_world::ScenarioError;
@@ -20,6 +19,8 @@ pub enum Failure {
     Interrupted,
     /// Whatever read the output has stopped reading, as `head` does.
     OutputClosed,
+    /// Another process of the job has reported it, and this is its exit status.
+    Told(u8),
     Other(String),
 }
 
@@ -40,16 +41,18 @@ impl Failure {
         }
     }
 
-    pub fn report(self) -> ExitCode {
+    /// Gives the exit status.
+    pub fn report(self) -> u8 {
         let (status, message) = match self {
-            Self::OutputClosed => return ExitCode::SUCCESS,
-            Self::Interrupted => return ExitCode::from(130),
+            Self::OutputClosed => return 0,
+            Self::Told(status) => return status,
+            Self::Interrupted => return 130,
             Self::Other(message) => (1, message),
             Self::BadInput(message) => (2, message),
             Self::Disagreement(message) => (3, message),
         };
         terminal::tell("error", &message);
-        ExitCode::from(status)
+        status
     }
 }
 

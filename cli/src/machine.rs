@@ -24,14 +24,24 @@ pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZero::get)
 }
 
+/// The cores of each of so many processes on this machine. One that its launcher has bound to cores has those.
+pub fn cores_among(processes: usize) -> usize {
+    if processes == 1 {
+        return cores();
+    }
+    let mut system = System::new();
+    system.refresh_cpu_list(sysinfo::CpuRefreshKind::nothing());
+    cores().min(system.cpus().len() / processes).max(1)
+}
+
 pub fn pool(threads: Option<usize>) -> Outcome<ThreadPool> {
     let threads = threads.unwrap_or_else(cores);
     let pool = ThreadPoolBuilder::new().num_threads(threads).build();
     pool.map_err(|error| Failure::Other(format!("cannot start {threads} threads: {error}")))
 }
 
-/// Refuses a scenario whose founders do not fit into the memory that is free.
-pub fn check_memory(scenario: &Scenario) -> Outcome {
+/// Refuses a scenario whose founders do not fit so many times into the memory that is free.
+pub fn check_memory(scenario: &Scenario, worlds: usize) -> Outcome {
     let mut system = System::new();
     system.refresh_memory();
     let allowed =
@@ -39,7 +49,7 @@ pub fn check_memory(scenario: &Scenario) -> Outcome {
     match system.available_memory().min(allowed) {
         // A system that does not tell.
         0 => Ok(()),
-        available => Ok(scenario.check_memory(available)?),
+        available => Ok(scenario.check_memory(available / worlds.max(1) as u64)?),
     }
 }
 

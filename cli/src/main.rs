@@ -6,10 +6,12 @@ mod chart;
 mod exec;
 mod failure;
 mod files;
+mod folder;
 mod listing;
 mod machine;
 mod palette;
 mod run;
+mod team;
 mod terminal;
 mod text;
 mod tools;
@@ -40,6 +42,12 @@ Examples:
 enum Command {
     /// Run a world: a scenario file, some bot files, or the built-in ecosystem
     Run(run::Args),
+    /// Go on from a run's folder or a checkpoint, or fork it
+    Resume(run::resume::Args),
+    /// Write a run's report, phylogeny and genomes from its latest checkpoint
+    Report(folder::results::Args),
+    /// Print the DNA of any ancestor in a run's phylogeny
+    Ancestor(folder::ancestor::Args),
     /// Run one bot's DNA alone on given memory
     Exec(exec::Args),
     /// Find mistakes in bot files
@@ -54,12 +62,15 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Run(args) => run::main(args),
+        Command::Run(args) => return team::work(|team| run::main(&args, team)),
+        Command::Resume(args) => return team::work(|team| run::resume::main(&args, team)),
+        Command::Report(args) => folder::results::main(&args),
+        Command::Ancestor(args) => folder::ancestor::main(&args),
         Command::Exec(args) => exec::main(&args),
         Command::Check(args) => tools::check::main(&args),
         Command::Explain(args) => tools::explain::main(&args),
         Command::Simplify(args) => tools::simplify::main(&args),
         Command::Bench(args) => bench::main(&args),
     };
-    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    ExitCode::from(outcome.map_or_else(Failure::report, |()| 0))
 }

@@ -80,6 +80,7 @@ pub mod unstable {
     pub use crate::chronicle::{Life, Passage};
     pub use crate::lineage::{Ancestor, Ancestors, Band, Edits, Leader, Sample};
     pub use crate::migration::Voyage;
+    pub use crate::picture::{Patch, Picture, ShotMark};
     pub use crate::scenario::key::{Bounds, Key, Shape};
     pub use crate::senses::Cone;
 

@@ -65,12 +65,6 @@ fn organism(first: Slot, bots: &Sharded<Bot>, taken: &mut HashSet<u32>) -> Vec<S
 
 #[doc(hidden)]
 impl World {
-    /// Whether organisms leave once this cycle is done.
-    pub fn is_migration_due(&self) -> bool {
-        let rules = &self.setup.scenario.islands;
-        rules.count > 1 && rules.migrants > 0 && self.cycle().is_multiple_of(rules.interval.into())
-    }
-
     /// Takes out the organisms of living bots that are drawn by lot.
     pub fn emigrate(&mut self) -> Vec<Voyage> {
         let Self { setup, state, workshop, .. } = self;

@@ -59,7 +59,7 @@ impl<'a> Picture<'a> {
     /// The name of each species, and the colour of the scenario's species that it is or descends from.
     pub fn species(self) -> impl Iterator<Item = (&'a str, [u8; 3])> {
         let (entries, originals) = (self.0.state.register.entries(), &self.0.setup.scenario.species);
-        entries.iter().map(|entry| (entry.name.as_str(), originals[entry.origin].color))
+        entries.iter().map(|entry| (entry.name.as_str(), originals[entry.taxon.origin as usize].color))
     }
 
     /// Where in [`species`](Self::species) that of a living bot stands.

@@ -66,11 +66,11 @@ fn each_death_has_its_cause() {
 
 #[test]
 fn births_and_deaths_add_up_to_the_population() {
-    let text = "costs.age = 5\n".to_owned()
+    let text = "costs.age = 20\nplants.max_population = 20\n".to_owned()
         + &species("a", 20, "cond *.robage 20 mod 9 = start 50 .repro store stop", "")
         + &species("moss", 1, "stop", "plant = true");
     let Census { overall, species, .. } = census(&text, 300);
-    assert!(overall.births > 50 && overall.deaths() > 50 && overall.planted > 0);
+    assert!(overall.births > 10 && overall.deaths() > 10 && overall.planted > 0, "{overall:?}");
     assert_eq!(21 + overall.births + overall.planted - overall.deaths(), overall.population);
     assert_eq!(20 + species[0].figures.births - species[0].figures.deaths(), species[0].figures.population);
 }

@@ -77,7 +77,7 @@ impl Args {
                 .iter()
                 .try_fold(builder, |builder, assignment| builder.set(assignment))?
                 .build()?;
-            machine::check_memory(&scenario)?;
+            machine::check_memory(&scenario, 1)?;
             Ok((name, scenario))
         };
         builders.into_iter().map(build).collect()

@@ -1,10 +1,10 @@
-//! Counts the work of a run, and shows it as a bar if standard error is a terminal.
+//! Times a run, and shows it as a bar if standard error is a terminal.
 
 use std::time::{Duration, Instant};
 
-use darwinjit_world::World;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::stops::Poll;
 use crate::terminal::{compact, grouped};
 
 const REFRESH: Duration = Duration::from_millis(200);
@@ -12,13 +12,12 @@ const REFRESH: Duration = Duration::from_millis(200);
 pub struct Progress {
     bar: ProgressBar,
     start: Instant,
-    bot_cycles: u64,
-    /// When the bar was last drawn, and the cycles and bot-cycles since.
-    recent: (Instant, u64, u64),
+    /// When the bar was last drawn, with the cycle and the bot-cycles then.
+    drawn: (Instant, u64, u64),
 }
 
 impl Progress {
-    pub fn new(last_cycle: Option<u64>, quiet: bool) -> Self {
+    pub fn new(first_cycle: u64, last_cycle: Option<u64>, quiet: bool) -> Self {
         let (bar, template) = match last_cycle {
             _ if quiet => (ProgressBar::hidden(), ""),
             Some(last) => {
@@ -29,33 +28,31 @@ impl Progress {
         bar.set_style(
             ProgressStyle::with_template(template).expect("the templates are valid").progress_chars("━╸━"),
         );
+        bar.set_position(first_cycle);
+        bar.reset_eta();
         let start = Instant::now();
-        Self { bar, start, bot_cycles: 0, recent: (start, 0, 0) }
+        Self { bar, start, drawn: (start, first_cycle, 0) }
     }
 
-    /// Notes a cycle that began with so many living bots.
-    pub fn count(&mut self, world: &World, bots: usize, now: Instant) {
-        self.bot_cycles += bots as u64;
-        let (drawn, cycles, bot_cycles) = &mut self.recent;
-        (*cycles, *bot_cycles) = (*cycles + 1, *bot_cycles + bots as u64);
-        if now - *drawn < REFRESH || self.bar.is_hidden() {
+    pub fn show(&mut self, cycle: u64, poll: &Poll, now: Instant) {
+        let (then, old_cycle, old_bot_cycles) = self.drawn;
+        if now - then < REFRESH || self.bar.is_hidden() {
             return;
         }
-        let rate = |count: u64| compact(count as f64 / (now - *drawn).as_secs_f64());
-        let (bots, genomes) =
-            (grouped(world.population() as u64), grouped(world.engine_stats().genomes_alive));
+        let rate = |count: u64| compact(count as f64 / (now - then).as_secs_f64());
         self.bar.set_message(format!(
-            "{bots} bots  {genomes} genomes  {} cycles/s  {} bot-cycles/s",
-            rate(*cycles),
-            rate(*bot_cycles)
+            "{} bots  {} cycles/s  {} bot-cycles/s",
+            grouped(poll.population),
+            rate(cycle - old_cycle),
+            rate(poll.bot_cycles - old_bot_cycles)
         ));
-        self.bar.set_position(world.cycle());
-        self.recent = (now, 0, 0);
+        self.bar.set_position(cycle);
+        self.drawn = (now, cycle, poll.bot_cycles);
     }
 
-    /// Gives the bot-cycles and the seconds.
-    pub fn finish(self) -> (u64, f64) {
+    /// Gives the seconds.
+    pub fn finish(&self) -> f64 {
         self.bar.finish_and_clear();
-        (self.bot_cycles, self.start.elapsed().as_secs_f64())
+        self.start.elapsed().as_secs_f64()
     }
 }

@@ -36,6 +36,10 @@ impl Source {
         self.files.iter().chain(&self.plants)
     }
 
+    pub fn is_built_in(&self) -> bool {
+        self.files().next().is_none()
+    }
+
     pub fn load(&self) -> Outcome<Scenario> {
         let (scenarios, animals): (Vec<_>, Vec<_>) = self.files.iter().partition(|path| is_scenario(path));
         let built_in = |text: &str| ScenarioBuilder::from_text(&builtin::inline(text));

@@ -7,11 +7,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use darwinjit_compiler::Dna;
-use darwinjit_world::{Engine, World};
-use serde::Serialize;
+use darwinjit_world::{Engine, StateHash, World};
+use serde::{Deserialize, Serialize};
 
+use super::islands::Islands;
+use super::stops::Stop;
 use crate::failure::{Failure, Outcome};
-use crate::terminal::{compact, grouped, table};
+use crate::terminal::{compact, grouped, plain, table};
 
 /// The text lists no more species than this.
 const LISTED: usize = 20;
@@ -28,6 +30,10 @@ pub struct Summary {
     seed: u64,
     engine: String,
     threads: usize,
+    islands: u32,
+    processes: usize,
+    stopped_by: Option<Stop>,
+    folder: Option<String>,
     genomes_seen: u64,
     genomes_compiled: u64,
     /// Summed over threads: tokens to bytecode, and on to machine code.
@@ -39,79 +45,134 @@ pub struct Summary {
     rows: Vec<Vec<String>>,
 }
 
-#[derive(Default)]
-struct Members<'a> {
+#[derive(Default, Serialize, Deserialize)]
+struct Members {
     count: usize,
     /// Generation, mutations, DNA length and energy.
     sums: [f64; 4],
-    genomes: HashSet<*const Dna>,
-    name: &'a str,
+    /// A genome counts once on each island.
+    genomes: usize,
 }
 
-/// A row for each species, the most numerous first.
-fn species_rows(world: &World) -> Vec<Vec<String>> {
-    let mut all: Vec<Members> =
-        world.species().into_iter().map(|(name, _)| Members { name, ..Members::default() }).collect();
-    let places: HashMap<&str, usize> =
-        all.iter().enumerate().map(|(place, members)| (members.name, place)).collect();
-    for (bot, name) in world.bots().filter_map(|bot| Some((bot, bot.species()?))) {
-        let members = &mut all[places[name]];
-        let values =
-            [bot.generation() as f64, bot.mutations() as f64, bot.dna().length() as f64, bot.energy()];
-        members.count += 1;
-        members.sums = std::array::from_fn(|index| members.sums[index] + values[index]);
-        members.genomes.insert(bot.dna());
+/// What one island adds to the summary.
+#[derive(Serialize, Deserialize)]
+struct Part {
+    hash: StateHash,
+    corpses: usize,
+    species: Vec<(String, Members)>,
+    /// Genomes seen and compiled, then the runs of each tier.
+    counts: [u64; 5],
+    /// Of translating and of compiling.
+    seconds: [f64; 2],
+}
+
+impl Part {
+    fn of(world: &World) -> Self {
+        let mut species: Vec<_> =
+            world.species().into_iter().map(|(name, _)| (name.to_owned(), Members::default())).collect();
+        let places: HashMap<&str, usize> =
+            world.species().into_iter().enumerate().map(|(place, (name, _))| (name, place)).collect();
+        let mut genomes = HashSet::<(usize, *const Dna)>::new();
+        for (bot, place) in world.bots().filter_map(|bot| Some((bot, places[bot.species()?]))) {
+            let sums =
+                [bot.generation() as f64, bot.mutations() as f64, bot.dna().length() as f64, bot.energy()];
+            species[place].1.add(&Members {
+                count: 1,
+                sums,
+                genomes: genomes.insert((place, bot.dna())).into(),
+            });
+        }
+        let it = world.engine_stats();
+        Self {
+            hash: world.state_hash(),
+            corpses: world.corpses(),
+            species,
+            counts: [
+                it.genomes_seen,
+                it.genomes_compiled,
+                it.reference_runs,
+                it.threaded_runs,
+                it.native_runs,
+            ],
+            seconds: [it.translate_time, it.compile_time].map(|time| time.as_secs_f64()),
+        }
     }
-    all.sort_by_key(|members| std::cmp::Reverse(members.count));
-    let row = |Members { count, sums, genomes, name }: Members| {
+}
+
+impl Members {
+    fn add(&mut self, more: &Self) {
+        (self.count, self.genomes) = (self.count + more.count, self.genomes + more.genomes);
+        self.sums = std::array::from_fn(|index| self.sums[index] + more.sums[index]);
+    }
+
+    fn row(&self, name: &str) -> Vec<String> {
         let mean = |(sum, decimals): (f64, usize)| {
-            if count == 0 { "-".to_owned() } else { format!("{:.decimals$}", sum / count as f64) }
+            if self.count == 0 { "-".to_owned() } else { format!("{:.decimals$}", sum / self.count as f64) }
         };
-        let counts = [name.to_owned(), grouped(count as u64), grouped(genomes.len() as u64)];
-        counts.into_iter().chain(sums.into_iter().zip([1, 1, 1, 0]).map(mean)).collect()
-    };
-    all.into_iter().map(row).collect()
+        let counts = [name.to_owned(), grouped(self.count as u64), grouped(self.genomes as u64)];
+        counts.into_iter().chain(self.sums.into_iter().zip([1, 1, 1, 0]).map(mean)).collect()
+    }
 }
 
 impl Summary {
-    pub fn of(world: &World, bot_cycles: u64, seconds: f64, engine: Engine) -> Self {
-        let stats = world.engine_stats();
-        let runs = [
-            ("reference", stats.reference_runs),
-            ("threaded", stats.threaded_runs),
-            ("native", stats.native_runs),
-        ];
-        let total = runs.iter().map(|(_, runs)| runs).sum::<u64>().max(1);
-        let mut species = BTreeMap::new();
-        world
-            .species()
-            .into_iter()
-            .for_each(|(name, count)| *species.entry(name.to_owned()).or_default() += count);
-        Self {
-            cycles: world.cycle(),
-            bot_cycles,
+    /// A collective call, which gives the chief the summary. `bot_cycles` are this process's.
+    pub fn of(islands: &Islands, bot_cycles: u64, seconds: f64, engine: Engine) -> Option<Self> {
+        let parts = islands.team.gather(islands.worlds.iter().map(Part::of).collect());
+        let work = islands.team.gather(vec![(bot_cycles, rayon::current_num_threads())]);
+        let first = islands.worlds.first().filter(|_| islands.team.is_chief())?;
+        let mut species = BTreeMap::<&str, Members>::new();
+        parts
+            .iter()
+            .flat_map(|part| &part.species)
+            .for_each(|(name, more)| species.entry(name).or_default().add(more));
+        let mut ranked: Vec<_> = species.iter().collect();
+        ranked.sort_by_key(|(_, members)| std::cmp::Reverse(members.count));
+        let [genomes_seen, genomes_compiled, runs @ ..]: [u64; 5] =
+            std::array::from_fn(|index| parts.iter().map(|part| part.counts[index]).sum());
+        let [translate_seconds, compile_seconds] =
+            [0, 1].map(|index| parts.iter().map(|part| part.seconds[index]).sum());
+        let shares = runs.map(|count| count as f64 / runs.iter().sum::<u64>().max(1) as f64);
+        Some(Self {
+            cycles: islands.cycle,
+            bot_cycles: work.iter().map(|&(bot_cycles, _)| bot_cycles).sum(),
             seconds,
-            population: world.population(),
-            corpses: world.corpses(),
-            species,
-            state_hash: world.state_hash().to_string(),
-            seed: world.scenario().seed(),
+            population: species.values().map(|members| members.count).sum(),
+            corpses: parts.iter().map(|part| part.corpses).sum(),
+            species: species.iter().map(|(&name, members)| (name.to_owned(), members.count)).collect(),
+            state_hash: StateHash::of_islands(&parts.iter().map(|part| part.hash).collect::<Vec<_>>())
+                .to_string(),
+            seed: first.scenario().seed(),
             engine: engine.to_string(),
-            threads: rayon::current_num_threads(),
-            genomes_seen: stats.genomes_seen,
-            genomes_compiled: stats.genomes_compiled,
-            translate_seconds: stats.translate_time.as_secs_f64(),
-            compile_seconds: stats.compile_time.as_secs_f64(),
-            tier_shares: runs.into_iter().map(|(tier, runs)| (tier, runs as f64 / total as f64)).collect(),
-            rows: species_rows(world),
-        }
+            threads: work.iter().map(|&(_, threads)| threads).sum(),
+            islands: islands.count,
+            processes: islands.team.size(),
+            stopped_by: None,
+            folder: None,
+            genomes_seen,
+            genomes_compiled,
+            translate_seconds,
+            compile_seconds,
+            tier_shares: ["reference", "threaded", "native"].into_iter().zip(shares).collect(),
+            rows: ranked.into_iter().map(|(name, members)| members.row(name)).collect(),
+        })
+    }
+
+    pub fn ended(self, stopped_by: Option<Stop>, folder: Option<PathBuf>) -> Self {
+        Self { stopped_by, folder: folder.map(|path| path.display().to_string()), ..self }
     }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (cycles, population) = (grouped(self.cycles), grouped(self.population as u64));
-        writeln!(f, "{population} bots are alive after {cycles} cycles, with seed {}.\n", self.seed)?;
+        let place = if self.islands > 1 { format!(" on {} islands", self.islands) } else { String::new() };
+        let stop =
+            self.stopped_by.map(|stop| format!(" The run stopped as {}.", stop.reason())).unwrap_or_default();
+        writeln!(
+            f,
+            "{population} bots are alive{place} after {cycles} cycles, with seed {}.{stop}\n",
+            self.seed
+        )?;
         let heading = ["species", "bots", "genomes", "generation", "mutations", "DNA length", "energy"];
         f.write_str(&table(&heading, &self.rows[..self.rows.len().min(LISTED)], 1))?;
         if self.rows.len() > LISTED {
@@ -132,7 +193,14 @@ impl fmt::Display for Summary {
         if !tiers.is_empty() {
             writeln!(f, "DNA ran  {}", tiers.join(", "))?;
         }
-        writeln!(f, "state    {}", self.state_hash)
+        writeln!(f, "state    {}", self.state_hash)?;
+        self.folder.iter().try_for_each(|folder| {
+            writeln!(
+                f,
+                "saved    in {}: open its report.html, or go on with `darwinjit resume`",
+                plain(folder)
+            )
+        })
     }
 }
 

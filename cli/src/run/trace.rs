@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use darwinjit_world::{BotView, World};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::islands::Islands;
 use crate::failure::{Failure, Outcome};
 
 /// So many bots are turned into text at a time, which bounds the memory that a line takes.
@@ -17,7 +18,6 @@ const BATCH: usize = 4096;
 pub struct Trace {
     path: PathBuf,
     file: BufWriter<File>,
-    every: u64,
 }
 
 #[derive(Serialize)]
@@ -83,17 +83,31 @@ impl<'a> Bot<'a> {
 }
 
 impl Trace {
-    pub fn create(path: &Path, every: u64) -> Outcome<Self> {
-        let file = File::create(path).map_err(Failure::cannot_create(path))?;
-        Ok(Self { path: path.to_owned(), file: BufWriter::new(file), every })
+    /// Goes on after the lines that the file has of the first `cycles`.
+    pub fn open(path: &Path, cycles: u64) -> Outcome<Self> {
+        let open = || {
+            let file = File::options().append(true).create(true).open(path)?;
+            if file.metadata()?.is_file() {
+                let length = length_up_to(cycles, BufReader::new(File::open(path)?))?;
+                File::options().write(true).open(path)?.set_len(length)?;
+            }
+            Ok(file)
+        };
+        Ok(Self {
+            path: path.to_owned(),
+            file: BufWriter::new(open().map_err(Failure::cannot_create(path))?),
+        })
     }
 
-    /// Writes a line if one is due.
-    pub fn follow(&mut self, world: &World) -> Outcome {
-        if !world.cycle().is_multiple_of(self.every) {
-            return Ok(());
-        }
-        write_line(&mut self.file, world).map_err(Failure::cannot_write(&self.path))
+    /// A collective call, which writes a line for each island. The chief has the trace.
+    pub fn follow(trace: Option<&mut Self>, islands: &Islands) -> Outcome {
+        let (path, file) = trace.map(|trace| (&*trace.path, &mut trace.file as &mut dyn Write)).unzip();
+        let write = |file: &mut dyn Write| {
+            islands.numbered().try_for_each(|(island, world)| {
+                write_line(file, (islands.count > 1).then_some(island), world)
+            })
+        };
+        islands.team.pour(file, write).map_err(Failure::cannot_write(path.unwrap_or(Path::new("the trace"))))
     }
 
     pub fn close(mut self) -> Outcome {
@@ -101,8 +115,27 @@ impl Trace {
     }
 }
 
-fn write_line(file: &mut impl Write, world: &World) -> io::Result<()> {
-    write!(file, r#"{{"cycle":{},"shots":{},"bots":["#, world.cycle(), world.shots())?;
+/// The bytes of the whole lines at the start of a trace that are of these cycles.
+fn length_up_to(cycles: u64, mut trace: impl BufRead) -> io::Result<u64> {
+    let (mut length, mut line) = (0, Vec::new());
+    loop {
+        line.clear();
+        trace.by_ref().take(32).read_until(b',', &mut line)?;
+        let number = line.strip_prefix(br#"{"cycle":"#).and_then(|rest| rest.strip_suffix(b","));
+        let cycle = number.and_then(|number| std::str::from_utf8(number).ok()?.parse::<u64>().ok());
+        if cycle.is_none_or(|cycle| cycle > cycles)
+            || trace.read_until(b'\n', &mut line)? == 0
+            || !line.ends_with(b"\n")
+        {
+            return Ok(length);
+        }
+        length += line.len() as u64;
+    }
+}
+
+fn write_line(file: &mut dyn Write, island: Option<u32>, world: &World) -> io::Result<()> {
+    let island = island.map(|island| format!(r#""island":{island},"#)).unwrap_or_default();
+    write!(file, r#"{{"cycle":{},{island}"shots":{},"bots":["#, world.cycle(), world.shots())?;
     let mut separator = "";
     for batch in world.bots().collect::<Vec<_>>().chunks(BATCH) {
         let texts = batch.par_iter().with_min_len(16).map(|&bot| serde_json::to_string(&Bot::of(bot)));

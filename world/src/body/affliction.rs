@@ -49,7 +49,7 @@ pub(crate) struct Affliction {
 
 impl Affliction {
     pub fn is_sound(&self) -> bool {
-        (0.0..=CAP).contains(&self.count)
+        self.count.abs() <= CAP
     }
 
     pub fn add(&mut self, cycles: f64, toxin: Toxin, dice: &mut Dice) {

@@ -58,6 +58,7 @@ pub(crate) fn read_version(reader: &mut impl Read) -> Result<(), CheckpointError
 }
 
 /// A frame whose checksum is right.
+#[derive(Serialize, serde::Deserialize)]
 pub(crate) struct Frame(Vec<u8>);
 
 impl Frame {

@@ -91,6 +91,7 @@ impl World {
 }
 
 /// One island of a checkpoint, still compressed, with every checksum right.
+#[derive(Serialize, Deserialize)]
 pub struct StoredIsland {
     land: Land,
     frames: Vec<Frame>,

@@ -117,13 +117,6 @@ impl Rates {
         }
     }
 
-    pub fn is_sound(&self) -> bool {
-        let mut numbers = self.rates.iter().flat_map(|rate| [rate.one_in, rate.mean, rate.deviation]);
-        numbers.all(|number| !number.is_nan())
-            && !self.point_value_percent.is_nan()
-            && !self.copy_value_percent.is_nan()
-    }
-
     /// The "one in" that an operator works with. Its floor keeps long DNA from changing everywhere at once.
     pub(super) fn effective(&self, operator: Operator, tokens: usize, factor: f64) -> f64 {
         use Operator::*;

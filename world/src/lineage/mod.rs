@@ -85,14 +85,13 @@ pub(crate) struct Phylogeny {
 }
 
 impl Phylogeny {
-    /// Begins with the living: one root for each species of the scenario, and one for each other genome.
+    /// Begins after `last_id` with the living: one root for each species of the scenario, and one for each other genome.
     pub fn of(
         bots: &mut Sharded<Bot>,
         founders: &[Genome],
         register: &Register,
-        (island, cycle): (u32, u64),
+        (last_id, cycle): (LineageId, u64),
     ) -> Self {
-        let last_id = LineageId(u64::from(island) * ISLAND_MARK);
         let mut tree = Self { nodes: Vec::new(), last_id, roots: founders.len(), pruned: 0 };
         let mut roots: HashMap<(SpeciesId, GenomeId), LineageId> = HashMap::new();
         let mut root = |tree: &mut Self, species: SpeciesId, genome: &Genome| {

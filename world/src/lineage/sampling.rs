@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use darwinjit_compiler::Dna;
 use darwinjit_runtime::GenomeId;
 
-use super::{Ancestors, Clade, Phylogeny};
+use super::{Ancestors, Clade, ISLAND_MARK, LineageId, Phylogeny};
 use crate::World;
 use crate::bot::Bot;
 use crate::chronicle::{Census, Life};
@@ -93,12 +93,18 @@ impl Phylogeny {
 impl World {
     /// Keeps a phylogeny from now on, unless it keeps one already.
     pub fn keep_lineages(&mut self) {
-        let (time, state) = ((self.setup.scenario.island, self.state.cycles), &mut self.state);
-        let (bots, register) = (&mut state.population.bots, &state.register);
-        state
-            .chronicle
-            .phylogeny
-            .get_or_insert_with(|| Phylogeny::of(bots, &self.setup.genomes, register, time));
+        if self.state.chronicle.phylogeny.is_none() {
+            self.restart_lineages();
+        }
+    }
+
+    /// Makes roots of the living, for when their ancestry is lost. No id is used again.
+    pub fn restart_lineages(&mut self) {
+        let (state, first) =
+            (&mut self.state, LineageId(u64::from(self.setup.scenario.island) * ISLAND_MARK));
+        let time = (state.chronicle.phylogeny.as_ref().map_or(first, |tree| tree.last_id), state.cycles);
+        state.chronicle.phylogeny =
+            Some(Phylogeny::of(&mut state.population.bots, &self.setup.genomes, &state.register, time));
     }
 
     /// Gives the comings and goings since the last call. The first call begins the log.

@@ -95,8 +95,7 @@ impl Parcel {
 
     /// `None` if it holds anything that the rules cannot have made.
     pub fn unpack(self, runtime: &Runtime) -> Option<Unpacked<'_>> {
-        if self.dna.iter().any(|tokens| tokens.len() > MAX_TOKENS) || !self.rates.iter().all(Rates::is_sound)
-        {
+        if self.dna.iter().any(|tokens| tokens.len() > MAX_TOKENS) {
             return None;
         }
         let dna = self

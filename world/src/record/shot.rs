@@ -55,8 +55,7 @@ impl ShotRecord {
         let Essence { serial, species, flavour, toxin, dna, motion, age, range, value } = self.essence;
         let is_sound = are_tame(motion.iter().flat_map(|vector| [vector.x, vector.y]).chain([range, value]))
             && dna.is_none_or(|key| stock.has_dna(key))
-            && range >= 0.0
-            && f64::from(age) <= range + 1.0;
+            && (age == 0 || f64::from(age) <= range && age < u32::MAX);
         let donor = self.donor.unwrap_or_default();
         let kind = match flavour {
             _ if !is_sound => return None,

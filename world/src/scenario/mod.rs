@@ -74,6 +74,19 @@ impl Scenario {
         self.islands.count
     }
 
+    /// Whether organisms change islands once this cycle is done.
+    #[doc(hidden)]
+    pub fn migrates_after(&self, cycle: u64) -> bool {
+        let rules = &self.islands;
+        rules.count > 1 && rules.migrants > 0 && cycle.is_multiple_of(rules.interval.into())
+    }
+
+    /// Leaves only the first island.
+    #[doc(hidden)]
+    pub fn isolate(&mut self) {
+        self.islands.count = 1;
+    }
+
     fn opening(&self) -> &Settings {
         self.opening.as_deref().unwrap_or(&self.settings)
     }

@@ -56,7 +56,7 @@ pub(crate) struct Tie {
 
 impl Tie {
     pub fn is_sound(&self) -> bool {
-        are_tame([self.rest_length].into_iter().chain(self.lock)) && self.age < u8::MAX
+        are_tame([self.rest_length].into_iter().chain(self.lock))
     }
 }
 

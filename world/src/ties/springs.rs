@@ -57,7 +57,7 @@ pub(crate) fn pull(bot: &mut Bot, partners: &[Partner]) {
     let active = bot.is_active();
     for (place, (tie, partner)) in bot.ties.iter_mut().zip(partners).enumerate() {
         let length = partner.offset.length();
-        tie.age += u8::from(tie.kind != TieKind::Hard);
+        tie.age = tie.age.saturating_add(u8::from(tie.kind != TieKind::Hard));
         if length - (bot.radius + partner.radius) > BREAKING_GAP
             || (tie.kind == TieKind::Birth && tie.age == WEANING)
         {
