@@ -1,5 +1,8 @@
 //! The binary as a user or a script calls it.
 
+#[path = "commands/runs.rs"]
+mod runs;
+
 use std::fs;
 use std::path::Path;
 

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use darwinjit_compiler::unstable::bytecode::Bytecode;
 use darwinjit_compiler::unstable::layout::{FREE_CELLS, NAMED_SLOTS};
 use darwinjit_compiler::unstable::native::MachineCode;
+use darwinjit_compiler::unstable::tools::{Keep, simplify};
 use darwinjit_compiler::{Cell, CellSet, Dna, Effects};
 use hashbrown::HashTable;
 
@@ -77,10 +78,14 @@ impl FreeUse {
 }
 
 impl Genome {
-    /// How many of its tokens can have an effect on memory. It is worked out once, when it is first asked for.
+    /// How many tokens are left of it without its junk. It is worked out once, when it is first asked for.
     #[doc(hidden)]
     pub fn effective_tokens(&self) -> usize {
-        *self.0.effective_tokens.get_or_init(|| self.dna().tokens().len() as u32) as usize
+        *self
+            .0
+            .effective_tokens
+            .get_or_init(|| simplify(self.dna(), Keep::default()).dna().tokens().len() as u32)
+            as usize
     }
 
     /// The tokens.

@@ -74,13 +74,13 @@ pub use self::world::{Options, StepError, World};
 /// What this project's own command, manual and fuzzers need. Any release may change it.
 #[doc(hidden)]
 pub mod unstable {
-    pub use crate::picture::{Patch, Picture, ShotMark};
-    pub use crate::scenario::files::remark;
     pub use crate::checkpoint::{Head, StoredIsland, tamper};
     pub use crate::chronicle::{Life, Passage};
     pub use crate::lineage::{Ancestor, Ancestors, Band, Edits, Leader, Sample};
     pub use crate::migration::Voyage;
     pub use crate::picture::{Patch, Picture, ShotMark};
+    pub use crate::picture::{Patch, Picture, ShotMark};
+    pub use crate::scenario::files::remark;
     pub use crate::scenario::key::{Bounds, Key, Shape};
     pub use crate::senses::Cone;
 

@@ -87,7 +87,7 @@ impl Register {
             id: SpeciesId(origin),
             taxon: Taxon { origin, founding: None, color: species.color },
             name: species.name.clone(),
-            members: 0,
+            members: species.count.into(),
         };
         let entries = (0..).zip(species).map(entry).collect();
         Self { entries, originals: species.len(), founded: 0, island, everyone: 0 }

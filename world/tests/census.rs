@@ -23,6 +23,9 @@ fn means_and_diversity_are_those_of_the_living() {
     assert_eq!((overall.population, overall.genomes, overall.diversity), (4, 3, Some(1.5)));
     assert_eq!((overall.energy, overall.body, overall.age), (Some(250.0), Some(1000.0), Some(3.0)));
     assert_eq!((overall.dna_length, overall.max_dna_length), (Some(8.5), Some(13)));
+    assert_eq!(species[1].figures.effective_share, Some(0.0));
+    assert_eq!(overall.effective_share, species[0].figures.effective_share.map(|share| share * 12.0 / 30.0));
+    assert!(species[0].figures.effective_share >= Some(4.0 / 6.0));
     assert_eq!((species[0].figures.diversity, species[3].figures.energy), (Some(0.0), None));
 }
 

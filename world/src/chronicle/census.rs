@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use darwinjit_runtime::{Genome, GenomeId};
+use darwinjit_runtime::{Genome, GenomeId, mix};
 use rayon::prelude::*;
 
 use super::{Account, Counts, Passage};
@@ -13,6 +13,8 @@ use crate::species::SpeciesId;
 
 /// Energy and body are added up in parts of this size.
 const PARTS: f64 = 4096.0;
+/// Finding a genome's junk takes as long as many cycles of a bot, so about this many of each species stand for all.
+const PANEL: u64 = 64;
 
 /// The statistics of a world between two cycles.
 #[derive(Clone, Debug)]
@@ -70,7 +72,8 @@ pub struct Figures {
     pub dna_length: Option<f64>,
     /// The greatest length.
     pub max_dna_length: Option<u64>,
-    /// The share of all their tokens that can have an effect on memory, from 0 to 1.
+    /// The share of their tokens that can have an effect, from 0 to 1: what `darwinjit simplify` would leave. In a
+    /// species of more than 64 it is estimated from 32 to 64 of them.
     pub effective_share: Option<f64>,
     /// Different token sequences.
     pub genomes: u64,
@@ -98,10 +101,15 @@ struct Sums<'a> {
     totals: [i128; 5],
     max_generation: u32,
     carriers: HashMap<GenomeId, (&'a Genome, u64)>,
+    /// Each with the number of bots that it stands for.
+    panel: Vec<(&'a Genome, u64)>,
 }
 
 impl<'a> Sums<'a> {
-    fn add(&mut self, bot: &'a Bot) {
+    fn add(&mut self, bot: &'a Bot, members: u64) {
+        // A power of two keeps most of the panel from one census to the next, and with it what is known of their genomes.
+        let one_in = members.div_ceil(PANEL).next_power_of_two();
+        self.panel.extend((mix(bot.id.0, 0) & (one_in - 1) == 0).then_some((&bot.genome, one_in)));
         let parts = |amount: f64| whole(limit(amount, 1e11) * PARTS);
         let (generation, mutations) = (bot.heredity.generation, bot.heredity.mutations);
         let values =
@@ -115,6 +123,7 @@ impl<'a> Sums<'a> {
     fn merge(&mut self, other: &Self) {
         self.totals.iter_mut().zip(other.totals).for_each(|(total, more)| *total += more);
         self.plants += other.plants;
+        self.panel.extend(&other.panel);
         self.max_generation = self.max_generation.max(other.max_generation);
         for (&id, &(genome, count)) in &other.carriers {
             self.carriers.entry(id).or_insert((genome, 0)).1 += count;
@@ -124,12 +133,15 @@ impl<'a> Sums<'a> {
     fn figures(&self, passages: Counts) -> Figures {
         let carriers: Vec<(&Genome, u64)> = self.carriers.values().copied().collect();
         let total = |size: fn(&Genome) -> usize| -> u64 {
-            carriers.par_iter().map(|&(genome, count)| size(genome) as u64 * count).sum()
+            carriers.iter().map(|&(genome, count)| size(genome) as u64 * count).sum()
         };
         let population = total(|_| 1);
         let mean = |total: f64| (population > 0).then(|| total / population as f64);
         let [energy, body, age, generation, mutations] = self.totals.map(|total| total as f64);
-        let tokens = total(|genome| genome.dna().tokens().len());
+        let weigh = |size: fn(&Genome) -> usize| -> u64 {
+            self.panel.par_iter().map(|&(genome, weight)| size(genome) as u64 * weight).sum()
+        };
+        let tokens = weigh(|genome| genome.dna().tokens().len());
 
         let mut counts: Vec<u64> = carriers.iter().map(|&(_, count)| count).collect();
         counts.sort_unstable();
@@ -149,7 +161,7 @@ impl<'a> Sums<'a> {
             mutations: mean(mutations),
             dna_length: mean(total(|genome| genome.dna().length()) as f64),
             max_dna_length: carriers.iter().map(|(genome, _)| genome.dna().length() as u64).max(),
-            effective_share: (tokens > 0).then(|| total(Genome::effective_tokens) as f64 / tokens as f64),
+            effective_share: (tokens > 0).then(|| weigh(Genome::effective_tokens) as f64 / tokens as f64),
             genomes: carriers.len() as u64,
             diversity: mean(counts.into_iter().map(surprise).sum()),
             passages,
@@ -183,7 +195,8 @@ impl World {
         let shards = self.state.population.bots.all().par_iter().fold(BySpecies::new, |mut sums, bots| {
             let bots =
                 bots.iter().inspect(|bot| lines::fetch_after::<{ lines::CORE | lines::HEREDITY }>(bot));
-            bots.filter(|bot| bot.is_alive()).for_each(|bot| sums.entry(bot.species).or_default().add(bot));
+            bots.filter(|bot| bot.is_alive())
+                .for_each(|bot| sums.entry(bot.species).or_default().add(bot, register.members(bot.species)));
             sums
         });
         let sums = shards.reduce(BySpecies::new, |mut sums, more| {

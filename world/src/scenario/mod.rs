@@ -1,8 +1,8 @@
 //! Scenario files: what a world holds and which rules it follows. `docs/scenarios.md` is their manual.
 
 mod error;
-pub(crate) mod files;
 mod events;
+pub(crate) mod files;
 pub(crate) mod key;
 mod placed;
 pub(crate) mod settings;
