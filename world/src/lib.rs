@@ -79,7 +79,6 @@ pub mod unstable {
     pub use crate::lineage::{Ancestor, Ancestors, Band, Edits, Leader, Sample};
     pub use crate::migration::Voyage;
     pub use crate::picture::{Patch, Picture, ShotMark};
-    pub use crate::picture::{Patch, Picture, ShotMark};
     pub use crate::scenario::files::remark;
     pub use crate::scenario::key::{Bounds, Key, Shape};
     pub use crate::senses::Cone;
