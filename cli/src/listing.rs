@@ -50,6 +50,12 @@ impl<'a> Listing<'a> {
         &self.words[line.tokens.clone()]
     }
 
+    /// The indices of the tokens of some lines.
+    pub fn tokens(&self, lines: Range<usize>) -> Range<usize> {
+        let start = |line: usize| self.lines.get(line).map_or(self.words.len(), |line| line.tokens.start);
+        start(lines.start)..start(lines.end)
+    }
+
     /// A line as a `<code>` element, in the classes of `theme.css`. Its stores and markers carry the indices of
     /// their tokens, and the tokens that are `marked` stand in `<mark>`.
     pub fn html(&self, line: &Line, marked: impl Fn(usize) -> bool) -> String {

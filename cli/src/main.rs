@@ -10,6 +10,7 @@ mod folder;
 mod listing;
 mod machine;
 mod palette;
+mod report;
 mod run;
 mod team;
 mod terminal;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 
 use darwinjit_runtime::mix;
+use darwinjit_world::BotView;
 use serde::{Serialize, Serializer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,6 +14,8 @@ pub const CORPSE: Color = Color([88, 96, 112]);
 /// For what has been lumped together.
 pub const OTHERS: Color = Color([124, 136, 158]);
 pub const TEAL: Color = Color([78, 214, 190]);
+pub const GREEN: Color = Color([110, 200, 110]);
+pub const VIOLET: Color = Color([180, 150, 250]);
 pub const BLUE: Color = Color([96, 165, 250]);
 pub const AMBER: Color = Color([250, 190, 80]);
 pub const ROSE: Color = Color([246, 112, 124]);
@@ -69,6 +72,12 @@ pub fn lineage(id: u64) -> Color {
     // Golden steps keep the hues of neighbouring numbers, such as the founders', far apart.
     let hue = id.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58;
     COLORS[(hue | mix(0, id) & 0xc0) as usize]
+}
+
+/// That of its band of the Muller plot.
+#[inline]
+pub fn lineage_of(bot: BotView) -> Color {
+    if bot.is_corpse() { CORPSE } else { lineage(bot.generation()) }
 }
 
 /// From violet at none to yellow at the most, by the square root, since most bots hold little.

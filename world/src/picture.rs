@@ -78,6 +78,12 @@ impl<'a> Picture<'a> {
         })
     }
 
+    /// Whether a bot is in an even sample of a share of all. Its id decides, so it is from one cycle to the next.
+    #[inline]
+    pub fn samples(bot: BotView, share: f64) -> bool {
+        bot.id().wrapping_mul(0x9e37_79b9_7f4a_7c15) <= (share * u64::MAX as f64) as u64
+    }
+
     /// Takes a pass over all bots.
     pub fn find(self, id: u64) -> Option<BotView<'a>> {
         self.patches().find_map_any(|patch| patch.bots().find(|bot| bot.id() == id))

@@ -3,8 +3,6 @@
 
 mod plot;
 
-use std::fmt::Write;
-
 use serde::Serialize;
 
 use crate::palette::Color;
@@ -111,19 +109,20 @@ impl Chart {
             "<figure class=\"chart\" data-readout='{readout}'>{caption}\
              <div class=\"plot\" role=\"img\" aria-label=\"{title}\">{}</div>{}</figure>",
             plot.svg,
-            legend(self.series.iter().filter(|it| it.in_legend).map(|it| (it.name.as_str(), it.color))),
+            legend(self.series.iter().filter(|it| it.in_legend)),
         )
     }
 }
 
-pub fn legend<'a>(entries: impl Iterator<Item = (&'a str, Color)>) -> String {
-    let mut html = String::from("<ul class=\"legend\">");
-    for (name, color) in entries.take(MOST_IN_LEGEND) {
-        // An attribute gives the colour, since the viewer's page allows no inline style.
-        let swatch = format!("<svg viewBox=\"-1 -1 2 2\"><circle r=\"1\" fill=\"{color}\"/></svg>");
-        let _ = write!(html, "<li>{swatch}<bdi>{}</bdi></li>", text::html(name));
-    }
-    html + "</ul>"
+fn legend<'a>(series: impl Iterator<Item = &'a Series>) -> String {
+    let entry =
+        |series: &Series| format!("<li>{}<bdi>{}</bdi></li>", swatch(series.color), text::html(&series.name));
+    format!("<ul class=\"legend\">{}</ul>", series.take(MOST_IN_LEGEND).map(entry).collect::<String>())
+}
+
+/// A dot. An attribute gives its colour, since the viewer's page allows no inline style.
+pub fn swatch(color: Color) -> String {
+    format!("<svg class=\"swatch\" viewBox=\"-1 -1 2 2\"><circle r=\"1\" fill=\"{color}\"/></svg>")
 }
 
 /// What `chart.js` reads.

@@ -161,18 +161,16 @@ impl<'a> Painter<'a> {
         let color = match self.coloring {
             _ if bot.is_corpse() => None,
             Coloring::Species => self.picture.species_of(bot).map(|species| self.species[species]),
-            Coloring::Lineage => Some(palette::lineage(bot.generation())),
+            Coloring::Lineage => Some(palette::lineage_of(bot)),
             Coloring::Energy => Some(palette::energy(bot.energy())),
         };
         color.unwrap_or(palette::CORPSE)
     }
 
-    /// The id decides which bots are within the `share` that is sent, so that the same ones are from frame to frame.
     fn dots(&self, bots: &[BotView], share: f64) -> Vec<u8> {
         let [width, height] = self.place([self.window[2], self.window[3]]);
         let (across, down) = (f64::from(u16::MAX) / width, f64::from(u16::MAX) / height);
-        let bar = (share * u64::MAX as f64) as u64;
-        let sent = bots.iter().filter(|bot| bot.id().wrapping_mul(0x9e37_79b9_7f4a_7c15) <= bar);
+        let sent = bots.iter().filter(|&&bot| Picture::samples(bot, share));
         let mut dots = Vec::with_capacity((bots.len() as f64 * share.min(1.0)) as usize);
         dots.extend(sent.map(|&bot| {
             let ([x, y], Color([red, green, blue])) = (self.place(bot.position()), self.color(bot));

@@ -1,0 +1,223 @@
+//! `--watch`, as a page and as a stranger talk to it. `tests/browser` drives the page itself.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const WORLD: &str = "[mutation]\nenabled = true\n\n[[species]]\nname = 'a'\ncount = 60\n\
+    dna = 'cond *.eye5 0 > start -1 .shoot store else 9 .up store 30 rnd .aimdx store stop \
+           cond *.robage 20 = start 50 .repro store stop'\n";
+const PATIENCE: Duration = Duration::from_secs(60);
+
+struct Watched {
+    run: Child,
+    port: u16,
+    folder: TempDir,
+}
+
+fn command(folder: &TempDir, flags: &str) -> Command {
+    fs::write(folder.path().join("world.toml"), WORLD).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_darwinjit"));
+    command.current_dir(folder.path()).args("run world.toml --quiet --summary summary.json".split(' '));
+    command.args(flags.split(' '));
+    command
+}
+
+fn state_hash(folder: &TempDir) -> String {
+    let summary: Value =
+        serde_json::from_slice(&fs::read(folder.path().join("summary.json")).unwrap()).unwrap();
+    summary["state_hash"].as_str().unwrap().to_owned()
+}
+
+impl Watched {
+    fn start(flags: &str) -> Self {
+        let folder = TempDir::new().unwrap();
+        let mut run = command(&folder, flags).arg("--watch").stderr(Stdio::piped()).spawn().unwrap();
+        let line = BufReader::new(run.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let port =
+            line.strip_prefix("watch: http://127.0.0.1:").unwrap().trim_end_matches('/').parse().unwrap();
+        Self { run, port, folder }
+    }
+
+    /// In the headers, `PORT` stands for the viewer's.
+    fn open(&self, start: &str, headers: &str, body: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        let (headers, length) = (headers.replace("PORT", &self.port.to_string()), body.len());
+        let rest = format!(
+            "Connection: close\r\nContent-Type: application/json\r\nContent-Length: {length}\r\n\r\n"
+        );
+        stream.write_all(format!("{start} HTTP/1.1\r\n{headers}{rest}{body}").as_bytes()).unwrap();
+        stream
+    }
+
+    fn post(&self, route: &str, body: &Value) -> TcpStream {
+        let own = "Host: 127.0.0.1:PORT\r\nOrigin: http://127.0.0.1:PORT\r\n";
+        self.open(&format!("POST /api/{route}"), own, &body.to_string())
+    }
+
+    fn order(&self, order: Value) -> u16 {
+        answer(self.post("order", &order)).0
+    }
+
+    /// The header of a frame, and the bytes of its lists.
+    fn frame(&self, more: Value) -> (Value, usize) {
+        let mut request = json!({"island": 0, "window": [0, 0, 1e6, 1e6], "coloring": "lineage"});
+        request.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        let (status, body) = answer(self.post("frame", &request));
+        assert_eq!(status, 200);
+        let (length, rest) = body.split_first_chunk().unwrap();
+        let (header, lists) = rest.split_at(u32::from_le_bytes(*length) as usize);
+        (serde_json::from_slice(header).unwrap(), lists.len())
+    }
+
+    fn wait_for_cycle(&self, cycle: u64) {
+        let mut header = self.frame(json!({})).0;
+        while header["cycle"].as_u64().unwrap() < cycle {
+            header = self.frame(json!({"seen": header["stamp"]})).0;
+        }
+        assert_eq!(header["cycle"], cycle);
+    }
+
+    fn exit_status(&mut self) -> i32 {
+        let start = Instant::now();
+        while self.run.try_wait().unwrap().is_none() {
+            assert!(start.elapsed() < PATIENCE, "the run is held up");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        self.run.wait().unwrap().code().unwrap()
+    }
+}
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        let _ = (self.run.kill(), self.run.wait());
+    }
+}
+
+fn answer(mut stream: TcpStream) -> (u16, Vec<u8>) {
+    let mut bytes = Vec::new();
+    stream.read_to_end(&mut bytes).unwrap();
+    let body = bytes.windows(4).position(|four| four == b"\r\n\r\n").unwrap() + 4;
+    (str::from_utf8(&bytes[9..12]).unwrap().parse().unwrap(), bytes[body..].to_vec())
+}
+
+#[test]
+fn watching_leaves_the_hash_alone() {
+    let folder = TempDir::new().unwrap();
+    assert!(command(&folder, "--cycles 200").status().unwrap().success());
+
+    let mut watched = Watched::start("--cycles 200 --paused");
+    for cycle in 1..=40 {
+        assert_eq!(watched.order(json!("step")), 204);
+        watched.wait_for_cycle(cycle);
+        let (header, _) =
+            watched.frame(json!({"subject": {"point": [cycle * 200, 3000], "reach": 1e6}, "follow": true}));
+        assert_eq!(header["subject"]["eyes"].as_array().unwrap().len(), 9);
+    }
+    // The run may end before it has answered.
+    let _last_request = watched.post("order", &json!("resume"));
+    assert_eq!(watched.exit_status(), 0);
+    assert_eq!(state_hash(&watched.folder), state_hash(&folder));
+}
+
+#[test]
+fn only_its_own_page_is_answered() {
+    let watched = Watched::start("--paused");
+    let status = |start, headers: &str| answer(watched.open(start, headers, "\"step\"")).0;
+    for host in ["127.0.0.1:PORT", "LocalHost:PORT"] {
+        assert_eq!(status("GET /", &format!("Host: {host}\r\n")), 200);
+    }
+    for host in [
+        "example.test:PORT",
+        "localhost.example.test:PORT",
+        "127.0.0.1",
+        "localhost:1",
+        "",
+        "localhost:PORT\r\nHost: a",
+    ] {
+        assert_eq!(status("GET /", &format!("Host: {host}\r\n")), 403, "{host}");
+    }
+    assert_eq!(status("GET /", ""), 403);
+    for origin in ["null", "http://example.test:PORT", "http://localhost:1", "https://localhost:PORT"] {
+        for start in ["GET /viewer.js", "POST /api/order", "POST /api/presence"] {
+            assert_eq!(
+                status(start, &format!("Host: localhost:PORT\r\nOrigin: {origin}\r\n")),
+                403,
+                "{origin}"
+            );
+        }
+    }
+    assert_eq!(status("POST /api/order", "Host: localhost:PORT\r\n"), 403);
+    assert_eq!(status("GET /api/order", "Host: localhost:PORT\r\n"), 405);
+    assert_eq!(watched.frame(json!({})).0["cycle"], 0);
+}
+
+#[test]
+fn senseless_requests_do_no_harm() {
+    let watched = Watched::start("--paused");
+    for order in [json!({"speed": 0}), json!({"speed": -1}), json!({"speed": 1e-300}), json!({"stop": 1})] {
+        assert_eq!(watched.order(order), 422);
+    }
+    assert_eq!(answer(watched.post("panel", &json!(1))).0, 404);
+    assert_eq!(
+        answer(watched.post("frame", &json!({"island": 1, "window": [0, 0, 1, 1], "coloring": "energy"}))).0,
+        404
+    );
+    for window in [json!([9e3, 9e3, 0, 0]), json!([1e308, 1e308, 1e308, 1e308])] {
+        assert_eq!(watched.frame(json!({"window": window})).1, 0);
+    }
+    assert_eq!(watched.frame(json!({"subject": {"id": 999}})).0["subject"], Value::Null);
+}
+
+#[test]
+fn a_frame_holds_only_what_the_view_needs() {
+    let watched = Watched::start("--paused --set species.a.count=9000 --set field.width=200000");
+    let (whole, bytes) = watched.frame(json!({}));
+    assert_eq!((&whole["detailed"], bytes), (&json!(false), 9000 * 8));
+    let (tenth, bytes) = watched.frame(json!({"window": [0, 0, 20_000, 1e6]}));
+    assert!(tenth["detailed"] == true && (800..1100).contains(&(bytes / 32)), "{bytes}");
+}
+
+#[test]
+fn a_page_that_closes_while_paused_lets_the_run_go() {
+    let mut watched = Watched::start("--cycles 50 --paused");
+    let mut page = watched.post("presence", &Value::Null);
+    page.read_exact(&mut [0; 12]).unwrap();
+    assert_eq!(watched.order(json!({"speed": 0.1})), 204);
+    drop(page);
+    assert_eq!(watched.exit_status(), 0);
+}
+
+#[test]
+fn a_page_that_reads_nothing_holds_nothing_up() {
+    let mut watched = Watched::start("--cycles 300 --paused");
+    let frame = json!({"island": 0, "window": [0, 0, 1e6, 1e6], "coloring": "species"});
+    let _unread: Vec<_> = (0..40).map(|_| watched.post("frame", &frame)).collect();
+    let _page = [watched.post("presence", &Value::Null), watched.post("order", &json!("resume"))];
+    assert_eq!(watched.exit_status(), 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_paused_run_can_be_interrupted() {
+    let mut watched = Watched::start("--paused");
+    watched.wait_for_cycle(0);
+    let signal = format!("kill -INT {}", watched.run.id());
+    assert!(Command::new("sh").args(["-c", &signal]).status().unwrap().success());
+    assert_eq!(watched.exit_status(), 130);
+}
+
+#[test]
+fn a_port_that_is_taken_is_named() {
+    let (taken, folder) = (TcpListener::bind("127.0.0.1:0").unwrap(), TempDir::new().unwrap());
+    let port = taken.local_addr().unwrap().port();
+    let output = command(&folder, &format!("--watch --port {port}")).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8(output.stderr).unwrap().contains(&format!("cannot listen on port {port}")));
+}
