@@ -77,7 +77,7 @@ pub fn lineage(id: u64) -> Color {
 /// That of its band of the Muller plot.
 #[inline]
 pub fn lineage_of(bot: BotView) -> Color {
-    if bot.is_corpse() { CORPSE } else { lineage(bot.generation()) }
+    bot.clade().map_or(CORPSE, lineage)
 }
 
 /// From violet at none to yellow at the most, by the square root, since most bots hold little.

@@ -7,9 +7,9 @@ import { CORPSE, PLANT } from "./frame.js";
 export const TAU = 2 * Math.PI;
 /** A bot's glow reaches this many radii. */
 export const GLOW = 1.7;
-/** Radii in pixels: below the first a bot is a plain disc, and from the second on it shows what it holds. */
-const PLAIN = 1.6;
-const DETAILED = 7;
+/** Radii in pixels: no bot is drawn smaller than the first, and from the second on one shows what it holds. */
+const SMALLEST = 1.3;
+const DETAILED = 5.5;
 /** A larger bot is drawn afresh each time. */
 const LARGEST_SPRITE = 64;
 const MOST_SPRITES = 1500;
@@ -45,10 +45,10 @@ export function circle(pen, x, y, radius) {
  * @param {number} size The radius in pixels. A small body is fuller, so that its colour shows.
  */
 function body(pen, { color, kind }, size) {
-  const isSmall = size < DETAILED;
-  const strength = (kind === PLANT ? 0.7 : 1) * (isSmall ? 1 : 0.5);
+  const fullness = Math.min((2.2 / size) ** 0.8, 1);
+  const strength = (kind === PLANT ? 0.7 : 1) * (0.35 + 0.65 * fullness);
   const paint = pen.createRadialGradient(0, 0, 0, 0, 0, GLOW);
-  paint.addColorStop(0, css(color, kind === CORPSE ? 0.2 : strength * (isSmall ? 1 : 0.5)));
+  paint.addColorStop(0, css(color, kind === CORPSE ? 0.2 : strength * (0.35 + 0.65 * fullness)));
   paint.addColorStop(0.95 / GLOW, css(color, kind === CORPSE ? 0.3 : strength));
   paint.addColorStop(1 / GLOW, css(color, kind === CORPSE ? 0 : 0.22));
   paint.addColorStop(1.3 / GLOW, css(color, kind === CORPSE ? 0 : 0.07));
@@ -60,7 +60,7 @@ function body(pen, { color, kind }, size) {
   pen.strokeStyle = css(color, kind === CORPSE ? 0.6 : 0.95, kind ? 0 : 0.2);
   circle(pen, 0, 0, 1 - pen.lineWidth / 2);
   pen.stroke();
-  if (isSmall || kind === CORPSE) return;
+  if (size < DETAILED || kind === CORPSE) return;
 
   if (kind === PLANT) {
     pen.fillStyle = css(color, 0.55, 0.15);
@@ -106,8 +106,8 @@ function sprite(bot, radius) {
  * @param {number} radius
  */
 export function drawBot(pen, bot, x, y, radius) {
-  const size = Math.max(radius, PLAIN);
-  const angle = size > DETAILED * 0.8 ? bot.heading : 0;
+  const size = Math.max(radius, SMALLEST);
+  const angle = size > DETAILED * 0.7 ? bot.heading : 0;
   const [cos, sin] = [Math.cos(angle) * size, Math.sin(angle) * size];
   pen.setTransform(cos, -sin, sin, cos, x, y);
   if (size > LARGEST_SPRITE) body(pen, bot, size);

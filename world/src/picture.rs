@@ -56,10 +56,9 @@ impl<'a> Picture<'a> {
         self.0.state.scenery.teleporters.iter().map(|it| [it.mouth.x, it.mouth.y, it.mouth_radius()])
     }
 
-    /// The name of each species, and the colour of the scenario's species that it is or descends from.
+    /// The name and the colour of each species.
     pub fn species(self) -> impl Iterator<Item = (&'a str, [u8; 3])> {
-        let (entries, originals) = (self.0.state.register.entries(), &self.0.setup.scenario.species);
-        entries.iter().map(|entry| (entry.name.as_str(), originals[entry.taxon.origin as usize].color))
+        self.0.state.register.entries().iter().map(|entry| (entry.name.as_str(), entry.taxon.color))
     }
 
     /// Where in [`species`](Self::species) that of a living bot stands.

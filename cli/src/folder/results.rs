@@ -11,10 +11,11 @@ use darwinjit_world::unstable::Leader;
 use darwinjit_world::{Scenario, World};
 
 use super::journal::Kind;
-use super::phylogeny::{self, Phylogeny};
+use super::phylogeny::{self, Descent, Phylogeny};
 use super::rows::{self, optional};
 use super::{Checkpoint, Notes};
 use crate::failure::{Failure, Outcome};
+use crate::report::{self, Report};
 use crate::{files, terminal, text};
 
 const GENOMES: &str = "genomes";
@@ -55,6 +56,7 @@ pub struct Results<'a> {
     folder: &'a Path,
     phylogeny: Phylogeny<'a>,
     leaders: Vec<Leader>,
+    report: Report,
     cycle: u64,
     /// If they are wanted: the rows of the living, and the names of their genomes' files.
     population: Option<(Vec<u8>, HashSet<String>)>,
@@ -70,6 +72,7 @@ impl<'a> Results<'a> {
             folder,
             phylogeny: Phylogeny { scenario, archive, kept: Vec::new() },
             leaders: Vec::new(),
+            report: Report::new(),
             cycle: 0,
             population: notes.save_population.then(|| (heading, HashSet::new())),
         }
@@ -85,6 +88,7 @@ impl<'a> Results<'a> {
 
     pub fn add(&mut self, island: u32, world: &World) -> Outcome {
         self.cycle = world.cycle();
+        self.report.add_field(world);
         self.phylogeny.kept.push(world.ancestors());
         self.leaders.extend(foremost(world.leaders(), CANDIDATES));
         let Some((table, names)) = &mut self.population else { return Ok(()) };
@@ -113,12 +117,18 @@ impl<'a> Results<'a> {
         Ok(())
     }
 
-    pub fn write(self) -> Outcome {
+    pub fn write(mut self) -> Outcome {
         let leaders = merge(self.leaders);
         let champion = leaders.iter().find(|leader| !leader.is_plant).or(leaders.first());
-        let _descent = self
+        let descent = self
             .phylogeny
             .write(self.folder.join(phylogeny::NAME), champion.and_then(|leader| leader.lineage))?;
+        if let Some((Leader { species, lineage: Some(lineage), carriers, dna, .. }, descent)) =
+            champion.cloned().zip(descent)
+        {
+            let Descent { founder, steps } = descent;
+            self.report.leader(report::Leader { species, lineage, carriers, steps, dna, founder });
+        }
 
         let (folder, mut names) = (self.folder.join(GENOMES), HashSet::new());
         fs::create_dir_all(&folder).map_err(Failure::cannot_write(&folder))?;
@@ -137,7 +147,7 @@ impl<'a> Results<'a> {
             files::replace(&self.folder.join(POPULATION_TABLE), |file| file.write_all(table))?;
             remove_other_genomes(&self.folder.join(POPULATION), names);
         }
-        Ok(())
+        self.report.write(self.folder)
     }
 }
 

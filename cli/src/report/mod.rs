@@ -27,12 +27,11 @@ use crate::failure::Outcome;
 use crate::terminal::grouped;
 
 const MOST_FIELDS: usize = 4;
-const MOST_LEADERS: usize = 6;
 
 #[derive(Default)]
 pub struct Report {
     fields: Vec<Field>,
-    leaders: Vec<Leader>,
+    leader: Option<Leader>,
 }
 
 impl Report {
@@ -47,18 +46,15 @@ impl Report {
         }
     }
 
-    /// The most numerous first. Only the first few are shown.
     pub fn leader(&mut self, leader: Leader) {
-        if self.leaders.len() < MOST_LEADERS {
-            self.leaders.push(leader);
-        }
+        self.leader = Some(leader);
     }
 
     pub fn write(&self, dir: &Path) -> Outcome {
         let timeline = Timeline::read(&dir.join("stats.csv"))?;
         let overall = Overall::read(&dir.join("stats.csv"), &timeline)?;
         let species = Species::read(&dir.join("species.csv"), &timeline)?;
-        let muller = muller::chart(&dir.join("lineages.csv"), &timeline)?;
+        let muller = muller::chart(&dir.join("lineages.csv"))?;
 
         let name =
             dir.canonicalize().ok().and_then(|dir| Some(dir.file_name()?.to_string_lossy().into_owned()));
@@ -97,12 +93,9 @@ impl Report {
         overall.evolution_charts().iter().for_each(|chart| page.half_chart(chart));
 
         self.show_fields(&mut page, &species, overall.island_count);
-        if !self.leaders.is_empty() {
-            page.heading(
-                "What changed",
-                "The most numerous genome, beside that of the founder it descends from.",
-            );
-            self.leaders.iter().for_each(|leader| page.card(&leader.html()));
+        if let Some(leader) = &self.leader {
+            page.heading("What changed", "The leading genome, beside that of its founder.");
+            page.card(&leader.html());
         }
         page.write(&dir.join("report.html"))
     }

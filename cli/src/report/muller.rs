@@ -35,7 +35,9 @@ struct Band {
     low: Vec<f64>,
 }
 
-pub fn chart(path: &Path, timeline: &Timeline) -> Outcome<Chart> {
+pub fn chart(path: &Path) -> Outcome<Chart> {
+    // The file holds only some of a long run's samples.
+    let timeline = &Timeline::read(path)?;
     let mut bands = Lineages::read(path, timeline)?.bands(timeline.len());
     let order = lay_out(&mut bands);
     let mut finals: Vec<f64> = bands.iter().filter_map(|band| band.own.last().copied()).collect();

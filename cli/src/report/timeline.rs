@@ -14,7 +14,7 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    /// From `stats.csv`. The first and the last sample are always points, and the others are evenly spread.
+    /// A file's first and last sample are always points, and the others are about evenly spaced.
     pub fn read(path: &Path) -> Outcome<Self> {
         let mut rows = Rows::open(path)?;
         let column = rows.column("cycle")?;
@@ -26,12 +26,14 @@ impl Timeline {
                 Some(last) if last == cycle => continue,
                 _ => {}
             }
-            if timeline.samples.is_multiple_of(stride) {
-                timeline.cycles.push(cycle);
-            }
             timeline.samples += 1;
-            if timeline.cycles.len() as u64 > MOST_POINTS {
-                (timeline.cycles, stride) = (timeline.cycles.into_iter().step_by(2).collect(), 2 * stride);
+            let points = &mut timeline.cycles;
+            if points.last().is_none_or(|point| cycle - point >= stride) {
+                points.push(cycle);
+            }
+            if points.len() as u64 > MOST_POINTS {
+                stride = (cycle - points[0]).div_ceil(MOST_POINTS / 2);
+                points.dedup_by(|later, kept| *later - *kept < stride);
             }
         }
         timeline.cycles.extend(last);

@@ -9,7 +9,7 @@ use crate::{folder, machine, watch};
 
 #[derive(clap::Args)]
 pub struct Controls {
-    /// Run up to this cycle, counted from the very start [default: 10000, or what the resumed run was aiming at]
+    /// Run up to this cycle, counted from the very start [default: 10000, no end with --watch, or what the resumed run was aiming at]
     #[arg(long, value_name = "N")]
     cycles: Option<u64>,
     /// Run until interrupted

@@ -51,6 +51,11 @@ fn prepare(Args { source, controls }: &Args, team: Team) -> Outcome<(Plan, Desk)
         None if source.is_built_in() => Folder::create_fresh(),
         None => None,
     };
-    let notes = Notes::new(controls.goal().unwrap_or(DEFAULT_CYCLES));
+    // A small world would be over before its page is open.
+    let notes = Notes::new(controls.goal().unwrap_or(if controls.watch.watch {
+        controls::FOREVER
+    } else {
+        DEFAULT_CYCLES
+    }));
     Desk::set_up(controls, source.files(), (scenario, notes), folder, None)
 }

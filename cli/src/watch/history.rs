@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use darwinjit_world::World;
-use darwinjit_world::unstable::Picture;
+use darwinjit_world::{Census, SpeciesFigures, World};
 use serde::Serialize;
 
 use crate::chart::{Chart, Series, Size, Style};
@@ -32,6 +31,10 @@ pub struct Sample {
     taken: Instant,
     cycle: u64,
     population: u64,
+    /// Since the world began.
+    births: u64,
+    deaths: u64,
+    diversity: Option<f64>,
     /// The most numerous first.
     species: Vec<Species>,
     species_count: usize,
@@ -42,6 +45,8 @@ struct Species {
     name: String,
     color: Color,
     population: u64,
+    #[serde(skip)]
+    dna_length: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -54,26 +59,35 @@ pub struct Panel {
 
 impl Sample {
     pub fn of(world: &World) -> Self {
-        let colors = palette::species(Picture(world).species());
-        let mut living: Vec<_> =
-            world.species().into_iter().zip(colors).filter(|((_, count), _)| *count > 0).collect();
-        living.sort_by_key(|((_, count), _)| Reverse(*count));
-        let species = |&((name, count), color): &((&str, usize), Color)| Species {
-            name: name.to_owned(),
+        let Census { cycle, overall, species, .. } = world.census();
+        let colors = palette::species(species.iter().map(|species| (species.name.as_str(), species.color)));
+        let describe = |(SpeciesFigures { name, figures, .. }, color)| Species {
+            name,
             color,
-            population: count as u64,
+            population: figures.population,
+            dna_length: figures.dna_length,
         };
+        let mut living: Vec<_> =
+            species.into_iter().zip(colors).map(describe).filter(|it| it.population > 0).collect();
+        living.sort_by_key(|species| Reverse(species.population));
         Self {
             taken: Instant::now(),
-            cycle: world.cycle(),
-            population: world.population() as u64,
-            species: living.iter().take(MOST_SPECIES).map(species).collect(),
+            cycle,
+            population: overall.population,
+            births: overall.births,
+            deaths: overall.deaths(),
+            diversity: overall.diversity,
             species_count: living.len(),
+            species: living.drain(..).take(MOST_SPECIES).collect(),
         }
     }
 
+    fn species(&self, name: &str) -> Option<&Species> {
+        self.species.iter().find(|species| species.name == name)
+    }
+
     fn population_of(&self, name: &str) -> u64 {
-        self.species.iter().find(|species| species.name == name).map_or(0, |species| species.population)
+        self.species(name).map_or(0, |species| species.population)
     }
 }
 
@@ -103,39 +117,84 @@ impl History {
         let mut samples = self.samples;
         samples.extend(self.latest);
         samples.dedup_by_key(|sample| sample.cycle);
-        let cycles: Vec<f64> = samples.iter().map(|sample| sample.cycle as f64).collect();
-        let charts = [Chart::new("Population", Style::Stack, cycles, populations(&samples))];
         Panel {
             species: samples.last().map_or(Vec::new(), |latest| latest.species.clone()),
             species_count: samples.last().map_or(0, |latest| latest.species_count),
             energy_scale: palette::energy_scale().collect(),
-            charts: charts.iter().map(|chart| chart.html(SIZE)).collect(),
+            charts: charts(&samples).iter().map(|chart| chart.html(SIZE)).collect(),
         }
     }
 }
 
-fn populations(samples: &[Arc<Sample>]) -> Vec<Series> {
-    // Each with its peak, and its place in the order of appearance, which keeps the layers from changing places.
+fn charts(samples: &[Arc<Sample>]) -> [Chart; 4] {
+    let line = |name: &str, color, value: &dyn Fn(&Sample) -> Option<f64>| {
+        Series::new(name, color, samples.iter().map(|sample| value(sample).unwrap_or(f64::NAN)))
+            .in_legend(false)
+    };
+    let rate = |name: &str, color, count: fn(&Sample) -> u64| {
+        let rate = |[earlier, later]: &[Arc<Sample>; 2]| {
+            count(later).saturating_sub(count(earlier)) as f64 / (later.cycle - earlier.cycle) as f64
+        };
+        Series::new(
+            name,
+            color,
+            [f64::NAN].into_iter().chain(samples.array_windows().map(rate)).take(samples.len()),
+        )
+    };
+    let shown = foremost(samples);
+    let unnamed =
+        |it: &Sample| it.population - shown.iter().map(|(name, _)| it.population_of(name)).sum::<u64>();
+    let has_others = samples.iter().any(|sample| unnamed(sample) > 0);
+    let others = has_others.then(|| line("others", palette::OTHERS, &|it| Some(unnamed(it) as f64)));
+    let populations =
+        shown.iter().map(|&(name, color)| line(name, color, &|it| Some(it.population_of(name) as f64)));
+    let lengths = shown.iter().map(|&(name, color)| line(name, color, &|it| it.species(name)?.dna_length));
+    let events =
+        [rate("births", palette::TEAL, |it| it.births), rate("deaths", palette::ROSE, |it| it.deaths)];
+
+    let cycles = || samples.iter().map(|sample| sample.cycle as f64).collect();
+    [
+        Chart::new("Population", Style::Stack, cycles(), populations.chain(others)),
+        Chart::new("Births and deaths", Style::Lines, cycles(), events).note("in a cycle"),
+        Chart::new("DNA length", Style::Lines, cycles(), lengths).note("mean tokens"),
+        Chart::new("Diversity", Style::Lines, cycles(), [line("bits", palette::VIOLET, &|it| it.diversity)])
+            .note("entropy of the genomes in bits"),
+    ]
+}
+
+/// The species with the highest peaks, in order of appearance, which keeps a chart's layers from changing places.
+fn foremost(samples: &[Arc<Sample>]) -> Vec<(&str, Color)> {
     let mut seen: BTreeMap<&str, (u64, usize, Color)> = BTreeMap::new();
     for species in samples.iter().flat_map(|sample| &sample.species) {
         let place = seen.len();
         let (peak, ..) = seen.entry(&species.name).or_insert((0, place, species.color));
         *peak = species.population.max(*peak);
     }
-    let (count, mut shown) = (seen.len(), Vec::from_iter(seen));
+    let mut shown = Vec::from_iter(seen);
     shown.sort_by_key(|&(_, (peak, ..))| Reverse(peak));
     shown.truncate(MOST_SERIES);
     shown.sort_by_key(|&(_, (_, place, _))| place);
+    shown.into_iter().map(|(name, (.., color))| (name, color)).collect()
+}
 
-    let series = |name, color, count: &dyn Fn(&Sample) -> u64| {
-        Series::new(name, color, samples.iter().map(|sample| count(sample) as f64)).in_legend(false)
-    };
-    let named = |sample: &Sample| shown.iter().map(|(name, _)| sample.population_of(name)).sum::<u64>();
-    let others =
-        (count > shown.len()).then(|| series("others", palette::OTHERS, &|it| it.population - named(it)));
-    shown
-        .iter()
-        .map(|&(name, (.., color))| series(name, color, &|it| it.population_of(name)))
-        .chain(others)
-        .collect()
+#[cfg(test)]
+mod tests {
+    use darwinjit_world::{Options, Scenario};
+
+    use super::*;
+
+    #[test]
+    fn a_long_history_stays_short_and_even() {
+        let scenario = Scenario::parse("[[species]]\nname = 'a'\ndna = 'start stop'\ncount = 1").unwrap();
+        let (world, mut history) = (World::new(scenario, Options::default()).unwrap(), History::default());
+        let (now, mut taken) = (Instant::now(), 0);
+        for cycle in 0..1_000_000 {
+            if history.wants(cycle, false, now) {
+                history.add(Sample { cycle, ..Sample::of(&world) });
+                taken += 1;
+            }
+        }
+        assert!(taken < 3000 && history.samples.len() <= MOST_SAMPLES && history.samples[0].cycle == 0);
+        assert!(history.samples.array_windows().all(|[earlier, later]| later.cycle - earlier.cycle < 20_000));
+    }
 }

@@ -37,7 +37,7 @@ const FAREWELL: Duration = Duration::from_secs(1);
 pub struct Args {
     /// Show the run in a browser, at the address that is printed
     #[arg(long)]
-    watch: bool,
+    pub watch: bool,
     /// The port of that address [default: any that is free]
     #[arg(long, value_name = "PORT", requires = "watch")]
     port: Option<u16>,
