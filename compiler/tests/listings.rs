@@ -12,12 +12,16 @@ use darwinjit_compiler::unstable::ir::{Passes, Program, compile};
 use darwinjit_compiler::{BotFile, CellSet, Dna};
 
 fn check(name: &str, listing: impl Fn(&Dna) -> String) {
+    check_file(name, |file, _| listing(file.dna()));
+}
+
+fn check_file(name: &str, listing: impl Fn(&BotFile, &str) -> String) {
     let input = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/listings/{name}.txt"));
     let mut all = String::new();
     for bot in std::fs::read_to_string(input).unwrap().replace('\r', "").split("\n\n") {
         let file = BotFile::parse(bot).unwrap();
         assert_eq!(file.unknown_words(), []);
-        writeln!(all, "{}\n\n{}", bot.trim_end(), listing(file.dna())).unwrap();
+        writeln!(all, "{}\n\n{}", bot.trim_end(), listing(&file, bot)).unwrap();
     }
     let mut settings = insta::Settings::clone_current();
     settings.set_snapshot_path("listings");
@@ -119,4 +123,9 @@ fn effects() {
 #[test]
 fn export() {
     check("export", |dna| BotFile::new(dna.clone()).with_generation(3).with_tag("a tag").export());
+}
+
+#[test]
+fn explain() {
+    check_file("explain", darwinjit_compiler::unstable::tools::explain);
 }

@@ -38,7 +38,7 @@ enum Place {
 }
 
 /// None of the bots uses cell 777 or 778.
-const JUNK: [(&str, Place, &str); 14] = [
+const JUNK: [(&str, Place, &str); 15] = [
     ("a dead gene", Place::AfterStop, "cond 1 2 > start 5 .up store stop"),
     ("a dead gene", Place::AfterStop, "cond *.nrg 5 < *.nrg 9 > start 5 .up store stop"),
     ("a dead gene", Place::AfterStop, "else 5 .up store stop"),
@@ -51,6 +51,7 @@ const JUNK: [(&str, Place, &str); 14] = [
     ("an overwritten store", Place::AfterStart, "*.nrg 777 store"),
     ("an overwritten store", Place::AfterStop, "cond *.eye5 0 > start 778 inc 3 777 addstore stop"),
     ("a constant condition", Place::AfterCond, "1 1 ="),
+    ("a constant condition", Place::AfterCond, "*.eye5 9 > 2 1 > or"),
     ("a constant condition", Place::AfterCond, "*.nrg 32001 < *.eye5 *.eye5 = and"),
     ("a constant condition", Place::AfterStart, "2 3 > 9 .up store dropbool"),
 ];

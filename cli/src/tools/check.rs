@@ -1,6 +1,6 @@
 //! `darwinjit check`: the mistakes in bot files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -18,7 +18,7 @@ use crate::failure::{Failure, Outcome};
 use crate::terminal;
 
 /// How many warnings of one kind a file gets without `--all`.
-const SHOWN: usize = 5;
+const SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  darwinjit check bots/*.txt --allow outside-gene")]
@@ -29,7 +29,7 @@ pub struct Args {
     /// Leave out a kind of warning
     #[arg(long, value_name = "LINT", value_delimiter = ',', value_parser = lint_parser(), ignore_case = true)]
     allow: Vec<Lint>,
-    /// Show every warning, not just a file's first five of each kind
+    /// Show every warning in full: repeats too, and more than ten of a kind in a file
     #[arg(long)]
     all: bool,
     #[command(flatten)]
@@ -92,16 +92,26 @@ fn show(page: &Page<'_>, verdict: &Verdict, args: &Args) -> Outcome {
         Verdict::Refused(error) => return page.error(&error.to_string(), Some(error.span())),
         Verdict::Loads { file, findings, energy } => (file.dna(), findings, *energy),
     };
-    let mut counts: BTreeMap<Lint, usize> = BTreeMap::new();
+    // The first to say a thing, with those that repeat it.
+    let (mut groups, mut places): (Vec<Vec<&Finding>>, _) = (Vec::new(), HashMap::new());
     for finding in findings {
-        let count = counts.entry(finding.lint).or_default();
-        *count += 1;
-        if args.all || *count <= SHOWN {
-            page.warning(finding)?;
+        let place =
+            if args.all { groups.len() } else { *places.entry(&finding.message).or_insert(groups.len()) };
+        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups[place].push(finding);
+    }
+    let mut counts: BTreeMap<Lint, (usize, usize)> = BTreeMap::new();
+    for group in groups {
+        let (shown, hidden) = counts.entry(group[0].lint).or_default();
+        if args.all || *shown < SHOWN {
+            *shown += 1;
+            page.warning(group[0], &group[1..])?;
+        } else {
+            *hidden += group.len();
         }
     }
-    for (lint, count) in counts.into_iter().filter(|&(_, count)| !args.all && count > SHOWN) {
-        terminal::print(format_args!("note: `--all` shows {} more of `{}`\n", count - SHOWN, lint.name()))?;
+    for (lint, (_, hidden)) in counts.into_iter().filter(|&(_, (_, hidden))| hidden > 0) {
+        terminal::print(format_args!("note: `--all` shows {hidden} more of `{}`\n", lint.name()))?;
     }
     terminal::print(format_args!(
         "{}: {}; {}, {}; energy a cycle at {}: {}\n",

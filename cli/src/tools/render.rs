@@ -10,17 +10,21 @@ use darwinjit_compiler::unstable::tools::Finding;
 use crate::failure::{Failure, Outcome};
 use crate::terminal;
 
-/// In characters. A whole genome may stand on one line, and is then quoted only around the place.
+/// In bytes. A whole genome may stand on one line, and is then quoted only up to a little past the place.
 const LONG_LINE: usize = 400;
 const MARGIN: usize = 50;
 /// A longer stretch of code is shown by its first line.
 const LONG_SPAN: usize = 2000;
+/// Characters are counted in blocks of this many bytes, so that a column is quickly found in the longest line.
+const BLOCK: usize = 1024;
 
 /// A file's text, and where its lines begin.
 pub struct Page<'a> {
     pub name: String,
     text: &'a str,
     lines: Vec<usize>,
+    /// The number of characters before each block.
+    characters: Vec<usize>,
 }
 
 /// A part of the text that is quoted.
@@ -34,13 +38,21 @@ impl<'a> Page<'a> {
         let ends =
             text.match_indices(['\r', '\n']).map(|(at, _)| at).filter(|&at| !text[at..].starts_with("\r\n"));
         let lines = [0].into_iter().chain(ends.map(|end| end + 1)).collect();
-        Page { name: terminal::plain(&path.display().to_string()), text, lines }
+        let counts = text.as_bytes().chunks(BLOCK).scan(0, |count, block| {
+            *count += characters(block);
+            Some(*count)
+        });
+        let characters = [0].into_iter().chain(counts).collect();
+        Page { name: terminal::plain(&path.display().to_string()), text, lines, characters }
     }
 
     /// The line and the column of a byte, counting characters from 1.
     pub fn place(&self, byte: usize) -> (usize, usize) {
         let line = self.line(byte);
-        (line, self.text[self.lines[line - 1]..byte].chars().count() + 1)
+        let before = |byte: usize| {
+            self.characters[byte / BLOCK] + characters(&self.text.as_bytes()[byte / BLOCK * BLOCK..byte])
+        };
+        (line, before(byte) - before(self.lines[line - 1]) + 1)
     }
 
     /// The start of a span, up to the end of its line.
@@ -50,13 +62,22 @@ impl<'a> Page<'a> {
         start.split(['\r', '\n']).next().unwrap_or_default()
     }
 
-    pub fn warning(&self, finding: &Finding) -> Outcome {
+    /// `repeats` say the same at other places.
+    pub fn warning(&self, finding: &Finding, repeats: &[&Finding]) -> Outcome {
+        const LISTED: usize = 12;
+        let mut lines: Vec<String> =
+            repeats.iter().take(LISTED).map(|repeat| self.line(repeat.span.start).to_string()).collect();
+        lines.dedup();
+        let (more, plural) =
+            (if repeats.len() > LISTED { ", ..." } else { "" }, if lines.len() > 1 { "s" } else { "" });
+        let again = (!repeats.is_empty())
+            .then(|| format!("{} more like this, on line{plural} {}{more}", repeats.len(), lines.join(", ")));
         let related =
             finding.related.iter().map(|(span, label)| (AnnotationKind::Context, span.clone(), &**label));
         let marks =
             [(AnnotationKind::Primary, finding.span.clone(), &*finding.label)].into_iter().chain(related);
         let title = Level::WARNING.primary_title(&*finding.message).id(finding.lint.name());
-        let notes = finding.note.iter().map(|note| Level::NOTE.message(&**note));
+        let notes = finding.note.iter().chain(&again).map(|note| Level::NOTE.message(&**note));
         let mut groups = vec![title.elements(self.snippets(marks)).elements(notes)];
         if let Some(fix) = &finding.fix {
             let quote = self.quote(&fix.span);
@@ -137,6 +158,11 @@ impl Quote {
     fn within(&self, span: &Range<usize>) -> Range<usize> {
         span.start - self.bytes.start..span.end - self.bytes.start
     }
+}
+
+/// How many characters begin in these bytes of UTF-8.
+fn characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count()
 }
 
 /// In colour if standard output is a terminal that wants it.

@@ -3,6 +3,7 @@
 use std::fmt::{Display, Write};
 
 use darwinjit_compiler::Class;
+use darwinjit_compiler::unstable::words::Marker;
 use darwinjit_runtime::unstable::{Step, run_in_steps};
 use darwinjit_runtime::{Memory, Surroundings};
 use serde_json::json;
@@ -81,10 +82,12 @@ impl<'a> Steps<'a> {
     }
 
     fn row(&self, step: &Step<'_>) -> Vec<String> {
-        let effect = match (self.source.file.dna().tokens()[step.index].class(), step.write, step.mode) {
+        let token = self.source.file.dna().tokens()[step.index];
+        let effect = match (token.class(), step.write, step.mode) {
             (_, Some((cell, old, new)), _) => format!("{cell} = {new}, was {old}"),
             (Class::Marker, _, "test") => format!("gene {}: conditions", step.gene),
             (Class::Marker, _, "body") => format!("gene {}: runs", step.gene),
+            (Class::Marker, ..) if token != Marker::Stop.token() => format!("gene {}: skipped", step.gene),
             (Class::Store, _, "test") => "skipped: among conditions".to_owned(),
             (Class::Store, ..) if !step.ran => "skipped: the top boolean is false".to_owned(),
             (Class::Store, ..) => "nothing: the address is 0".to_owned(),

@@ -88,7 +88,10 @@ impl Sysvar {
 
     /// Whether the world replaces whatever DNA stores here before the next run, without acting on it.
     pub(crate) fn is_overwritten(&self) -> bool {
-        matches!(self.kind, SysvarKind::Sense | SysvarKind::Status) && table::RENEWED.contains(&self.upkeep)
+        // `.tmemval` is left as it is while `.tmemloc` is no address.
+        self.cell() != Cell::TMEMVAL
+            && matches!(self.kind, SysvarKind::Sense | SysvarKind::Status)
+            && table::RENEWED.contains(&self.upkeep)
     }
 
     /// What the value means, in a few words.

@@ -50,7 +50,7 @@ pub(super) struct Survey<'a> {
     pub(super) stacks: [Stacks; 2],
     /// Holds the values.
     pub(super) program: Program,
-    /// See [`edits_genes`]. The facts then hold whichever genes have been deleted.
+    /// See [`edits_genes`]. Each gene is then surveyed as one that may be missing.
     pub(super) edits_genes: bool,
 }
 

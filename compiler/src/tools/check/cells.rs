@@ -18,17 +18,26 @@ pub(super) fn check(report: &mut Report<'_>, survey: &Survey<'_>) {
         let after = cells.clone();
         let mut paths = (0..2).rev().filter(|&body| entry.can_take(body)).map(|body| {
             let mut cells = after.clone();
-            gene.bodies[body].iter().for_each(|section| walk.section(section, &mut cells));
+            gene.bodies[body]
+                .iter()
+                .for_each(|section| walk.section(section, entry.verdict.is_some(), &mut cells));
             cells
         });
         cells = paths.next().expect("conditions hold or fail");
         paths.for_each(|other| cells.merge(&other));
-        gene.tests.iter().for_each(|section| walk.section(section, &mut cells));
+        gene.tests.iter().for_each(|section| walk.section(section, true, &mut cells));
         if survey.edits_genes {
             cells.merge(&after);
         }
     }
     never_written(report, survey);
+}
+
+struct Later {
+    index: usize,
+    gate: Value,
+    /// Whether every run reaches it.
+    is_certain: bool,
 }
 
 /// From the last token to the first.
@@ -37,12 +46,12 @@ struct Walk<'a, 'b> {
     survey: &'a Survey<'a>,
     /// The cells that a later word can read.
     read: CellSet,
-    /// By cell, the nearest `store` to it that follows, with its gate.
-    next_stores: HashMap<Cell, Vec<(usize, Value)>>,
+    /// By cell, the later `store`s to it, the nearest last.
+    next_stores: HashMap<Cell, Vec<Later>>,
 }
 
 impl Walk<'_, '_> {
-    fn section(&mut self, section: &Section, cells: &mut Overwritten) {
+    fn section(&mut self, section: &Section, is_certain: bool, cells: &mut Overwritten) {
         let survey = self.survey;
         for index in section.words.clone().rev() {
             let Some(fact) = &survey.facts[index] else { continue };
@@ -55,31 +64,35 @@ impl Walk<'_, '_> {
             let (gate, address) = (survey.gate(fact), survey.address(fact));
             if let Some(cell) = address.only_cell().filter(|_| gate != Value::ZERO) {
                 if !self.report.has_slip(index - 1..index + 1) {
-                    self.store(index, cell, gate, cells);
+                    self.store(section, index, cell, gate, cells);
                 }
                 if word == Store::Store && address.constant().is_some() {
-                    self.next_stores.entry(cell).or_default().push((index, gate));
+                    self.next_stores.entry(cell).or_default().push(Later { index, gate, is_certain });
                 }
             }
             cells.store(word, gate, address);
         }
     }
 
-    fn store(&mut self, index: usize, cell: Cell, gate: Value, cells: &Overwritten) {
+    fn store(&mut self, section: &Section, index: usize, cell: Cell, gate: Value, cells: &Overwritten) {
         let (tokens, report) = (self.survey.tokens, &mut *self.report);
         let is_named = tokens[index - 1].class() == Class::Number;
         let span = report.stretch(index - usize::from(is_named)..index + 1);
         let name = if is_named { report.shown(index - 1) } else { cell.to_string() };
         let sense = Sysvar::at(cell.address()).filter(|sysvar| sysvar.is_overwritten());
         if let Some(sense) = sense.filter(|_| !self.read.contains(cell)) {
-            let finding = report.add(Lint::WriteToSense, span, format!("storing to `{cell}` has no effect"));
+            let finding =
+                report.add(Lint::WriteToSense, span, format!("`{cell}` is there to be read, not stored to"));
             finding.label("the world overwrites this cell before the next run");
             finding.note(format!("`{cell}` only reports: {}", sense.meaning()));
         } else if !cells.sees(gate, &CellSet::EMPTY.with(cell)) {
             const NEAR: usize = 64;
             let later = self.next_stores.get(&cell).map_or(&[][..], Vec::as_slice);
-            let fits = |&&(_, other): &&(usize, Value)| other == gate || other == Value::ONE;
-            let later = later.iter().rev().take(NEAR).find(fits).map(|&(later, _)| report.span(later));
+            let fits = |later: &&Later| {
+                [gate, Value::ONE].contains(&later.gate)
+                    && (later.is_certain || section.words.contains(&later.index))
+            };
+            let later = later.iter().rev().take(NEAR).find(fits).map(|later| report.span(later.index));
             let finding = report.add(
                 Lint::OverwrittenStore,
                 span,

@@ -94,7 +94,7 @@ impl Walk<'_, '_> {
                     has_leftover = has_leftover || self.leftover(section, index, fact);
                     let has_operand = word.pops() != Pops::Never;
                     self.pop(index, Side::Integers, 1 + usize::from(has_operand));
-                    self.is_muddled = false;
+                    self.is_muddled = self.report.slips.contains(&index);
                 }
                 Action::Mark | Action::Nothing => {}
             }

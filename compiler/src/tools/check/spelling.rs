@@ -4,15 +4,17 @@ use std::ops::Range;
 
 use super::{Lint, Report, suggest};
 use crate::text::{is_blank, numeric_prefix};
+use crate::words::spelt;
 use crate::{Class, UnknownWord};
 
-/// A file with more lines of slips than this is no bot. Those beyond are left out, as a search for each takes time.
-const MOST_LINES: usize = 2000;
+/// A file with more unknown words than this is no bot, and looking for what each was meant to be takes time.
+const MOST_WORDS: usize = 2000;
 
 pub(super) fn check(report: &mut Report<'_>) {
     let (file, source) = (report.file, report.source);
     let mut slips: Vec<Range<usize>> = Vec::new();
-    for words in file.unknown_words().chunk_by(|a, b| a.line() == b.line()).take(MOST_LINES) {
+    let (listed, others) = file.unknown_words().split_at(file.unknown_words().len().min(MOST_WORDS));
+    for words in listed.chunk_by(|a, b| a.line() == b.line()) {
         if let Some(prose) = prose(source, words) {
             slips.push(prose.clone());
             let count = if words.len() == 1 {
@@ -32,6 +34,16 @@ pub(super) fn check(report: &mut Report<'_>) {
             slips.extend(words.iter().map(UnknownWord::span));
             words.iter().for_each(|word| unknown_word(report, word));
         }
+    }
+    if let Some(next) = others.first() {
+        slips.push(next.span().start..source.len());
+        report
+            .add(
+                Lint::UnknownWord,
+                next.span(),
+                format!("more than {MOST_WORDS} unknown words: is this a bot?"),
+            )
+            .label(format!("{} from here on are not listed", others.len()));
     }
     for (index, token) in super::tokens_that_run(file.dna()).iter().enumerate() {
         let span = report.span(index);
@@ -55,25 +67,33 @@ pub(super) fn check(report: &mut Report<'_>) {
 
 /// The rest of a line from its first unknown word, if that reads as a remark rather than as misspelt DNA.
 fn prose(source: &str, words: &[UnknownWord]) -> Option<Range<usize>> {
-    const MOST_SLIPS: usize = 8;
     let start = words[0].span().start;
     let rest = source[start..].split(['\r', '\n', '\'']).next()?.trim_end_matches(is_blank);
     let is_plain = |word: &&UnknownWord| {
         let text = &source[word.span()];
         !text.starts_with(['.', '*'])
             && numeric_prefix(text).is_empty()
-            && suggest::replacement(text, &[]).is_none()
+            && suggest::replacement(text, false, &[]).is_none()
     };
     let is_definition = source[words[0].span()].eq_ignore_ascii_case("def");
     let is_remark = rest.starts_with(['’', '‘', '`', '´', '"', '#', ';']) || rest.starts_with("//");
-    let is_prose =
-        is_remark || words.len() > MOST_SLIPS || !is_definition && words.iter().filter(is_plain).count() >= 2;
+    let plain = words.iter().filter(is_plain).count();
+    let is_mostly_plain =
+        plain >= 2 && rest.split(is_blank).filter(|word| !word.is_empty()).nth(3 * plain).is_none();
+    let is_prose = is_remark || is_mostly_plain && !is_definition;
     is_prose.then_some(start..start + rest.len())
+}
+
+/// Whether a word begins a line, and a comparison follows it at once.
+fn lacks_operand(source: &str, word: &Range<usize>) -> bool {
+    let before = source[..word.start].trim_end_matches([' ', '\t']);
+    let next = source[word.end..].split(is_blank).find(|next| !next.is_empty()).and_then(spelt);
+    before.ends_with(['\r', '\n']) && next.is_some_and(|next| next.class() == Class::Comparison)
 }
 
 fn unknown_word(report: &mut Report<'_>, word: &UnknownWord) {
     let (span, definitions) = (word.span(), &report.file.definitions);
-    let text = &report.source[span.clone()];
+    let (source, text) = (report.source, &report.source[span.clone()]);
     let (earlier, later) =
         definitions.split_at(definitions.partition_point(|known| known.span.start < span.start));
     let name = text.strip_prefix('*').unwrap_or(text).strip_prefix('.');
@@ -91,7 +111,7 @@ fn unknown_word(report: &mut Report<'_>, word: &UnknownWord) {
             .note("a name counts from the line after its `def`");
     } else if text.eq_ignore_ascii_case("def") {
         finding.note("`def` must be in lower case, and the first word of its line");
-    } else if let Some(replacement) = suggest::replacement(text, earlier) {
+    } else if let Some(replacement) = suggest::replacement(text, lacks_operand(source, &span), earlier) {
         finding.fix(format!("did you mean `{}`?", crate::text::printable(&replacement)), span, replacement);
     } else if name.is_some() {
         finding.note("a name of your own needs a line such as `def name 60` above it");

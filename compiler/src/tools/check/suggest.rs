@@ -8,7 +8,7 @@ use crate::{Class, Sysvar, Token};
 const LONGEST: usize = 40;
 
 /// How other languages, and word processors, write words of this one.
-const FOREIGN: [(&str, &str); 24] = [
+const FOREIGN: [(&str, &str); 28] = [
     ("=>", ">="),
     ("=<", "<="),
     ("==", "="),
@@ -33,16 +33,21 @@ const FOREIGN: [(&str, &str); 24] = [
     ("rand", "rnd"),
     ("random", "rnd"),
     ("if", "cond"),
+    (".down", ".dn"),
+    (".left", ".sx"),
+    (".right", ".dx"),
+    ("*.energy", "*.nrg"),
 ];
 
-/// Text to put in the word's place, which loads without a slip after these definitions.
-pub(super) fn replacement(word: &str, definitions: &[Definition]) -> Option<String> {
+/// Text to put in the word's place, which loads without a slip after these definitions. `lacks_operand`
+/// tells that the word stands where two are needed.
+pub(super) fn replacement(word: &str, lacks_operand: bool, definitions: &[Definition]) -> Option<String> {
     if word.len() > LONGEST {
         return None;
     }
     let is_name =
         |name: &str| Sysvar::named(name).is_some() || definitions.iter().any(|known| known.name == name);
-    let is_number = |text: &str| text.parse::<i16>().is_ok();
+    let is_number = |text: &str| text.parse::<i16>().is_ok_and(|number| number.to_string() == text);
     let is_known = |word: &str| {
         let operand = word.strip_prefix('*').unwrap_or(word);
         spelt(word).is_some() || is_number(operand) || operand.strip_prefix('.').is_some_and(is_name)
@@ -60,19 +65,23 @@ pub(super) fn replacement(word: &str, definitions: &[Definition]) -> Option<Stri
         }
         forms.into_iter().find(|form| !bare.is_empty() && is_known(form))
     };
-    let parted = |is_fit: &dyn Fn(&str, &str) -> bool| {
-        let mut halves = (1..word.len()).rev().filter_map(|at| word.split_at_checked(at));
-        let (first, second) =
-            halves.find(|(first, second)| is_known(first) && is_known(second) && is_fit(first, second))?;
-        Some(format!("{first} {second}"))
+    // `.eye10` is no `.eye1 0`, nor `.upor` an `.up or`, unless more speaks for a missing space.
+    let is_seam = |&(first, second): &(&str, &str)| {
+        let is_plain = second.ends_with("store")
+            || lacks_operand && is_number(second)
+            || is_number(first) && !second.starts_with(|c: char| c.is_ascii_digit())
+            || first.ends_with(char::is_alphanumeric) && !second.starts_with(char::is_alphanumeric);
+        is_plain && is_known(first) && is_known(second)
     };
-    // `.eye10` is no `.eye1 0`, nor `.upor` an `.up or`: only a change from one kind of character to another, or a
-    // whole store word, is taken for a missing space.
-    let is_plain_seam = |first: &str, second: &str| {
-        let starts = |test: fn(char) -> bool| second.starts_with(test);
-        second.ends_with("store")
-            || is_number(first) && !starts(|c| c.is_ascii_digit())
-            || starts(|c| !c.is_alphanumeric()) && first.ends_with(char::is_alphanumeric)
+    let parted = || {
+        let mut halves = (1..word.len()).filter_map(|at| word.split_at_checked(at));
+        halves.find(is_seam).map(|(first, second)| format!("{first} {second}"))
+    };
+    let infix = || {
+        let at = word.find(['<', '>', '=', '!'])?;
+        let (a, rest) = word.split_at(at);
+        let (sign, b) = rest.split_at(rest.find(|c| !matches!(c, '<' | '>' | '=' | '!'))?);
+        [a, b, sign].into_iter().all(is_known).then(|| format!("{a} {b} {sign}"))
     };
     let misspelt = || {
         if word.starts_with(['.', '*']) {
@@ -85,7 +94,7 @@ pub(super) fn replacement(word: &str, definitions: &[Definition]) -> Option<Stri
             None
         }
     };
-    foreign().or_else(repunctuated).or_else(|| parted(&is_plain_seam)).or_else(misspelt)
+    foreign().or_else(repunctuated).or_else(parted).or_else(infix).or_else(misspelt)
 }
 
 fn words() -> impl Iterator<Item = &'static str> {

@@ -115,7 +115,7 @@ impl<'a> Printer<'a> {
             Op::Apply(operator, a, b) => self.operation(operator, a, b),
             // Lowering makes these only for a boolean that one arm leaves, with 0 for the other.
             Op::Phi(taken, skipped) => {
-                let condition = value.inst().map_or(Value::ONE, |id| self.naming.conditions[id.index()]);
+                let condition = self.condition_of(value);
                 match skipped {
                     Value::ZERO => self.value(condition).and(self.value(taken)),
                     _ => self.negation(condition).and(self.value(skipped)),
@@ -123,6 +123,11 @@ impl<'a> Printer<'a> {
             }
             _ => Text::atom("pop()".to_owned()),
         }
+    }
+
+    /// That of the branch that a `Phi` stands after.
+    fn condition_of(&self, phi: Value) -> Value {
+        phi.inst().map_or(Value::ONE, |id| self.naming.conditions[id.index()])
     }
 
     fn is_condition(&self, value: Value) -> bool {
@@ -146,6 +151,18 @@ impl<'a> Printer<'a> {
         };
         let (sign, level) = match operator {
             Eq if b == Value::ZERO && self.is_condition(a) => return self.negation(a),
+            // Bots without conditions add them up for "or".
+            Ne if let (Value::ZERO, Some(Op::Apply(Add, x, y))) = (b, self.inline(a))
+                && [x, y].iter().all(|&term| self.program.range(term).min >= 0) =>
+            {
+                let [x, y] = [x, y].map(|term| {
+                    if self.is_condition(term) { self.value(term) } else { self.operation(Ne, term, b) }
+                });
+                return Text { text: format!("{} or {}", x.text, y.text), level: Level::Or };
+            }
+            And if matches!(self.inline(b), Some(Op::Phi(_, Value::ZERO))) && self.condition_of(b) == a => {
+                return self.value(b);
+            }
             Ne if self.is_condition(a) && self.is_condition(b) => ("xor", Level::Comparison),
             Sub if a == Value::ZERO => {
                 return Text { text: format!("-{}", self.value(b).at(Level::Atom)), level: Level::Product };

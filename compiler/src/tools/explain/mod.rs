@@ -7,8 +7,6 @@ mod expression;
 mod naming;
 mod rules;
 
-use std::fmt::Write;
-
 use self::expression::Printer;
 use super::simplify::{Keep, simplify};
 use crate::ir::{Op, Program};
@@ -26,27 +24,34 @@ pub fn explain(file: &BotFile, source: &str) -> String {
     let gene_of = |token: u16| starts.partition_point(|&start| start <= token.into());
     let rules = rules::rules(&printer, &gene_of);
 
-    let (mut text, mut shown) = (String::new(), 0);
-    let idle = |text: &mut String, first: usize, last: usize| match (last + 1).saturating_sub(first) {
-        0 => {}
-        1 => _ = writeln!(text, "gene {first}: no effect\n"),
-        _ => _ = writeln!(text, "genes {first} to {last}: no effect\n"),
-    };
+    let (mut paragraphs, mut idle, mut shown) = (Vec::new(), Vec::new(), 0);
     for rules in rules.chunk_by(|a, b| a.genes.start() == b.genes.start()) {
         let first = *rules[0].genes.start();
         let last = rules.iter().map(|rule| *rule.genes.end()).fold(first, usize::max);
-        idle(&mut text, shown + 1, first - 1);
-        let _ = if last > first {
-            writeln!(text, "genes {first} and {last}:")
-        } else {
-            writeln!(text, "gene {first}:")
-        };
+        let mut text = format!("{} {}:\n", if last > first { "genes" } else { "gene" }, numbers(first, last));
         rules.iter().for_each(|rule| rule.write(&mut text, 1));
-        text.push('\n');
+        paragraphs.push(text);
+        idle.push((shown + 1, first - 1));
         shown = last;
     }
-    idle(&mut text, shown + 1, dna.gene_count());
-    if text.is_empty() { "no genes\n".to_owned() } else { text.trim_end().to_owned() + "\n" }
+    idle.push((shown + 1, dna.gene_count()));
+    let idle: Vec<String> = idle
+        .into_iter()
+        .filter(|(first, last)| first <= last)
+        .map(|(first, last)| numbers(first, last))
+        .collect();
+    if !idle.is_empty() {
+        paragraphs.push(format!("genes without effect: {}\n", idle.join(", ")));
+    }
+    if paragraphs.is_empty() { "no genes\n".to_owned() } else { paragraphs.join("\n") }
+}
+
+fn numbers(first: usize, last: usize) -> String {
+    match last - first {
+        0 => first.to_string(),
+        1 => format!("{first}, {last}"),
+        _ => format!("{first} to {last}"),
+    }
 }
 
 /// Without what no author thinks of as a gene's work: its costs, and the markers' writes to `.thisgene`.

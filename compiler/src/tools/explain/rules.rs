@@ -72,7 +72,18 @@ fn statement(printer: &Printer<'_>, id: InstId, op: Op) -> Option<String> {
     let unwrapped = |value| {
         if let Some(Op::Apply(Operator::Wrap, inner, _)) = printer.inline(value) { inner } else { value }
     };
-    let assign = |place: String, value: Value| format!("{place} = {}", printer.value(unwrapped(value)).text);
+    let assign = |place: String, value: Value| match printer.inline(unwrapped(value)) {
+        Some(Op::Apply(operator @ (Operator::Add | Operator::Sub), old, step))
+            if printer.value(old).text == place =>
+        {
+            let (adds, step) = match printer.program.constant(step) {
+                Some(step @ ..0) => (operator == Operator::Sub, step.unsigned_abs().to_string()),
+                _ => (operator == Operator::Add, printer.value(step).text),
+            };
+            format!("{place} {}= {step}", if adds { '+' } else { '-' })
+        }
+        _ => format!("{place} = {}", printer.value(unwrapped(value)).text),
+    };
     Some(match op {
         _ if let Some(name) = printer.name(id) => {
             format!("{name} = {}", printer.definition(Value::of(id)).text)

@@ -10,7 +10,8 @@ use crate::words::Marker;
 use crate::{BotFile, Class, Sysvar};
 
 impl Simplified {
-    /// Text that loads as [`dna`](Simplified::dna), given the file that was simplified and its text.
+    /// Text that loads as [`dna`](Simplified::dna), given the file that was simplified and its text. Lines
+    /// end in CRLF, as DarwinBots needs.
     pub fn text(&self, file: &BotFile, source: &str) -> String {
         let tokens = self.dna.tokens();
         // A file with definitions loses its first word, unless that is a marker.
@@ -52,6 +53,12 @@ impl Simplified {
             };
         }
         let definitions: String = used.iter().map(|(name, value)| format!("def {name} {value}\n")).collect();
-        format!("{definitions}{genes}\nend\n").trim_start_matches('\n').to_owned()
+        let counts = [("generation", file.generation()), ("mutations", file.mutations())];
+        let counts = counts
+            .into_iter()
+            .filter(|&(_, count)| count > 0)
+            .map(|(key, count)| format!("'#{key}: {count}\n"));
+        let metadata: String = counts.chain(file.tag().map(|tag| format!("'#tag:{tag}\n"))).collect();
+        format!("{metadata}{definitions}{genes}\nend\n").trim_start_matches('\n').replace('\n', "\r\n")
     }
 }

@@ -1,6 +1,6 @@
 //! Takes the needless words out of one section, from its last to its first.
 //!
-//! There is one rule. A stretch of words goes, or gives way to a literal, if the survey shows that what comes
+//! The main rule: a stretch of words goes, or gives way to a literal, if the survey shows that what comes
 //! before it already leaves all that is demanded after it. That covers unused values, overwritten stores, constant
 //! expressions and conditions, and pairs that undo each other.
 
@@ -50,11 +50,23 @@ impl Pruner<'_> {
             .collect();
         let (mut rest, mut kept) = (&words[..], Vec::new());
         while let Some(&(index, fact)) = rest.last() {
-            let (length, token) = self.shortcut(rest, needs).unwrap_or((1, Some(self.survey.tokens[index])));
-            if let Some(token) = token {
-                self.demand(token, fact, needs);
-                kept.push(Kept { token, origin: index });
-            }
+            let mut keep = |token: Token, origin: usize, fact: &Fact, this: &mut Self, needs: &mut Needs| {
+                this.demand(token, fact, needs);
+                kept.push(Kept { token, origin });
+            };
+            let length = if let Some((length, literal)) = self.shortcut(rest, needs) {
+                literal.into_iter().for_each(|token| keep(token, index, fact, self, needs));
+                length
+            } else {
+                let (length, staying) = match self.neutral_operand(rest, needs) {
+                    Some(length) => (length, &rest[rest.len() - length + 1..rest.len() - 1]),
+                    None => (1, &rest[rest.len() - 1..]),
+                };
+                for &(index, fact) in staying.iter().rev() {
+                    keep(self.survey.tokens[index], index, fact, self, needs);
+                }
+                length
+            };
             rest = &rest[..rest.len() - length];
         }
         self.keeps_numbers |= needs.cells.mark();
@@ -95,6 +107,32 @@ impl Pruner<'_> {
             }
         }
         best
+    }
+
+    /// The length of a stretch such as `0 X add` or `false X or` at the end of `words`, for which X will do.
+    fn neutral_operand(&self, words: &[(usize, &Fact)], needs: &Needs) -> Option<usize> {
+        let survey = self.survey;
+        let (&(last, fact), earlier) = words.split_last()?;
+        let Action::Compute { pops, onto } = Action::of(survey.tokens[last]) else { return None };
+        let side = onto as usize;
+        if pops[side] != 2 || survey.top(fact.before, onto) != survey.top(fact.after, onto) {
+            return None;
+        }
+        let mut wanted = 1;
+        for (length, &(index, first)) in (2..=LONGEST).zip(earlier.iter().rev()) {
+            let Action::Compute { pops, onto: pushes } = Action::of(survey.tokens[index]) else {
+                return None;
+            };
+            if wanted == 0 {
+                let (stacks, demand) = (&survey.stacks[side], needs.stacks[side].pushed());
+                let beneath = stacks.top(fact.after[side]).beneath?;
+                let is_literal = pops == [0, 0] && pushes == onto;
+                return (is_literal && demand.is_met(stacks, first.before[side], beneath, length))
+                    .then_some(length);
+            }
+            wanted = wanted + pops[side] - usize::from(pushes == onto);
+        }
+        None
     }
 
     /// A token without operands that pushes what this word does, and the stack that it goes on.
