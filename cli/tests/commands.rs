@@ -3,6 +3,9 @@
 #[path = "commands/runs.rs"]
 mod runs;
 
+#[path = "commands/tools.rs"]
+mod tools;
+
 use std::fs;
 use std::path::Path;
 

@@ -123,7 +123,7 @@ impl Pruner<'_> {
             let Action::Compute { pops, onto: pushes } = Action::of(survey.tokens[index]) else {
                 return None;
             };
-            if wanted == 0 {
+            if wanted == 0 && (pushes == onto || pops[side] > 0) {
                 let (stacks, demand) = (&survey.stacks[side], needs.stacks[side].pushed());
                 let beneath = stacks.top(fact.after[side]).beneath?;
                 let is_literal = pops == [0, 0] && pushes == onto;
