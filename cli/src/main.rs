@@ -12,6 +12,7 @@ mod machine;
 mod palette;
 mod report;
 mod run;
+mod sweep;
 mod team;
 mod terminal;
 mod text;
@@ -20,9 +21,10 @@ mod watch;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
-use self::failure::Failure;
+use self::failure::{Failure, Outcome};
 
 #[derive(Parser)]
 #[command(version, about, after_help = EXAMPLES)]
@@ -39,6 +41,11 @@ Examples:
   darwinjit check mine.txt              find the mistakes in a bot
   darwinjit exec mine.txt --set eye5=60 see what a bot does when it sees something";
 
+const COMPLETION_EXAMPLES: &str = "\
+Examples:
+  darwinjit completions bash > ~/.local/share/bash-completion/completions/darwinjit
+  darwinjit completions fish > ~/.config/fish/completions/darwinjit.fish";
+
 #[derive(Subcommand)]
 enum Command {
     /// Run a world: a scenario file, some bot files, or the built-in ecosystem
@@ -49,6 +56,8 @@ enum Command {
     Report(folder::results::Args),
     /// Print the DNA of any ancestor in a run's phylogeny
     Ancestor(folder::ancestor::Args),
+    /// Run a scenario over many seeds and a grid of settings
+    Sweep(sweep::Args),
     /// Run one bot's DNA alone on given memory
     Exec(exec::Args),
     /// Find mistakes in bot files
@@ -59,12 +68,26 @@ enum Command {
     Simplify(tools::simplify::Args),
     /// Measure throughput
     Bench(bench::Args),
+    /// Print a script that completes commands and flags in your shell
+    #[command(after_help = COMPLETION_EXAMPLES)]
+    Completions {
+        /// The shell that it is for
+        shell: Shell,
+    },
+}
+
+fn complete(shell: Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "darwinjit", &mut script);
+    terminal::print(String::from_utf8_lossy(&script))
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => return team::work(|team| run::main(&args, team)),
         Command::Resume(args) => return team::work(|team| run::resume::main(&args, team)),
+        Command::Sweep(args) => return team::work(|team| sweep::main(&args, team)),
+        Command::Completions { shell } => complete(shell),
         Command::Report(args) => folder::results::main(&args),
         Command::Ancestor(args) => folder::ancestor::main(&args),
         Command::Exec(args) => exec::main(&args),
@@ -74,4 +97,30 @@ fn main() -> ExitCode {
         Command::Bench(args) => bench::main(&args),
     };
     ExitCode::from(outcome.map_or_else(Failure::report, |()| 0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        let cli = Cli::command();
+        for command in cli.get_subcommands().chain([&cli]) {
+            let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let lines: Vec<&str> = examples.lines().filter(|line| line.starts_with("  darwinjit ")).collect();
+            assert!(!lines.is_empty(), "{} has no example", command.get_name());
+            for line in lines {
+                // A remark follows after two blanks.
+                let words = line
+                    .trim()
+                    .split("  ")
+                    .next()
+                    .unwrap()
+                    .split(' ')
+                    .take_while(|word| ![">", "|"].contains(word));
+                Cli::try_parse_from(words).err().inspect(|error| panic!("{line}: {error}"));
+            }
+        }
+    }
 }

@@ -2,6 +2,8 @@
 
 #[path = "commands/runs.rs"]
 mod runs;
+#[path = "commands/sweeps.rs"]
+mod sweeps;
 
 #[path = "commands/tools.rs"]
 mod tools;
@@ -14,7 +16,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 /// Changes with any rule, order or rounding. Pin it anew only when that is meant.
-const PINNED: &str = "934efba98e13df2721328813e6a04ad3";
+const PINNED: &str = "ba6bb08886a5960bbbd700f41539bce2";
 const SWIMMER: &str = "cond start 10 .up store stop";
 
 /// An empty folder to call the binary in.

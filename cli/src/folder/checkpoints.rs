@@ -98,7 +98,7 @@ impl Checkpoint {
             .is_some_and(|newest| same_file::is_same_file(&newest.path, file).unwrap_or(false))
     }
 
-    fn open(path: &Path) -> Result<Self, CheckpointError> {
+    pub fn open(path: &Path) -> Result<Self, CheckpointError> {
         let mut reader = BufReader::new(File::open(path)?);
         let head = Head::read(&mut reader)?;
         let first_island = reader.stream_position()?;

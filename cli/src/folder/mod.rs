@@ -14,6 +14,7 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 pub use self::checkpoints::Checkpoint;
+pub use self::journal::Kind;
 pub use self::ledger::Ledger;
 pub use self::notes::{Args, Notes};
 pub use self::recorder::Recorder;

@@ -38,6 +38,12 @@ pub struct Args {
 }
 
 impl Args {
+    /// The interval by the clock, if no other flag is given.
+    pub fn interval_alone(&self) -> Option<Duration> {
+        let alone = Self { checkpoint_interval: self.checkpoint_interval, ..Self::default() };
+        (*self == alone).then(|| self.checkpoint_interval.unwrap_or(Notes::default().checkpoint_interval))
+    }
+
     /// Takes over the flags that are given.
     pub fn amend(&self, notes: &mut Notes, has_folder: bool) -> Outcome {
         if !has_folder && *self != Self::default() {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use darwinjit_world::{Engine, Options};
 
 use super::stops;
-use crate::{folder, machine, watch};
+use crate::{folder, machine, sweep, watch};
 
 #[derive(clap::Args)]
 pub struct Controls {
@@ -55,6 +55,22 @@ impl Controls {
     /// The last cycle, if a flag names it.
     pub fn goal(&self) -> Option<u64> {
         self.cycles.or(self.forever.then_some(FOREVER))
+    }
+
+    /// `None` if a flag is given that only a single run can follow.
+    pub fn for_sweep(&self) -> Option<sweep::Means> {
+        let checkpoint_interval = self.recording.interval_alone()?;
+        let is_for_a_run = self.forever
+            || self.verify
+            || self.verify_every.is_some()
+            || self.summary.is_some()
+            || self.trace.is_some();
+        (!is_for_a_run && self.stops == stops::Args::default() && !self.watch.is_on()).then(|| sweep::Means {
+            threads: self.threads,
+            options: self.options(),
+            checkpoint_interval,
+            quiet: self.quiet,
+        })
     }
 
     pub fn options(&self) -> Options {

@@ -6,13 +6,14 @@ use super::controls::{Controls, DEFAULT_CYCLES};
 use super::play::{self, Desk, Plan};
 use crate::failure::{Failure, Outcome};
 use crate::folder::{self, Checkpoint, Folder};
+use crate::sweep;
 use crate::team::Team;
 use crate::terminal::{self, grouped};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A run's folder, or one checkpoint. With --out the run is forked, and the original stays as it is
+    /// A run's folder, a sweep's, or one checkpoint. With --out the run is forked, and the original stays as it is
     #[arg(value_name = "DIR | CHECKPOINT")]
     from: PathBuf,
     /// Draw from this seed from here on
@@ -32,7 +33,17 @@ Examples:
   darwinjit resume pond/checkpoints/cycle-000000100000.kept.djc --out pond-b --seed 2 --forever";
 
 pub fn main(args: &Args, team: Team) -> Outcome {
-    play::play(team, &args.controls, || prepare(args))
+    if !team.agree(|| Ok((sweep::is_sweep(&args.from), ())))?.0 {
+        return play::play(team, &args.controls, || prepare(args));
+    }
+    let means = args.controls.for_sweep().filter(|_| args.seed.is_none() && args.overrides.is_empty());
+    let complaint = "a sweep is resumed with no flags but --cycles, --threads, --engine, --checkpoint-interval and --quiet";
+    sweep::resume(
+        team,
+        &args.from,
+        args.controls.goal(),
+        &means.ok_or_else(|| Failure::bad_input(complaint))?,
+    )
 }
 
 fn prepare(Args { from, seed, overrides, controls }: &Args) -> Outcome<(Plan, Desk)> {

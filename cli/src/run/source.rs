@@ -41,6 +41,10 @@ impl Source {
     }
 
     pub fn load(&self) -> Outcome<Scenario> {
+        Ok(self.builder()?.build()?)
+    }
+
+    pub fn builder(&self) -> Outcome<ScenarioBuilder> {
         let (scenarios, animals): (Vec<_>, Vec<_>) = self.files.iter().partition(|path| is_scenario(path));
         let built_in = |text: &str| ScenarioBuilder::from_text(&builtin::inline(text));
         let mut builder = match scenarios[..] {
@@ -68,7 +72,7 @@ impl Source {
         for assignment in self.overrides.iter().cloned().chain(self.seed.map(|seed| format!("seed={seed}"))) {
             builder = builder.set(&assignment)?;
         }
-        Ok(builder.build()?)
+        Ok(builder)
     }
 }
 

@@ -13,7 +13,7 @@ use crate::machine;
 /// Asking the system for the memory in use takes longer than a small world's cycle.
 const MEMORY_INTERVAL: Duration = Duration::from_millis(100);
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default, PartialEq)]
 #[group(id = "stops")]
 #[command(next_help_heading = "Stopping early (the run is saved first)")]
 pub struct Args {

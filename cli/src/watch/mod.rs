@@ -47,6 +47,10 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn is_on(&self) -> bool {
+        self.watch
+    }
+
     pub fn start(&self) -> Outcome<Option<Viewer>> {
         if !self.watch {
             return Ok(None);

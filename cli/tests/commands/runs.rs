@@ -15,15 +15,15 @@ const WORLD: &str = include_str!("../../../fuzz/worlds/busy.toml");
 const RECORDED: &str = "--stats-every 7 --checkpoint-every 20 --log-lives";
 
 impl Desk {
-    fn busy() -> Self {
+    pub fn busy() -> Self {
         Self::with(&[("busy.toml", WORLD)])
     }
 
-    fn path(&self, name: &str) -> PathBuf {
+    pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
-    fn start(&self, line: &str) -> Child {
+    pub fn start(&self, line: &str) -> Child {
         let mut command = Command::new(env!("CARGO_BIN_EXE_darwinjit"));
         command.current_dir(self.0.path()).args(line.split(' ')).stdout(Stdio::null()).spawn().unwrap()
     }
@@ -63,7 +63,7 @@ impl Desk {
         a.iter().for_each(|(name, text)| assert!(*text == b[name], "{name} differs"));
     }
 
-    fn rows(&self, name: &str) -> Vec<BTreeMap<String, String>> {
+    pub fn rows(&self, name: &str) -> Vec<BTreeMap<String, String>> {
         csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
     }
 }
