@@ -7,6 +7,7 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
@@ -52,4 +53,14 @@ export async function open(browser, address, options = {}) {
   page.on("request", (request) => request.url().startsWith(address) || faults.push(`request: ${request.url()}`));
   await page.goto(address);
   return { page, faults };
+}
+
+/** Waits until `read` gives what is expected, and fails with what it last gave. */
+export async function eventually(read, expected) {
+  const matches = typeof expected === "function" ? expected : (value) => value === expected;
+  let value;
+  for (const deadline = Date.now() + 30_000; Date.now() < deadline; await setTimeout(25)) {
+    if (matches((value = await read()))) return value;
+  }
+  assert.fail(`waited for ${expected}, and got ${value}`);
 }
