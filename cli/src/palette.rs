@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt;
+use std::sync::LazyLock;
 
 use darwinjit_runtime::mix;
 use darwinjit_world::BotView;
@@ -62,16 +63,16 @@ pub fn species<'a>(species: impl Iterator<Item = (&'a str, [u8; 3])>) -> Vec<Col
 /// One of many colours, fixed by the number alone.
 #[inline]
 pub fn lineage(id: u64) -> Color {
-    static COLORS: std::sync::LazyLock<[Color; 256]> = std::sync::LazyLock::new(|| {
+    static COLORS: LazyLock<[Color; 64]> = LazyLock::new(|| {
+        // The last colour of each scheme is a grey.
+        let hues = [&colorous::TABLEAU10[..9], &colorous::SET2[..7]].concat();
         std::array::from_fn(|index| {
-            let hue = colorous::SINEBOW.eval_rational(index % 64, 64);
-            let (tint, share) = [(255, 0.12), (255, 0.45), (110, 0.4), (190, 0.35)][index / 64];
-            Color(hue.as_array()).towards(Color([tint; 3]), share).legible()
+            let (tint, share) = [(255, 0.0), (255, 0.22), (255, 0.45), (30, 0.25)][index / 16];
+            Color(hues[index % 16].as_array()).towards(Color([tint; 3]), share).legible()
         })
     });
-    // Golden steps keep the hues of neighbouring numbers, such as the founders', far apart.
-    let hue = id.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58;
-    COLORS[(hue | mix(0, id) & 0xc0) as usize]
+    // Neighbouring numbers, such as the founders', never share a hue.
+    COLORS[((id % 16) | mix(0, id / 16) & 48) as usize]
 }
 
 /// That of its band of the Muller plot.
@@ -83,9 +84,9 @@ pub fn lineage_of(bot: BotView) -> Color {
 /// From violet at none to yellow at the most, by the square root, since most bots hold little.
 #[inline]
 pub fn energy(energy: f64) -> Color {
-    static COLORS: std::sync::LazyLock<[Color; 64]> = std::sync::LazyLock::new(|| {
+    static COLORS: LazyLock<[Color; 64]> = LazyLock::new(|| {
         std::array::from_fn(|step| {
-            Color(colorous::PLASMA.eval_continuous(0.15 + step as f64 / 74.0).as_array())
+            Color(colorous::PLASMA.eval_continuous(0.25 + step as f64 / 84.0).as_array())
         })
     });
     COLORS[(((energy / MOST_ENERGY).sqrt() * 63.0) as usize).min(63)]

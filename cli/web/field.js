@@ -115,21 +115,21 @@ function drawTies(pen, { ties }, { scale, left, top, hair }) {
 }
 
 /**
- * Each is a streak as long as its last cycle's flight.
+ * Each is a drop with a tail as long as its last cycle's flight.
  * @param {CanvasRenderingContext2D} pen
  * @param {Frame} frame
  * @param {View} view
  */
 function drawShots(pen, { shots }, { scale, left, top, hair }) {
-  pen.lineWidth = Math.min(Math.max(16 * scale, hair), 5 * hair);
-  pen.globalAlpha = Math.min(0.9, 0.25 + (12 * scale) / hair);
-  for (const shot of shots) {
-    const [x, y] = [left + shot.x * scale, top + shot.y * scale];
-    pen.strokeStyle = SHOTS[-1 - shot.flavour] ?? MEMORY_SHOT;
+  const radius = Math.max(11 * scale, 0.6 * hair);
+  pen.globalAlpha = Math.min(0.85, 0.3 + (12 * scale) / hair);
+  for (const { x, y, vx, vy, flavour } of shots) {
+    const course = Math.atan2(vy, vx);
+    pen.fillStyle = SHOTS[-1 - flavour] ?? MEMORY_SHOT;
     pen.beginPath();
-    pen.moveTo(x, y);
-    pen.lineTo(x - shot.vx * scale, y - shot.vy * scale);
-    pen.stroke();
+    pen.arc(left + x * scale, top + y * scale, radius, course - Math.PI / 2, course + Math.PI / 2);
+    pen.lineTo(left + (x - vx) * scale, top + (y - vy) * scale);
+    pen.fill();
   }
   pen.globalAlpha = 1;
 }

@@ -6,6 +6,7 @@
  * @typedef {object} Dossier
  * @property {number} id
  * @property {string | null} species
+ * @property {string | null} lineage
  * @property {string} color
  * @property {[number, number]} position
  * @property {number} radius

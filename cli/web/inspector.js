@@ -4,9 +4,6 @@ import { byId, choice, make, setText, whole } from "./dom.js";
 
 /** @import { Dossier, Genome } from "./frame.js" */
 
-/** So many facts always show. The others do unless they are 0. */
-const STANDING_FACTS = 6;
-
 export class Inspector {
   /** @type {Dossier | null} As it was last seen. */
   bot = null;
@@ -33,9 +30,11 @@ export class Inspector {
     byId("fate").hidden = true;
     byId("bot-color").style.background = bot.color;
     setText(byId("bot-species"), bot.species ?? "corpse");
-    setText(byId("bot-id"), `#${bot.id}`);
-    const facts = bot.facts.filter(([, value], index) => index < STANDING_FACTS || value >= 0.5);
-    byId("facts").replaceChildren(...facts.map(([name, value]) => make("div", [make("dt", [name]), make("dd", [whole(value)])])));
+    setText(byId("bot-id"), `bot ${bot.id}${bot.lineage ? ` · lineage ${bot.lineage}` : ""}`);
+    const facts = bot.facts.map(([name, value]) =>
+      make("div", [make("dt", [name]), make("dd", [whole(value)], Math.abs(value) < 0.5 ? "none" : "")]),
+    );
+    byId("facts").replaceChildren(...facts);
     showEyes(bot);
     showMemory(bot);
     if (bot.genome) this.#list(bot.genome);

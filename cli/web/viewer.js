@@ -159,7 +159,6 @@ async function pullFrames() {
   }
   lastField = await fetchFrame({ island, window: EVERYWHERE, coloring, seen: null, subject, follow: false });
   showPanel(await fetchPanel(island));
-  end(`The run has ended, at cycle ${whole(lastField.cycle)}.`);
 }
 
 async function pullPanels() {
@@ -170,9 +169,8 @@ async function pullPanels() {
   }
 }
 
-/** @param {string} notice */
-function end(notice) {
-  if (isOver) return;
+function end() {
+  const notice = frame?.ended ? `The run has ended, at cycle ${whole(frame.cycle)}.` : "The run no longer answers.";
   isOver = true;
   presence.abort();
   Object.assign(byId("notice"), { textContent: notice, hidden: false });
@@ -181,10 +179,8 @@ function end(notice) {
   for (const control of document.querySelectorAll("header :is(button, input, select), #follow")) control.toggleAttribute("disabled", true);
 }
 
-const lose = () => end("The run no longer answers. This is its last picture.");
-
 /** @param {Order} order */
-const command = (order) => send(order).then(refresh, lose);
+const command = (order) => send(order).then(refresh, end);
 
 /** @type {Record<string, () => void>} By the ids of their buttons. */
 const actions = {
@@ -206,7 +202,7 @@ slider.addEventListener("input", () => command({ speed: SPEEDS[slider.valueAsNum
 islands.addEventListener("change", () => {
   island = islands.selectedIndex;
   letGo();
-  fetchPanel(island).then(showPanel, lose);
+  fetchPanel(island).then(showPanel, end);
 });
 
 /** @type {Record<string, string>} */
@@ -240,6 +236,6 @@ new ResizeObserver(([{ contentRect }]) => {
 // A page that the browser keeps for its back button must not hold the run.
 addEventListener("pagehide", () => presence.abort());
 addEventListener("pageshow", ({ persisted }) => persisted && !frame?.ended && location.reload());
-attend(presence.signal).then(lose, lose);
-pullFrames().catch(lose);
-pullPanels().catch(lose);
+attend(presence.signal).then(end, end);
+pullFrames().then(end, end);
+pullPanels().catch(end);

@@ -80,7 +80,7 @@ fn paint(
     for series in chart.series.iter().filter(|series| !series.band.is_empty()) {
         let opacity = match chart.style {
             Style::Lines => 0.2,
-            Style::Stack => 0.7,
+            Style::Stack => 0.88,
             Style::Shares => 1.0,
         };
         for run in runs(series, |at| series.band[at].iter().all(|edge| edge.is_finite())) {

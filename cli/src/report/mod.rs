@@ -74,14 +74,14 @@ impl Report {
         page.heading(
             "Populations",
             &format!(
-                "Over cycles; point at a chart for its values.{}",
+                "Point at a chart for its values.{}",
                 if is_thinned { thinning } else { "" }
             ),
         );
         page.chart(&species.population_chart(&timeline, &overall), 260);
         overall.population_charts().iter().for_each(|chart| page.half_chart(chart));
         species.table().inspect(|table| {
-            page.card(&format!("<h3>At the end <small>means of the living</small></h3>{table}"))
+            page.card(&format!("<h3>Species at the end <small>means of the living</small></h3>{table}"))
         });
 
         page.heading(
@@ -116,7 +116,7 @@ impl Report {
         for (island, field) in self.fields.iter().enumerate() {
             let (caption, svg) = (&field.caption, field.svg(|name| species.color(name)));
             match self.fields.len() {
-                1 => page.card(&format!("<h3><small>{caption}</small></h3>{svg}")),
+                1 => page.card(&format!("<h3>At the end <small>{caption}</small></h3>{svg}")),
                 _ => page.half_card(&format!("<h3>Island {island} <small>{caption}</small></h3>{svg}")),
             }
         }

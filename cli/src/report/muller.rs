@@ -119,7 +119,7 @@ impl Lineages {
     }
 }
 
-/// Spaces each band's children evenly within it. Gives the bands with parents before their children.
+/// Puts each band's children in its middle. Gives the bands with parents before their children.
 fn lay_out(bands: &mut [Band]) -> Vec<usize> {
     let (mut order, mut next) = (vec![0], 0);
     while let Some(&band) = order.get(next) {
@@ -132,14 +132,12 @@ fn lay_out(bands: &mut [Band]) -> Vec<usize> {
             bands[band].whole[point] = bands[band].own[point] + children;
         }
         for &band in &order {
-            let children = bands[band].children.len();
             // The others lie together, above the founders.
-            let gap = if band == 0 { 0.0 } else { bands[band].own[point] / (children + 1) as f64 };
-            let mut edge = bands[band].low[point];
-            for child in 0..children {
+            let mut edge = if band == 0 { 0.0 } else { bands[band].low[point] + bands[band].own[point] / 2.0 };
+            for child in 0..bands[band].children.len() {
                 let child = &mut bands[bands[band].children[child]];
-                child.low[point] = edge + gap;
-                edge += gap + child.whole[point];
+                child.low[point] = edge;
+                edge += child.whole[point];
             }
         }
     }

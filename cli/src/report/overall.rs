@@ -157,8 +157,8 @@ impl<'a> Overall<'a> {
             banded(&format!("island {island}"), palette::lineage(*island), points)
         };
         vec![
-            self.lines("Births and deaths", "in a cycle", events),
-            Chart::new("Deaths by cause", Style::Stack, self.timeline.axis(), causes).note("in a cycle"),
+            self.lines("Births and deaths", "per cycle", events),
+            Chart::new("Deaths by cause", Style::Stack, self.timeline.axis(), causes).note("per cycle"),
             match self.island_count {
                 0 | 1 => self.lines("Living bots", "", totals),
                 count if count as usize > MOST_ISLANDS => self.lines(

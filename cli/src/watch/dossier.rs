@@ -42,6 +42,8 @@ pub struct Dossier {
     id: u64,
     /// A corpse has none.
     species: Option<String>,
+    /// As text, since it can be too large for a number of JavaScript's.
+    lineage: Option<String>,
     color: Color,
     position: [f64; 2],
     radius: f64,
@@ -81,6 +83,7 @@ impl Dossier {
         Self {
             id: bot.id(),
             species: bot.species().map(str::to_owned),
+            lineage: bot.lineage().map(|lineage| lineage.to_string()),
             color,
             position: bot.position(),
             radius: bot.radius(),

@@ -155,7 +155,7 @@ fn charts(samples: &[Arc<Sample>]) -> [Chart; 4] {
     let cycles = || samples.iter().map(|sample| sample.cycle as f64).collect();
     [
         Chart::new("Population", Style::Stack, cycles(), populations.chain(others)),
-        Chart::new("Births and deaths", Style::Lines, cycles(), events).note("in a cycle"),
+        Chart::new("Births and deaths", Style::Lines, cycles(), events).note("per cycle"),
         Chart::new("DNA length", Style::Lines, cycles(), lengths).note("mean tokens"),
         Chart::new("Diversity", Style::Lines, cycles(), [line("bits", palette::VIOLET, &|it| it.diversity)])
             .note("entropy of the genomes in bits"),

@@ -26,7 +26,7 @@ use crate::terminal;
 
 /// The shares of a run's time that frames and the charts' samples may take.
 const FRAME_SHARE: f64 = 0.03;
-const SAMPLE_SHARE: f64 = 0.005;
+const SAMPLE_SHARE: f64 = 0.01;
 /// How long a paused run sleeps before it looks for an interrupt.
 const NAP: Duration = Duration::from_millis(50);
 /// How long open pages get to fetch their last picture.
