@@ -35,7 +35,7 @@ struct Cli {
 
 const EXAMPLES: &str = "\
 Examples:
-  darwinjit run                         watch the built-in ecosystem evolve
+  darwinjit run --watch                 watch the built-in ecosystem evolve
   darwinjit run mine.txt rival.txt      give your bots a pasture
   darwinjit run pond.toml --forever     run a scenario until Ctrl-C
   darwinjit check mine.txt              find the mistakes in a bot

@@ -20,6 +20,8 @@ const REACH = 12;
 const CLOSE_UP = 0.14;
 /** What is fetched beyond each side of the view, as a share of it. */
 const OVERSCAN = 0.08;
+/** What drawing may take of all processors, how long a touch lifts that, and the longest wait, in milliseconds. */
+const [MACHINE_SHARE, ATTENTION, LONGEST_REST] = [0.02, 5000, 500];
 const EVERYWHERE = [-1e9, -1e9, 1e9, 1e9];
 
 const canvas = typed("field", HTMLCanvasElement);
@@ -38,7 +40,7 @@ let [island, coloring, isFollowing, isOver] = [0, "species", false, false];
 let isStale = true;
 /** Cuts short a wait that a change of view has made pointless. */
 let hurry = () => {};
-let [isDrawDue, lastDrawn, drawTime] = [false, 0, 0];
+let [isDrawDue, lastDrawn, drawTime, lastUsed] = [false, 0, 0, -Infinity];
 /** The cycle and the time from which the rate is being measured, and the last rate. */
 const meter = { cycle: NaN, since: 0, rate: 0 };
 
@@ -62,7 +64,8 @@ function draw() {
   const { window } = frame;
   const isCovered = camera.window().every((side, index) => (index < 2 ? side >= window[index] : side <= window[index]));
   drawField(pen, lastField && !isCovered ? lastField : frame, camera);
-  drawTime += (performance.now() - start - drawTime) / 4;
+  // The browser does much of the work after this has returned.
+  setTimeout(() => (drawTime += (performance.now() - start - drawTime) / 4));
 }
 
 /** @param {boolean} follows */
@@ -127,15 +130,14 @@ function showStatus({ cycle, population, paused, speed, islands: count }) {
 }
 
 /**
- * How long to leave a run at full speed alone, in milliseconds. The browser shares its processors, so the page asks
- * for a frame only when the bots will have moved by a few pixels, and the more seldom the longer drawing takes.
+ * How long to wait before the next frame, in milliseconds. The browser shares the processors with the run, so a page
+ * that nobody is using keeps to a small part of them, unless the run has time to spare.
  * @param {Frame} shown
  */
 function rest({ paused, speed }) {
-  if (paused || (speed !== null && meter.rate > 0.8 * speed)) return 0;
-  const [pixels, unitsPerCycle] = [3, 20];
-  const untilMoved = (1000 * pixels) / (camera.scale * unitsPerCycle * (meter.rate || Infinity));
-  return Math.min(Math.max(untilMoved, 12 * drawTime, 20), 330);
+  const isUsed = isFollowing || performance.now() - lastUsed < ATTENTION;
+  if (isUsed || paused || (speed !== null && meter.rate > 0.8 * speed)) return 0;
+  return Math.min(drawTime / (MACHINE_SHARE * navigator.hardwareConcurrency), LONGEST_REST);
 }
 
 async function pullFrames() {
@@ -164,7 +166,7 @@ async function pullFrames() {
 async function pullPanels() {
   while (!isOver) {
     if (frame) showPanel(await fetchPanel(island));
-    await sleep(frame ? 1000 : 50);
+    await sleep(frame ? Math.max(1000, 6 * rest(frame)) : 50);
     await nextPaint();
   }
 }
@@ -223,6 +225,8 @@ document.addEventListener("keydown", (event) => {
 });
 // A button that kept the focus after a click would take the space bar for itself.
 document.addEventListener("click", ({ detail }) => detail > 0 && document.activeElement instanceof HTMLButtonElement && document.activeElement.blur());
+
+for (const event of ["pointermove", "keydown"]) document.addEventListener(event, () => (lastUsed = performance.now()));
 
 steer(canvas, camera, { clicked: pick, dragged: () => follow(false), isFollowing: () => isFollowing });
 new ResizeObserver(([{ contentRect }]) => {
