@@ -53,11 +53,16 @@ impl Serialize for Color {
     }
 }
 
-/// A colour for each species. One whose own is taken, as by the species that it split from, gets one from its name.
+/// A colour for each species. One gets it from its name if its own is taken, or if it is named as having split off:
+/// then its own is hardly to be told from its parent's.
 pub fn species<'a>(species: impl Iterator<Item = (&'a str, [u8; 3])>) -> Vec<Color> {
     let mut taken = HashSet::new();
     let of_name = |name: &str| lineage(name.bytes().fold(0, |hash, byte| mix(hash, byte.into())));
-    species.map(|(name, own)| if taken.insert(own) { Color(own).legible() } else { of_name(name) }).collect()
+    let has_split_off = |name: &str| matches!(name.as_bytes(), [b'(', b'0'..=b'9', ..]);
+    let color = |(name, own)| {
+        if !has_split_off(name) && taken.insert(own) { Color(own).legible() } else { of_name(name) }
+    };
+    species.map(color).collect()
 }
 
 /// One of many colours, fixed by the number alone.
@@ -103,9 +108,11 @@ mod tests {
 
     #[test]
     fn species_can_be_seen_and_told_apart() {
-        let colors = species([("a", [240, 90, 80]), ("(1)a", [240, 90, 80]), ("b", [0, 0, 0])].into_iter());
+        let colors = species(
+            [("a", [240, 90, 80]), ("(1)a", [240, 90, 60]), ("b", [0; 3]), ("c", [0; 3])].into_iter(),
+        );
         assert_eq!([colors[0], colors[2]].map(|color| color.to_string()), ["#f05a50", "#5a5a5a"]);
-        assert_ne!(colors[1], colors[0]);
+        assert!(colors[1] != Color([240, 90, 60]) && colors[3] != colors[2]);
     }
 
     #[test]

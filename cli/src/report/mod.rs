@@ -73,10 +73,7 @@ impl Report {
         let thinning = " A point is the mean of several samples, and a band around a line spans their range.";
         page.heading(
             "Populations",
-            &format!(
-                "Point at a chart for its values.{}",
-                if is_thinned { thinning } else { "" }
-            ),
+            &format!("Point at a chart for its values.{}", if is_thinned { thinning } else { "" }),
         );
         page.chart(&species.population_chart(&timeline, &overall), 260);
         overall.population_charts().iter().for_each(|chart| page.half_chart(chart));

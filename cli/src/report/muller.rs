@@ -133,7 +133,8 @@ fn lay_out(bands: &mut [Band]) -> Vec<usize> {
         }
         for &band in &order {
             // The others lie together, above the founders.
-            let mut edge = if band == 0 { 0.0 } else { bands[band].low[point] + bands[band].own[point] / 2.0 };
+            let mut edge =
+                if band == 0 { 0.0 } else { bands[band].low[point] + bands[band].own[point] / 2.0 };
             for child in 0..bands[band].children.len() {
                 let child = &mut bands[bands[band].children[child]];
                 child.low[point] = edge;

@@ -14,7 +14,7 @@ use crate::terminal::grouped;
 use crate::text;
 
 const MOST_CHARTED: usize = 12;
-const MOST_LISTED: usize = 20;
+const MOST_LISTED: usize = 12;
 /// Species are ranked by their peaks, so those with low ones can be forgotten once there are so many.
 const MOST_CANDIDATES: usize = 4096;
 /// The table's columns after the population: a name in the file, a heading, and the digits after the point.

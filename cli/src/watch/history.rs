@@ -17,6 +17,8 @@ const MOST_SPECIES: usize = 24;
 const MOST_SERIES: usize = 10;
 /// How old the latest sample may grow while a page is open.
 const FRESH: Duration = Duration::from_millis(500);
+/// Births and deaths are averaged over so many samples.
+const SMOOTHING: usize = 5;
 const SIZE: Size = Size(300, 116);
 
 #[derive(Clone, Default)]
@@ -132,14 +134,11 @@ fn charts(samples: &[Arc<Sample>]) -> [Chart; 4] {
             .in_legend(false)
     };
     let rate = |name: &str, color, count: fn(&Sample) -> u64| {
-        let rate = |[earlier, later]: &[Arc<Sample>; 2]| {
+        let rate = |(index, later): (usize, &Arc<Sample>)| {
+            let earlier = &samples[index.saturating_sub(SMOOTHING)];
             count(later).saturating_sub(count(earlier)) as f64 / (later.cycle - earlier.cycle) as f64
         };
-        Series::new(
-            name,
-            color,
-            [f64::NAN].into_iter().chain(samples.array_windows().map(rate)).take(samples.len()),
-        )
+        Series::new(name, color, samples.iter().enumerate().map(rate))
     };
     let shown = foremost(samples);
     let unnamed =

@@ -30,7 +30,7 @@ const SAMPLE_SHARE: f64 = 0.01;
 /// How long a paused run sleeps before it looks for an interrupt.
 const NAP: Duration = Duration::from_millis(50);
 /// How long open pages get to fetch their last picture.
-const FAREWELL: Duration = Duration::from_secs(1);
+const FAREWELL: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 #[group(id = "watching")]

@@ -80,6 +80,7 @@ test("pause, step and speed", async (t) => {
   await eventually(cycle, (value) => value > 2000);
   await page.keyboard.press(" ");
   await page.getByRole("button", { name: "Resume" }).waitFor();
+  await page.waitForTimeout(500);
   const held = await cycle();
   await page.reload();
   await page.waitForTimeout(2500);
