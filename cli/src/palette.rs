@@ -69,15 +69,14 @@ pub fn species<'a>(species: impl Iterator<Item = (&'a str, [u8; 3])>) -> Vec<Col
 #[inline]
 pub fn lineage(id: u64) -> Color {
     static COLORS: LazyLock<[Color; 64]> = LazyLock::new(|| {
-        // The last colour of each scheme is a grey.
+        // The last colour of each scheme is a grey. Steps of 7 give neighbours, such as the founders, unlike hues.
         let hues = [&colorous::TABLEAU10[..9], &colorous::SET2[..7]].concat();
         std::array::from_fn(|index| {
-            let (tint, share) = [(255, 0.0), (255, 0.22), (255, 0.45), (30, 0.25)][index / 16];
-            Color(hues[index % 16].as_array()).towards(Color([tint; 3]), share).legible()
+            let (tint, share) = [(255, 0.0), (30, 0.18), (255, 0.28), (30, 0.36)][index / 16];
+            Color(hues[(7 * index + 13) % 16].as_array()).towards(Color([tint; 3]), share).legible()
         })
     });
-    // Neighbouring numbers, such as the founders', never share a hue.
-    COLORS[((id % 16) | mix(0, id / 16) & 48) as usize]
+    COLORS[id as usize % 64]
 }
 
 /// That of its band of the Muller plot.
