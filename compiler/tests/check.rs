@@ -99,7 +99,7 @@ fn definitions() {
     ];
     finds(Lint::BadDefinition, &slips);
     finds(Lint::Redefinition, &[("def a 1\ndef a 2", "def a 2"), ("def nrg 50 ' mine", "def nrg 50")]);
-    passes(&["def  a \t 5 a remark\ndef a 5\ndef nrg 310"]);
+    passes(&["def  a \t 5 a remark\ndef a 5\ndef nrg 310\nstart"]);
     assert_eq!(fixed("def a .shoot"), "def a 7");
 }
 
@@ -126,6 +126,8 @@ fn words_that_never_run() {
         ("cond 1 2 > start 1 .up store stop", "start"),
         ("cond *.nrg 9 > *.nrg 5 < start 1 .up store stop", "start"),
         ("cond *.nrg 32000 > start 1 .up store stop", "start"),
+        ("start stop end start stop", "start"),
+        ("' nothing yet", ""),
         ("cond start else 1 .up store stop", "else"),
         ("cond *.nrg 9 > start stop else 1 .up store stop", "else"),
         ("start 5 50 store *50 6 = 1 .up store", "store"),
@@ -133,6 +135,7 @@ fn words_that_never_run() {
     finds(Lint::NeverRuns, &dead);
     passes(&[
         "cond *.nrg 9 > else 1 .up store stop stop",
+        "start stop end thanks for reading",
         "cond *.nrg 9 > *.nrg 5 < or start 1 .up store stop",
         // The first gene deletes itself, and the timer then rises.
         "start 0 .timer store *.thisgene .delgene store stop cond *.timer 9 > start 1 .up store stop",

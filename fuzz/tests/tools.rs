@@ -29,43 +29,30 @@ fn they_do_so_on_mutants_of_the_communitys_bots() {
     });
 }
 
-/// Where a piece of junk can be put without changing what a bot does.
-#[derive(Clone, Copy)]
-enum Place {
-    AfterStop,
-    AfterStart,
-    AfterCond,
-}
-
-/// None of the bots uses cell 777 or 778.
-const JUNK: [(&str, Place, &str); 15] = [
-    ("a dead gene", Place::AfterStop, "cond 1 2 > start 5 .up store stop"),
-    ("a dead gene", Place::AfterStop, "cond *.nrg 5 < *.nrg 9 > start 5 .up store stop"),
-    ("a dead gene", Place::AfterStop, "else 5 .up store stop"),
-    ("an idle gene", Place::AfterStop, "cond *.eye5 3 > start *.nrg rnd drop stop"),
-    ("skipped code", Place::AfterStop, "5 .up store *.nrg 3 >"),
-    ("an unused value", Place::AfterStart, "*.nrg *.body add 3 rnd mult"),
-    ("an unused value", Place::AfterStart, "*.nrg dup mult drop"),
-    ("an unused value", Place::AfterCond, "*.eye5 4 > dropbool"),
-    ("a store among conditions", Place::AfterCond, "5 .up store"),
-    ("an overwritten store", Place::AfterStart, "*.nrg 777 store"),
-    ("an overwritten store", Place::AfterStop, "cond *.eye5 0 > start 778 inc 3 777 addstore stop"),
-    ("a constant condition", Place::AfterCond, "1 1 ="),
-    ("a constant condition", Place::AfterCond, "*.eye5 9 > 2 1 > or"),
-    ("a constant condition", Place::AfterCond, "*.nrg 32001 < *.eye5 *.eye5 = and"),
-    ("a constant condition", Place::AfterStart, "2 3 > 9 .up store dropbool"),
+/// Each with a marker after which it changes nothing. None of the bots uses cell 777 or 778.
+const JUNK: [(&str, Marker, &str); 15] = [
+    ("a dead gene", Marker::Stop, "cond 1 2 > start 5 .up store stop"),
+    ("a dead gene", Marker::Stop, "cond *.nrg 5 < *.nrg 9 > start 5 .up store stop"),
+    ("a dead gene", Marker::Stop, "else 5 .up store stop"),
+    ("an idle gene", Marker::Stop, "cond *.eye5 3 > start *.nrg rnd drop stop"),
+    ("skipped code", Marker::Stop, "5 .up store *.nrg 3 >"),
+    ("an unused value", Marker::Start, "*.nrg *.body add 3 rnd mult"),
+    ("an unused value", Marker::Start, "*.nrg dup mult drop"),
+    ("an unused value", Marker::Cond, "*.eye5 4 > dropbool"),
+    ("a store among conditions", Marker::Cond, "5 .up store"),
+    ("an overwritten store", Marker::Start, "*.nrg 777 store"),
+    ("an overwritten store", Marker::Stop, "cond *.eye5 0 > start 778 inc 3 777 addstore stop"),
+    ("a constant condition", Marker::Cond, "1 1 ="),
+    ("a constant condition", Marker::Cond, "*.eye5 9 > 2 1 > or"),
+    ("a constant condition", Marker::Cond, "*.nrg 32001 < *.eye5 *.eye5 = and"),
+    ("a constant condition", Marker::Start, "2 3 > 9 .up store dropbool"),
 ];
 
 fn load(text: &str) -> Vec<Token> {
     BotFile::parse(text).unwrap().dna().tokens().to_vec()
 }
 
-fn plant(u: &mut Unstructured<'_>, tokens: &mut Vec<Token>, place: Place, junk: &str) -> Result<()> {
-    let marker = match place {
-        Place::AfterStop => Marker::Stop,
-        Place::AfterStart => Marker::Start,
-        Place::AfterCond => Marker::Cond,
-    };
+fn plant(u: &mut Unstructured<'_>, tokens: &mut Vec<Token>, marker: Marker, junk: &str) -> Result<()> {
     let places: Vec<usize> = (0..tokens.len()).filter(|&index| tokens[index] == marker.token()).collect();
     if let Ok(&at) = u.choose(&places) {
         tokens.splice(at + 1..at + 1, load(junk));
@@ -81,10 +68,10 @@ fn planted_junk_of_each_kind_goes() {
     };
     for (name, bot) in &*dna::BOTS {
         let clean = length(bot.tokens().to_vec());
-        for (seed, &(kind, place, junk)) in (0..8).flat_map(|seed| JUNK.iter().map(move |junk| (seed, junk)))
+        for (seed, &(kind, marker, junk)) in (0..8).flat_map(|seed| JUNK.iter().map(move |junk| (seed, junk)))
         {
             let mut tokens = bot.tokens().to_vec();
-            seeded(seed, |u| (0..3).try_for_each(|_| plant(u, &mut tokens, place, junk)));
+            seeded(seed, |u| (0..3).try_for_each(|_| plant(u, &mut tokens, marker, junk)));
             assert_eq!(length(tokens), clean, "{kind} stays in {name}: {junk}");
         }
     }

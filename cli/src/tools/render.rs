@@ -4,13 +4,13 @@ use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Patch, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Patch, Renderer, Snippet};
 use darwinjit_compiler::unstable::tools::Finding;
 
 use crate::failure::{Failure, Outcome};
 use crate::terminal;
 
-/// In bytes. A whole genome may stand on one line, and is then quoted only up to a little past the place.
+/// In bytes. A whole genome may stand on one line, and is then quoted only around the place.
 const LONG_LINE: usize = 400;
 const MARGIN: usize = 50;
 /// A longer stretch of code is shown by its first line.
@@ -31,6 +31,8 @@ pub struct Page<'a> {
 struct Quote {
     bytes: Range<usize>,
     line: usize,
+    /// Whether it begins in the middle of that line.
+    is_cut: bool,
 }
 
 impl<'a> Page<'a> {
@@ -76,6 +78,7 @@ impl<'a> Page<'a> {
             finding.related.iter().map(|(span, label)| (AnnotationKind::Context, span.clone(), &**label));
         let marks =
             [(AnnotationKind::Primary, finding.span.clone(), &*finding.label)].into_iter().chain(related);
+        let marks = marks.filter(|(_, span, _)| !span.is_empty());
         let title = Level::WARNING.primary_title(&*finding.message).id(finding.lint.name());
         let notes = finding.note.iter().chain(&again).map(|note| Level::NOTE.message(&**note));
         let mut groups = vec![title.elements(self.snippets(marks)).elements(notes)];
@@ -102,7 +105,7 @@ impl<'a> Page<'a> {
     fn snippets<'b>(
         &'b self,
         marks: impl Iterator<Item = (AnnotationKind, Range<usize>, &'b str)>,
-    ) -> Vec<Snippet<'b, annotate_snippets::Annotation<'b>>> {
+    ) -> Vec<Element<'b>> {
         let cut = |span: Range<usize>| match span.len() > LONG_SPAN {
             true => span.start..span.start + self.excerpt(span).len(),
             false => span,
@@ -121,9 +124,13 @@ impl<'a> Page<'a> {
             let annotations = marks.iter().map(|(kind, span, label)| {
                 kind.span(quote.within(span)).label(Some(*label).filter(|label| !label.is_empty()))
             });
-            self.snippet(&quote).annotations(annotations)
+            // The renderer can tell the column only of a line that it has from the start.
+            let (line, column) = self.place(marks[0].1.start);
+            let origin = Origin::path(&*self.name).line(line).char_column(column);
+            let origin = quote.is_cut.then(|| origin.into());
+            origin.into_iter().chain([self.snippet(&quote).annotations(annotations).into()])
         };
-        marks.chunks(together).map(snippet).collect()
+        marks.chunks(together).flat_map(snippet).collect()
     }
 
     fn line(&self, byte: usize) -> usize {
@@ -138,7 +145,9 @@ impl<'a> Page<'a> {
         let end = span.end + self.text[span.end..end].trim_end_matches(['\r', '\n']).len();
         let end =
             if end - span.end > LONG_LINE { self.text.floor_char_boundary(span.end + MARGIN) } else { end };
-        Quote { bytes: start..end, line }
+        let is_cut = span.start - start > LONG_LINE;
+        let start = if is_cut { self.text.floor_char_boundary(span.start - MARGIN) } else { start };
+        Quote { bytes: start..end, line, is_cut }
     }
 
     /// The quoted text is as long as the file's, byte for byte, and has nothing that a terminal would obey.
@@ -150,7 +159,9 @@ impl<'a> Page<'a> {
             '\u{80}'..='\u{9f}' => '¿',
             _ => character,
         });
-        Snippet::source(shown.collect::<String>()).line_start(quote.line).path(&*self.name)
+        Snippet::source(shown.collect::<String>())
+            .line_start(quote.line)
+            .path((!quote.is_cut).then_some(&*self.name))
     }
 }
 

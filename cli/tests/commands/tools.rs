@@ -53,6 +53,13 @@ fn check_tells_scripts_of_every_file_and_fails_if_one_does_not_load() {
 }
 
 #[test]
+fn a_genome_on_one_line_is_quoted_only_around_the_place() {
+    let text = format!("start {} .delties inc {}", ".up inc ".repeat(5000), ".dn inc ".repeat(5000));
+    let output = Desk::with(&[("a.txt", &text)]).ok("check a.txt");
+    assert!(output.contains("a.txt:1:40008") && output.len() < 1500, "{output}");
+}
+
+#[test]
 fn opposite_gates_cost_one_store() {
     let desk = Desk::with(&[("a.txt", "start *.nrg 9 > 1 .up store not 1 .dn store")]);
     assert!(desk.ok("check a.txt").ends_with("f1 prices: 0.044\n"));

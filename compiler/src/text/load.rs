@@ -122,12 +122,15 @@ impl Loader<'_> {
     fn finish(mut self) -> BotFile {
         // DarwinBots loses this token, and `.dnalen` and the signature show it.
         let outside_genes = |token: &Token| !matches!(token.class(), Class::Marker | Class::End);
+        let widen = |span: &Range<u32>| span.start as usize..span.end as usize;
         let mut lost_word = None;
         if !self.definitions.is_empty() && self.tokens.first().is_some_and(outside_genes) {
             self.tokens.remove(0);
-            let span = self.spans.remove(0);
-            lost_word = Some(span.start as usize..span.end as usize);
+            lost_word = Some(widen(&self.spans.remove(0)));
         }
+        let mut words = self.tokens.iter().zip(&self.spans);
+        let end = words.find(|(token, _)| **token == Token::END).map(|(_, span)| widen(span));
+        let marker = words.find(|(token, _)| token.class() == Class::Marker).map(|(_, span)| widen(span));
         let dna = Dna::from_tokens(self.tokens);
         self.spans.truncate(dna.tokens().len());
         BotFile {
@@ -138,6 +141,7 @@ impl Loader<'_> {
             unknown_words: self.unknown_words,
             definitions: self.definitions,
             lost_word,
+            end: end.map(|end| (end, marker)),
             ..BotFile::new(dna)
         }
     }

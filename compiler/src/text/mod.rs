@@ -45,6 +45,8 @@ pub struct BotFile {
     pub(crate) definitions: Vec<Definition>,
     /// The bytes of the first word, if it was left out.
     pub(crate) lost_word: Option<Range<usize>>,
+    /// The bytes of the first `end`, and of the first `cond`, `start`, `else` or `stop` after it.
+    pub(crate) end: Option<(Range<usize>, Option<Range<usize>>)>,
 }
 
 /// A line that begins with `def`.
@@ -69,6 +71,7 @@ impl BotFile {
             unknown_words: Vec::new(),
             definitions: Vec::new(),
             lost_word: None,
+            end: None,
         }
     }
 

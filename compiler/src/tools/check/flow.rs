@@ -21,6 +21,14 @@ pub(super) fn check(report: &mut Report<'_>, survey: &Survey<'_>) {
         gene.bodies.iter().flatten().for_each(|body| dead_stores(report, survey, body));
     }
     outside(report, covered..survey.tokens.len());
+    if let Some((end, Some(marker))) = report.file.end.clone() {
+        report
+            .add(Lint::NeverRuns, marker, "genes after `end`")
+            .label("nothing from here on is loaded")
+            .related(end, "the genome ends here");
+    } else if survey.tokens.is_empty() && report.findings.is_empty() {
+        report.add(Lint::NeverRuns, 0..0, "the file has no DNA, so the bot does nothing");
+    }
     if report.file.dna().tokens().len() > MAX_TOKENS {
         report
             .add(Lint::NeverRuns, report.span(MAX_TOKENS), "the genome is too long")

@@ -13,7 +13,11 @@ const MOST_WORDS: usize = 2000;
 pub(super) fn check(report: &mut Report<'_>) {
     let (file, source) = (report.file, report.source);
     let mut slips: Vec<Range<usize>> = Vec::new();
-    let (listed, others) = file.unknown_words().split_at(file.unknown_words().len().min(MOST_WORDS));
+    // After the `end`, a remark needs no apostrophe.
+    let end = file.end.as_ref().map_or(source.len(), |(end, _)| end.start);
+    let unknown =
+        &file.unknown_words()[..file.unknown_words().partition_point(|word| word.span().start < end)];
+    let (listed, others) = unknown.split_at(unknown.len().min(MOST_WORDS));
     for words in listed.chunk_by(|a, b| a.line() == b.line()) {
         if let Some(prose) = prose(source, words) {
             slips.push(prose.clone());

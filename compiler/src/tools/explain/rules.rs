@@ -25,10 +25,10 @@ pub(super) fn rules(printer: &Printer<'_>, gene_of: &dyn Fn(u16) -> usize) -> Ve
 }
 
 /// Takes instructions up to the end of the present arm. Branches nest no deeper than gene, gate and address.
-fn arm<'a>(
+fn arm(
     printer: &Printer<'_>,
     gene_of: &dyn Fn(u16) -> usize,
-    insts: &mut dyn Iterator<Item = (InstId, &'a Inst)>,
+    insts: &mut dyn Iterator<Item = (InstId, &Inst)>,
 ) -> Vec<Rule> {
     let mut rules = Vec::new();
     while let Some((id, inst)) = insts.next() {
