@@ -128,7 +128,8 @@ export function steer(canvas, camera, { clicked, dragged, isFollowing }) {
   for (const ending of /** @type {const} */ (["pointerup", "pointercancel"])) {
     canvas.addEventListener(ending, ({ pointerId, offsetX, offsetY }) => {
       canvas.classList.remove("dragged");
-      if (pointers.delete(pointerId) && !isDragging && ending === "pointerup") clicked(camera.pointAt(offsetX, offsetY));
+      if (pointers.delete(pointerId) && !isDragging && ending === "pointerup")
+        clicked(camera.pointAt(offsetX, offsetY));
     });
   }
   const roll = (/** @type {WheelEvent} */ event) => {

@@ -67,7 +67,15 @@ function body(pen, { color, kind }, size) {
     for (let leaf = 0; leaf < 7; leaf++) {
       const [angle, distance] = [leaf * 0.9 + 0.2 * Math.sin(leaf * 5), 0.62 + 0.06 * Math.cos(leaf * 7)];
       pen.beginPath();
-      pen.ellipse(distance * Math.cos(angle), distance * Math.sin(angle), 0.09, 0.17, angle + 0.3 * Math.sin(leaf), 0, TAU);
+      pen.ellipse(
+        distance * Math.cos(angle),
+        distance * Math.sin(angle),
+        0.09,
+        0.17,
+        angle + 0.3 * Math.sin(leaf),
+        0,
+        TAU,
+      );
       pen.fill();
     }
   } else {

@@ -11,7 +11,11 @@
  */
 
 const MOST_ROWS = 14;
-const number = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, roundingPriority: "morePrecision", maximumFractionDigits: 0 }).format;
+const number = new Intl.NumberFormat("en", {
+  maximumSignificantDigits: 3,
+  roundingPriority: "morePrecision",
+  maximumFractionDigits: 0,
+}).format;
 const percent = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1 }).format;
 
 /** @type {WeakMap<HTMLElement, Readout>} */
@@ -52,7 +56,9 @@ function rows({ style, series }, index, height) {
     present.sort((a, b) => b.value - a.value);
     return present.slice(0, MOST_ROWS).map(({ it, value }) => row(it, number(value)));
   }
-  const under = present.findLast(({ it }) => it.band[index - it.from][0] <= height && height <= it.band[index - it.from][1]);
+  const under = present.findLast(
+    ({ it }) => it.band[index - it.from][0] <= height && height <= it.band[index - it.from][1],
+  );
   return under ? [row(under.it, percent(under.value))] : [];
 }
 
@@ -75,7 +81,10 @@ function point({ target, clientX, clientY }) {
   const index = gaps.indexOf(Math.min(...gaps));
 
   Object.assign(rule.style, { left: `${places[index]}px`, top: `${top}px`, height: `${bottom - top}px` });
-  box.replaceChildren(text("p", `cycle ${number(cycles[index])}`), ...rows(readout, index, (bottom - clientY) / (bottom - top)));
+  box.replaceChildren(
+    text("p", `cycle ${number(cycles[index])}`),
+    ...rows(readout, index, (bottom - clientY) / (bottom - top)),
+  );
   const fits = clientX + 28 + box.offsetWidth < innerWidth;
   box.style.left = `${Math.max(0, fits ? clientX + 14 : clientX - 14 - box.offsetWidth)}px`;
   box.style.top = `${Math.max(0, Math.min(clientY + 14, innerHeight - box.offsetHeight - 8))}px`;

@@ -70,8 +70,10 @@ function drawGrid(pen, { field }, { scale, left, top, hair }) {
   const [x0, x1] = [Math.max(left, 0), Math.min(left + field[0] * scale, pen.canvas.width)];
   const [y0, y1] = [Math.max(top, 0), Math.min(top + field[1] * scale, pen.canvas.height)];
   pen.fillStyle = "#8fb4e00d";
-  for (let x = left + Math.ceil((x0 - left) / step) * step; x < x1; x += step) pen.fillRect(Math.round(x), y0, hair, y1 - y0);
-  for (let y = top + Math.ceil((y0 - top) / step) * step; y < y1; y += step) pen.fillRect(x0, Math.round(y), x1 - x0, hair);
+  for (let x = left + Math.ceil((x0 - left) / step) * step; x < x1; x += step)
+    pen.fillRect(Math.round(x), y0, hair, y1 - y0);
+  for (let y = top + Math.ceil((y0 - top) / step) * step; y < y1; y += step)
+    pen.fillRect(x0, Math.round(y), x1 - x0, hair);
 }
 
 /**
@@ -177,7 +179,13 @@ function drawSights(pen, { position, radius }, { scale, left, top, hair }) {
   for (let quarter = 0.25; quarter < 4; quarter++) {
     pen.beginPath();
     const around = radius * scale * 1.15 + 6 * hair;
-    pen.arc(left + position[0] * scale, top + position[1] * scale, around, (quarter * Math.PI) / 2, ((quarter + 0.5) * Math.PI) / 2);
+    pen.arc(
+      left + position[0] * scale,
+      top + position[1] * scale,
+      around,
+      (quarter * Math.PI) / 2,
+      ((quarter + 0.5) * Math.PI) / 2,
+    );
     pen.stroke();
   }
 }

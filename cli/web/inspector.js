@@ -81,7 +81,11 @@ export class Inspector {
 /** @param {Dossier} bot */
 function showEyes({ eyes }) {
   const cells = eyes.map(({ reading, focused }, index) => {
-    const cell = make("li", [reading >= 10_000 ? `${Math.floor(reading / 1000)}k` : String(reading)], focused ? "focused" : "");
+    const cell = make(
+      "li",
+      [reading >= 10_000 ? `${Math.floor(reading / 1000)}k` : String(reading)],
+      focused ? "focused" : "",
+    );
     cell.title = `.eye${index + 1}`;
     if (reading > 0) {
       cell.classList.add("sees");
@@ -96,7 +100,10 @@ function showEyes({ eyes }) {
 function showMemory({ memory }) {
   if (byId("memory").hidden) return;
   const rows = memory.map(([address, name, value]) =>
-    make("li", [address, name ? `.${name}` : "", value].map((text) => make("span", [String(text)]))),
+    make(
+      "li",
+      [address, name ? `.${name}` : "", value].map((text) => make("span", [String(text)])),
+    ),
   );
   byId("memory").replaceChildren(...rows);
 }

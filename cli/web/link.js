@@ -4,7 +4,8 @@ import { readFrame } from "./frame.js";
 
 /**
  * @typedef {{ id: number, digest: string | null } | { point: number[], reach: number }} Subject
- * @typedef {{ island: number, window: number[], coloring: string, seen: number | null, subject: Subject | null, follow: boolean }} Request
+ * @typedef {{ island: number, window: number[], coloring: string, seen: number | null,
+ *   subject: Subject | null, follow: boolean }} Request
  * @typedef {{ name: string, color: string, population: number }} Species
  * @typedef {{ species: Species[], species_count: number, energy_scale: [number, string][], charts: string }} Panel
  * @typedef {"pause" | "resume" | "step" | { speed: number | null }} Order
@@ -26,7 +27,8 @@ async function post(route, body, signal) {
  * @param {Request} request
  * @param {AbortSignal} [signal]
  */
-export const fetchFrame = async (request, signal) => readFrame(await (await post("frame", request, signal)).arrayBuffer());
+export const fetchFrame = async (request, signal) =>
+  readFrame(await (await post("frame", request, signal)).arrayBuffer());
 
 /**
  * @param {number} island

@@ -115,7 +115,8 @@ function showSubject({ subject: bot }) {
 function showStatus({ cycle, population, paused, speed, islands: count }) {
   const now = performance.now();
   if (paused || !(cycle >= meter.cycle)) Object.assign(meter, { cycle, since: now, rate: 0 });
-  if (now - meter.since > 1000) Object.assign(meter, { cycle, since: now, rate: ((cycle - meter.cycle) * 1000) / (now - meter.since) });
+  if (now - meter.since > 1000)
+    Object.assign(meter, { cycle, since: now, rate: ((cycle - meter.cycle) * 1000) / (now - meter.since) });
   setText(byId("cycle"), whole(cycle));
   setText(byId("population"), whole(population));
   setText(byId("rate"), meter.rate ? whole(meter.rate) : "–");
@@ -147,8 +148,17 @@ async function pullFrames() {
     isStale = false;
     // At any fair speed the answer is about to come anyway.
     hurry = () => seen !== null && meter.rate < 20 && wait.abort();
-    const request = { island, window: frame ? camera.window(OVERSCAN) : EVERYWHERE, coloring, seen, subject, follow: isFollowing };
-    const next = await fetchFrame(request, wait.signal).catch((error) => (wait.signal.aborted ? null : Promise.reject(error)));
+    const request = {
+      island,
+      window: frame ? camera.window(OVERSCAN) : EVERYWHERE,
+      coloring,
+      seen,
+      subject,
+      follow: isFollowing,
+    };
+    const next = await fetchFrame(request, wait.signal).catch((error) =>
+      wait.signal.aborted ? null : Promise.reject(error),
+    );
     if (!next) continue;
     camera.field = next.field;
     if (!frame) camera.fit();
@@ -178,7 +188,8 @@ function end() {
   Object.assign(byId("notice"), { textContent: notice, hidden: false });
   byId("hint").hidden = true;
   setText(byId("rate"), "–");
-  for (const control of document.querySelectorAll("header :is(button, input, select), #follow")) control.toggleAttribute("disabled", true);
+  for (const control of document.querySelectorAll("header :is(button, input, select), #follow"))
+    control.toggleAttribute("disabled", true);
 }
 
 /** @param {Order} order */
@@ -213,7 +224,8 @@ const KEYS = { " ": "pause", ".": "step", Escape: "close", 0: "fit", "+": "zoom-
 const ARROWS = { ArrowLeft: [-80, 0], ArrowRight: [80, 0], ArrowUp: [0, -80], ArrowDown: [0, 80] };
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  const isTheControls = target === islands || (target === slider && key in ARROWS) || (key === " " && target instanceof HTMLButtonElement);
+  const isTheControls =
+    target === islands || (target === slider && key in ARROWS) || (key === " " && target instanceof HTMLButtonElement);
   if (event.ctrlKey || event.metaKey || event.altKey || isTheControls) return;
   const button = key in KEYS ? byId(KEYS[key]) : colorings[Number(key) - 1];
   if (button || key in ARROWS) event.preventDefault();
@@ -224,14 +236,19 @@ document.addEventListener("keydown", (event) => {
   }
 });
 // A button that kept the focus after a click would take the space bar for itself.
-document.addEventListener("click", ({ detail }) => detail > 0 && document.activeElement instanceof HTMLButtonElement && document.activeElement.blur());
+document.addEventListener(
+  "click",
+  ({ detail }) => detail > 0 && document.activeElement instanceof HTMLButtonElement && document.activeElement.blur(),
+);
 
 for (const event of ["pointermove", "keydown"]) document.addEventListener(event, () => (lastUsed = performance.now()));
 
 steer(canvas, camera, { clicked: pick, dragged: () => follow(false), isFollowing: () => isFollowing });
 new ResizeObserver(([{ contentRect }]) => {
   [camera.width, camera.height] = [contentRect.width, contentRect.height];
-  [canvas.width, canvas.height] = [camera.width, camera.height].map((side) => Math.round(side * Math.min(devicePixelRatio, 2)));
+  [canvas.width, canvas.height] = [camera.width, camera.height].map((side) =>
+    Math.round(side * Math.min(devicePixelRatio, 2)),
+  );
   if (camera.fitted) camera.fit();
   refresh();
   draw();

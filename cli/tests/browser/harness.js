@@ -11,7 +11,8 @@ import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
-export const DARWINJIT = process.env.DARWINJIT ?? fileURLToPath(new URL("../../../target/debug/darwinjit", import.meta.url));
+export const DARWINJIT =
+  process.env.DARWINJIT ?? fileURLToPath(new URL("../../../target/debug/darwinjit", import.meta.url));
 export const HOSTILE = "<img src=x onerror=alert(1)>";
 
 export function launch() {

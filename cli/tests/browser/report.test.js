@@ -34,7 +34,8 @@ test("the report shows a run offline, and names stay text", async (t) => {
   execFileSync(DARWINJIT, ["run", "world.toml", ...flags], { cwd });
   const { species, population } = JSON.parse(readFileSync(join(cwd, "summary.json")));
   const { page, faults } = await open(browser, pathToFileURL(join(cwd, "run/report.html")).href, { offline: true });
-  const chart = (title) => page.locator(".chart", { has: page.locator("figcaption", { hasText: new RegExp(`^${title} `) }) });
+  const chart = (title) =>
+    page.locator(".chart", { has: page.locator("figcaption", { hasText: new RegExp(`^${title} `) }) });
   const readAt = async (title, x, y) => {
     const plot = chart(title).locator(".plot");
     await plot.scrollIntoViewIfNeeded();

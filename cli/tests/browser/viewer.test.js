@@ -55,7 +55,11 @@ async function start(t, flags, scenario = DUEL) {
   await eventually(cycle, (value) => value >= 0);
   /** The colour at a place on the canvas, in shares of its sides. */
   const pixel = (x = 0.5, y = 0.5) =>
-    page.$eval("#field", (it, [x, y]) => [...it.getContext("2d").getImageData(x * it.width, y * it.height, 1, 1).data], [x, y]);
+    page.$eval(
+      "#field",
+      (it, [x, y]) => [...it.getContext("2d").getImageData(x * it.width, y * it.height, 1, 1).data],
+      [x, y],
+    );
   return { ...run, folder, page, faults, cycle, pixel };
 }
 
@@ -91,7 +95,10 @@ test("pause, step and speed", async (t) => {
 test("the field is drawn, coloured, moved and zoomed", async (t) => {
   const { page, faults, pixel } = await start(t, ["--paused"]);
   await eventually(pixel, isRed);
-  assert(!isGround(await pixel(0.2, 0.26)) && isGround(await pixel(0.8, 0.26)), "the obstacle is not where it should be");
+  assert(
+    !isGround(await pixel(0.2, 0.26)) && isGround(await pixel(0.8, 0.26)),
+    "the obstacle is not where it should be",
+  );
   for (const coloring of ["Lineage", "Energy"]) {
     const before = String(await pixel());
     await page.getByRole("button", { name: coloring, exact: true }).click();
@@ -127,7 +134,13 @@ test("a bot is followed, read and downloaded, and its name stays text", async (t
   assert.equal(await fired(), "1");
   assert(Number(await page.textContent("#eyes li:nth-child(5)")) > 0);
   await page.getByRole("button", { name: "Memory" }).click();
-  assert.equal(await page.locator("#memory li", { has: page.getByText("60", { exact: true }) }).first().textContent(), "6077");
+  assert.equal(
+    await page
+      .locator("#memory li", { has: page.getByText("60", { exact: true }) })
+      .first()
+      .textContent(),
+    "6077",
+  );
 
   const [download] = await Promise.all([page.waitForEvent("download"), page.click("#download")]);
   assert.equal(download.suggestedFilename(), "img_src_x_onerror_alert_1-1.txt");
@@ -135,9 +148,15 @@ test("a bot is followed, read and downloaded, and its name stays text", async (t
   const output = execFileSync(DARWINJIT, ["exec", join(folder, "bot.txt"), "--set", "eye5=9", "--json"]);
   assert.equal(JSON.parse(output).memory["60"], 77);
 
-  await eventually(() => page.textContent("#species"), (text) => text.includes(HOSTILE));
+  await eventually(
+    () => page.textContent("#species"),
+    (text) => text.includes(HOSTILE),
+  );
   await page.locator("#charts .plot").first().hover();
-  await eventually(() => page.textContent(".readout"), (text) => text.includes(HOSTILE));
+  await eventually(
+    () => page.textContent(".readout"),
+    (text) => text.includes(HOSTILE),
+  );
   assert.equal(await page.locator("img[src=x]").count(), 0);
   await page.keyboard.press("Escape");
   assert(!(await page.isVisible("#inspector")));
@@ -145,7 +164,8 @@ test("a bot is followed, read and downloaded, and its name stays text", async (t
 });
 
 test("a bot is picked from a crowd of dots, on the chosen island", async (t) => {
-  const crowd = '[islands]\ncount = 2\n[field]\nwidth = 40000\nheight = 30000\n[[species]]\nname = "a"\ndna = "start stop"\ncount = 12000';
+  const crowd =
+    '[islands]\ncount = 2\n[field]\nwidth = 40000\nheight = 30000\n[[species]]\nname = "a"\ndna = "start stop"\ncount = 12000';
   const { page, faults } = await start(t, ["--paused"], crowd);
   const picture = () => page.$eval("#field", (canvas) => canvas.toDataURL());
   await page.waitForTimeout(500);
@@ -158,7 +178,13 @@ test("a bot is picked from a crowd of dots, on the chosen island", async (t) => 
 });
 
 test("the page outlasts the run, which ends as if unwatched", async (t) => {
-  const { page, faults, exit, folder, pixel } = await start(t, ["--paused", "--cycles", "20", "--summary", "watched.json"]);
+  const { page, faults, exit, folder, pixel } = await start(t, [
+    "--paused",
+    "--cycles",
+    "20",
+    "--summary",
+    "watched.json",
+  ]);
   await page.click("#field");
   await page.click("#pause");
   assert.equal(await exit, 0);
