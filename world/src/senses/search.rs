@@ -29,6 +29,8 @@ struct Round {
     eyes: u16,
     /// The greatest gap that it is sure to cover; infinite in the last.
     reach: f64,
+    /// That of the search before, in which these eyes saw nothing so near; −∞ in the first.
+    searched: f64,
     ticket: Ticket,
 }
 
@@ -63,6 +65,7 @@ pub(super) fn search(stage: &Stage, views: &mut [View]) {
             eyes: *eyes,
             ticket: Ticket::default(),
             reach: FIRST_REACH * grid.spacing(viewer.position),
+            searched: f64::NEG_INFINITY,
         };
         room.rounds.extend(views.iter().enumerate().map(first));
         while !room.rounds.is_empty() {
@@ -87,7 +90,8 @@ impl Room {
             let is_last = round.reach * 1.5 > limit * light;
             let length = if is_last { limit * light } else { round.reach } + viewer.radius;
             round.reach = if is_last { f64::INFINITY } else { round.reach };
-            self.beams.push((Beam::new(viewer.position, axis.turned(viewer.forward), half, length), seat));
+            let beam = Beam::new(viewer.position, axis.turned(viewer.forward), half, length);
+            self.beams.push((beam.beyond(round.searched + viewer.radius), seat));
         }
     }
 
@@ -135,7 +139,8 @@ impl Room {
                 }
                 open |= u16::from(gap > round.reach) << index;
             }
-            rounds[kept] = Round { eyes: open, reach: round.reach * REACH_GROWTH, ..round };
+            rounds[kept] =
+                Round { eyes: open, reach: round.reach * REACH_GROWTH, searched: round.reach, ..round };
             kept += usize::from(open != 0);
         }
         rounds.truncate(kept);

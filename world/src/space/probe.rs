@@ -106,6 +106,8 @@ pub(crate) struct Beam {
     /// The cosine and sine of half the sector's angle, which lies from 0 to π.
     half: [f32; 2],
     length: f32,
+    /// Discs whose rim comes nearer to the apex than this may be passed over.
+    hollow: f32,
 }
 
 impl Beam {
@@ -117,7 +119,15 @@ impl Beam {
             axis: single(axis),
             half: single(half),
             length: length as f32,
+            hollow: 0.0,
         }
+    }
+
+    /// Lets it pass over the discs that reach to within `distance` of its apex.
+    #[inline(always)]
+    pub fn beyond(self, distance: f64) -> Self {
+        // The apex is a point, so its radius is all slack. That of a disc in sight is much the same.
+        Self { hollow: distance as f32 - 4.0 * self.apex.radius, ..self }
     }
 }
 
@@ -129,7 +139,7 @@ impl Probe for Beam {
 
     #[inline(always)]
     fn window(&self, largest: f32) -> [f32; 4] {
-        let Self { apex, axis: [x, y], half: [cos, sin], length } = *self;
+        let Self { apex, axis: [x, y], half: [cos, sin], length, .. } = *self;
         let (margin, length) = (largest + apex.radius, length + largest + apex.radius);
         let (along, across) = ([-x, -y, x, y], [y.abs(), x.abs(), y.abs(), x.abs()]);
         let (mut window, outwards) = ([apex.x, apex.y, apex.x, apex.y], [-1.0, -1.0, 1.0, 1.0]);
@@ -142,11 +152,16 @@ impl Probe for Beam {
 
     #[inline(always)]
     fn may_meet<S: Simd>(&self, discs: Discs<S>) -> S::mask32s {
-        let Self { apex, axis: [x, y], half: [cos, sin], length } = *self;
+        let Self { apex, axis: [x, y], half: [cos, sin], length, .. } = *self;
         let (along, across) = (discs.x * x + discs.y * y, (discs.x * y - discs.y * x).abs());
         // How far the centre lies outside the line of the beam's nearer edge.
         let outside = across * cos - along * sin;
         outside.simd_le(discs.radius + apex.radius) & discs.within(length + apex.radius)
+    }
+
+    #[inline(always)]
+    fn may_report<S: Simd>(&self, discs: Discs<S>, _first: u32) -> u64 {
+        if self.hollow > 0.0 { !discs.within(self.hollow).to_bitmask() } else { u64::MAX }
     }
 }
 
