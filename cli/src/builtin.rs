@@ -8,6 +8,8 @@ const BOTS: [(&str, &str); 7] = bots!("alga" "grazer" "hunter" "leech" "owl" "si
 
 pub const ECOSYSTEM: &str = include_str!("../worlds/ecosystem.toml");
 pub const PASTURE: &str = include_str!("../worlds/pasture.toml");
+pub const F1: &str = include_str!("../worlds/f1.toml");
+pub const ZEROBOT: &str = include_str!("../worlds/zerobot.toml");
 
 /// A `[[species]]` table for one of the bots, to which more keys can be added.
 pub fn species(bot: &str, count: u64) -> String {

@@ -3,10 +3,12 @@
 mod bench;
 mod builtin;
 mod chart;
+mod contest;
 mod exec;
 mod failure;
 mod files;
 mod folder;
+mod init;
 mod listing;
 mod machine;
 mod palette;
@@ -66,6 +68,12 @@ enum Command {
     Explain(tools::explain::Args),
     /// Print a genome without its junk
     Simplify(tools::simplify::Args),
+    /// Write a commented scenario, from a preset or a DarwinBots .set file
+    Init(init::Args),
+    /// Play an F1 match between two or more bots
+    Fight(contest::fight::Args),
+    /// Rank many bots by F1 matches
+    League(contest::league::Args),
     /// Measure throughput
     Bench(bench::Args),
     /// Print a script that completes commands and flags in your shell
@@ -94,6 +102,9 @@ fn main() -> ExitCode {
         Command::Check(args) => tools::check::main(&args),
         Command::Explain(args) => tools::explain::main(&args),
         Command::Simplify(args) => tools::simplify::main(&args),
+        Command::Init(args) => init::main(&args),
+        Command::Fight(args) => contest::fight::main(&args),
+        Command::League(args) => contest::league::main(&args),
         Command::Bench(args) => bench::main(&args),
     };
     ExitCode::from(outcome.map_or_else(Failure::report, |()| 0))

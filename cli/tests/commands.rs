@@ -1,5 +1,9 @@
 //! The binary as a user or a script calls it.
 
+#[path = "commands/contest.rs"]
+mod contest;
+#[path = "commands/init.rs"]
+mod init;
 #[path = "commands/runs.rs"]
 mod runs;
 #[path = "commands/sweeps.rs"]

@@ -15,7 +15,9 @@ use crate::stats::Counters;
 use crate::tiering::Background;
 use crate::{Engine, Genome, Runner, Stats};
 
-/// Compiles genomes and runs them with one [`Engine`]. Any number of threads may use it at once.
+/// Compiles genomes and runs them with one [`Engine`]. Any number of threads may use it at once, and clones
+/// share their genomes and code.
+#[derive(Clone)]
 pub struct Runtime {
     shared: Arc<Shared>,
 }

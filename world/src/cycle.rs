@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use darwinjit_runtime::{Prices, Runtime};
 
 use crate::bot::BotId;
+use crate::contest::Witness;
 use crate::genetics;
 use crate::math::Vec2;
 use crate::random::Chance;
@@ -19,6 +20,7 @@ pub(crate) struct Cycle<'a> {
     pub number: u64,
     pub settings: &'a Settings,
     pub runtime: &'a Runtime,
+    pub witness: &'a Witness,
     pub method: Method,
     verify_one_in: u64,
     pub chance: Chance,
@@ -37,6 +39,7 @@ impl<'a> Cycle<'a> {
             number,
             settings,
             runtime: &setup.runtime,
+            witness: &setup.witness,
             method: setup.method,
             verify_one_in: setup.verify_one_in,
             chance: Chance::new(settings.seed, number),

@@ -28,10 +28,13 @@ mod bot;
 mod cells;
 mod checkpoint;
 mod chronicle;
+mod contest;
 mod cycle;
+mod draft;
 mod economy;
 mod founding;
 mod genetics;
+mod legacy;
 mod lineage;
 mod math;
 mod migration;
@@ -76,11 +79,15 @@ pub use self::world::{Options, StepError, World};
 pub mod unstable {
     pub use crate::checkpoint::{Head, StoredIsland, tamper};
     pub use crate::chronicle::{Life, Passage};
+    pub use crate::contest::{Act, Strength, Venue};
+    pub use crate::draft::Draft;
+    pub use crate::legacy::{LegacySettings, SetError};
     pub use crate::lineage::{Ancestor, Ancestors, Band, Edits, Leader, Sample};
     pub use crate::migration::Voyage;
     pub use crate::picture::{Patch, Picture, ShotMark};
     pub use crate::scenario::files::remark;
     pub use crate::scenario::key::{Bounds, Key, Shape};
+    pub use crate::scenario::write::quoted;
     pub use crate::senses::Cone;
 
     /// What the words of DNA cost in a scenario's first cycle.

@@ -6,6 +6,7 @@ use darwinjit_runtime::{Engine, Genome, Runtime, RuntimeError, Stats};
 
 use crate::bot::Switches;
 use crate::chronicle::Chronicle;
+use crate::contest::Witness;
 use crate::economy::Economy;
 use crate::founding::Nursery;
 use crate::parallel::Sharded;
@@ -72,14 +73,25 @@ pub(crate) struct Setup {
     pub runtime: Runtime,
     pub method: Method,
     pub verify_one_in: u64,
+    pub witness: Witness,
 }
 
 impl Setup {
     pub fn new(scenario: Scenario, options: Options) -> Result<Self, RuntimeError> {
-        let runtime = Runtime::new(options.engine)?;
+        Ok(Self::with_runtime(Runtime::new(options.engine)?, scenario, options))
+    }
+
+    pub fn with_runtime(runtime: Runtime, scenario: Scenario, options: Options) -> Self {
         let method = if options.engine == Engine::Reference { Method::Plain } else { Method::Sifted };
         let genomes = scenario.species.iter().map(|species| runtime.intern(species.dna.clone())).collect();
-        Ok(Self { scenario, genomes, runtime, method, verify_one_in: options.verify_one_in })
+        Self {
+            scenario,
+            genomes,
+            runtime,
+            method,
+            verify_one_in: options.verify_one_in,
+            witness: Witness::default(),
+        }
     }
 }
 
@@ -128,7 +140,10 @@ impl World {
     #[doc(hidden)]
     pub fn island(mut scenario: Scenario, island: u32, options: Options) -> Result<Self, RuntimeError> {
         scenario.begin(island);
-        let setup = Setup::new(scenario, options)?;
+        Ok(Self::found(Setup::new(scenario, options)?, island, options))
+    }
+
+    pub(crate) fn found(setup: Setup, island: u32, options: Options) -> Self {
         let scenario = &setup.scenario;
         let mut state = State {
             cycles: 0,
@@ -141,7 +156,7 @@ impl World {
             chronicle: Chronicle::default(),
         };
         state.shots.shards(state.population.bots.count());
-        Ok(Self::assemble(setup, state, options))
+        Self::assemble(setup, state, options)
     }
 
     pub(crate) fn assemble(setup: Setup, state: State, options: Options) -> Self {

@@ -3,5 +3,6 @@
 
 pub mod dna;
 pub mod scenario;
+pub mod settings;
 pub mod state;
 pub mod text;

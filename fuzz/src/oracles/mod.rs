@@ -4,6 +4,7 @@ pub mod checkpoint;
 pub mod effects;
 pub mod engines;
 pub mod lineage;
+pub mod settings;
 pub mod text;
 pub mod tools;
 pub mod world;

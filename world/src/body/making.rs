@@ -5,6 +5,7 @@ use darwinjit_compiler::Cell;
 use super::ENERGY_PER_BODY;
 use crate::bot::Bot;
 use crate::cells::Cells;
+use crate::contest::Act;
 use crate::cycle::Cycle;
 use crate::math::{CAP, limit, min, stock, within};
 
@@ -13,27 +14,35 @@ const MOST_CONVERTED: i16 = 100;
 
 struct Recipe {
     command: Cell,
+    act: Act,
     energy_per_unit: f64,
     most: f64,
     /// Whether a multibot pays a share of the fee only.
     shared: bool,
 }
 
-const VENOM: Recipe = Recipe { command: Cell::MKVENOM, energy_per_unit: 1.0, most: 100.0, shared: false };
-const POISON: Recipe = Recipe { command: Cell::MKPOISON, energy_per_unit: 0.25, most: 100.0, shared: false };
-const SHELL: Recipe = Recipe { command: Cell::MKSHELL, energy_per_unit: 0.1, most: 100.0, shared: true };
-const SLIME: Recipe = Recipe { command: Cell::MKSLIME, energy_per_unit: 0.1, most: 200.0, shared: true };
+const VENOM: Recipe =
+    Recipe { command: Cell::MKVENOM, act: Act::Venom, energy_per_unit: 1.0, most: 100.0, shared: false };
+const POISON: Recipe =
+    Recipe { command: Cell::MKPOISON, act: Act::Poison, energy_per_unit: 0.25, most: 100.0, shared: false };
+const SHELL: Recipe =
+    Recipe { command: Cell::MKSHELL, act: Act::Shell, energy_per_unit: 0.1, most: 100.0, shared: true };
+const SLIME: Recipe =
+    Recipe { command: Cell::MKSLIME, act: Act::Slime, energy_per_unit: 0.1, most: 200.0, shared: true };
 
 /// Serves one command, and gives the new stock.
 #[inline(always)]
-fn make(bot: &mut Bot, recipe: &Recipe, held: f64, price: f64) -> Option<f64> {
+fn make(bot: &mut Bot, recipe: &Recipe, held: f64, cost: f64, cycle: &Cycle) -> Option<f64> {
     if bot.get(recipe.command) == 0 || bot.energy <= 0.0 {
         return None;
     }
     let wanted =
         limit(bot.take(recipe.command).into(), min(bot.energy / recipe.energy_per_unit, recipe.most));
     let change = within(wanted, -held, CAP - held);
-    let fee = change.abs() * price;
+    if change > 0.0 {
+        cycle.witness.note(bot, recipe.act);
+    }
+    let fee = change.abs() * cycle.price(cost);
     bot.energy -= change.abs() * recipe.energy_per_unit
         + if recipe.shared && bot.multibot { fee / bot.sharers() } else { fee };
     bot.waste += fee;
@@ -46,19 +55,19 @@ pub(crate) fn make_substances(bot: &mut Bot, cycle: &Cycle) {
         return;
     }
     let costs = &cycle.settings.costs;
-    if let Some(venom) = make(bot, &VENOM, bot.venom, cycle.price(costs.venom)) {
+    if let Some(venom) = make(bot, &VENOM, bot.venom, costs.venom, cycle) {
         bot.venom = venom;
         bot.set(Cell::VENOM, venom as i16);
     }
-    if let Some(poison) = make(bot, &POISON, bot.poison, cycle.price(costs.poison)) {
+    if let Some(poison) = make(bot, &POISON, bot.poison, costs.poison, cycle) {
         bot.poison = poison;
         bot.report(Cell::POISON, poison);
     }
-    if let Some(shell) = make(bot, &SHELL, bot.shell, cycle.price(costs.shell)) {
+    if let Some(shell) = make(bot, &SHELL, bot.shell, costs.shell, cycle) {
         bot.shell = shell;
         bot.report(Cell::SHELL, shell);
     }
-    if let Some(slime) = make(bot, &SLIME, bot.slime, cycle.price(costs.slime)) {
+    if let Some(slime) = make(bot, &SLIME, bot.slime, costs.slime, cycle) {
         bot.slime = slime;
         bot.report(Cell::SLIME, slime);
     }

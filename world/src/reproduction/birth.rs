@@ -7,6 +7,7 @@ use darwinjit_compiler::Cell;
 use super::{Request, crossover};
 use crate::bot::{Bot, BotId, News};
 use crate::cells::{self, Cells};
+use crate::contest::Act;
 use crate::cycle::Cycle;
 use crate::math::{UNITS_PER_RADIAN, Vec2, max, round};
 use crate::parallel::Slot;
@@ -61,6 +62,7 @@ pub(crate) fn give_birth(
         max(parent.energy - f64::from(parent.dna_length) * cycle.price(cycle.settings.costs.dna_copy), 0.0);
     parent.legacy = None;
     if request.sexual {
+        cycle.witness.note(parent, Act::Sex);
         parent.fertility = -1;
         parent.memory.set_all(&[Cell::SEXREPRO, Cell::FERTILIZED], [0; _]);
     } else {

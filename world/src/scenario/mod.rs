@@ -9,7 +9,7 @@ pub(crate) mod settings;
 mod species;
 mod table;
 mod tree;
-mod write;
+pub(crate) mod write;
 
 use std::collections::HashMap;
 use std::f64::consts::PI;

@@ -32,7 +32,7 @@ impl Scenario {
 }
 
 /// A TOML string. Unusual blanks are escaped, as the reader would make plain ones of them.
-pub(super) fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     let mut quoted = String::from('"');
     for c in text.chars() {
         match c {

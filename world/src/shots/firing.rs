@@ -5,6 +5,7 @@ use darwinjit_compiler::Cell;
 use super::{Kind, MUZZLE_SPEED, Shot, Stage};
 use crate::body::Toxin;
 use crate::bot::Bot;
+use crate::contest::Act;
 use crate::cycle::Cycle;
 use crate::math::{CAP, TURN, Vec2, max, min, whole};
 use crate::random::Purpose;
@@ -61,7 +62,10 @@ fn shoot(bot: &mut Bot, command: i16, setting: f64, cycle: &Cycle) -> Option<Sho
         }
         -8 => (Kind::Sperm(Some(Sperm { genome: bot.genome.clone(), donor: bot.lineage })), 0.0, full_price),
         1.. if command % 1000 == 0 => (Kind::Sperm(None), 0.0, full_price),
-        1.. => (Kind::Memory(command % 1000), setting, full_price),
+        1.. => {
+            cycle.witness.note(bot, Act::MemoryShot);
+            (Kind::Memory(command % 1000), setting, full_price)
+        }
         _ => return None,
     };
     bot.energy = max(bot.energy - price, 0.0);

@@ -7,6 +7,7 @@ use darwinjit_compiler::{Cell, Dna, MAX_TOKENS, Token};
 use super::{Kind, MUZZLE_SPEED, Shot, Stage};
 use crate::bot::{Bot, News, Switches};
 use crate::cells::Cells;
+use crate::contest::Act;
 use crate::cycle::Cycle;
 use crate::lineage::LineageId;
 use crate::math::{TURN, Vec2, count_to_cell, min, round};
@@ -44,6 +45,7 @@ fn make(bot: &mut Bot, cycle: &Cycle) {
         bot.energy -= span.len() as f64 * cycle.price(cycle.settings.costs.dna_copy);
         bot.virus_timer = count_to_cell(2 * span.len() as u64);
         bot.virus = Some(Arc::new(dna.tokens()[span].to_vec()));
+        cycle.witness.note(bot, Act::Virus);
     }
 }
 
@@ -66,6 +68,7 @@ fn delete_gene(bot: &mut Bot, cycle: &Cycle) {
     if let Some(span) = (number <= bot.genes).then(|| dna.gene_span(number as usize)).flatten() {
         let tokens = [&dna.tokens()[..span.start], &dna.tokens()[span.end..]].concat();
         bot.change_genome(cycle.runtime.intern(Dna::from_tokens(tokens)), News::SPLICED);
+        cycle.witness.note(bot, Act::GeneDeletion);
     }
 }
 

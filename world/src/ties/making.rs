@@ -4,6 +4,7 @@ use darwinjit_compiler::Cell;
 
 use super::{MOST_TIES, Tie, TieKind, TieSenses};
 use crate::bot::Bot;
+use crate::contest::Act;
 use crate::cycle::Cycle;
 use crate::math::{max, round};
 use crate::random::Purpose;
@@ -27,6 +28,7 @@ pub(crate) fn attempt(maker: &mut Bot, target: &mut Bot, cycle: &Cycle, observer
         maker.untie(target.id);
         target.untie(maker.id);
         join(maker, target, TieKind::Soft, port, observer);
+        cycle.witness.note(maker, Act::Tie);
     }
     target.slime = max(target.slime - SLIME_PER_ATTEMPT, 0.0);
     pay_for_tie(maker, cycle);

@@ -4,6 +4,7 @@ use darwinjit_compiler::Cell;
 
 use crate::body::Toxin;
 use crate::bot::{Bot, News};
+use crate::contest::Act;
 use crate::cycle::Cycle;
 use crate::math::{CAP, min};
 use crate::random::{Dice, Purpose};
@@ -61,6 +62,9 @@ impl Order {
         }
         let goods = self.goods;
         self.amount = min(self.amount, *goods.held_by(if self.giving { bot } else { partner }));
+        if goods.is_food() && partner.species != bot.species && partner.is_alive() {
+            cycle.witness.note(bot, Act::TieFeeding);
+        }
         let robbing = goods.is_food() && !self.giving;
         let dose = self.amount.abs() / 4.0;
         if robbing && partner.species != bot.species && partner.poison > dose {
