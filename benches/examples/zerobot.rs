@@ -17,7 +17,7 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 const PRESET: &str = include_str!("../../cli/worlds/zerobot.toml");
 const GENERATIONS: u32 = 10;
 const MOST_CYCLES: u64 = 300_000;
-const AFTERMATH: u64 = 20_000;
+const AFTERMATH: u64 = 5000;
 
 fn cpu_seconds() -> f64 {
     let (mut system, pid) = (System::new(), sysinfo::get_current_pid().expect("a process has an id"));

@@ -29,7 +29,7 @@ const EXAMPLES: &str = "\
 Examples:
   darwinjit fight mine.txt rival.txt
   darwinjit fight mine.txt rival.txt --class f2 --rounds 21 --json
-  darwinjit fight mine.txt rival.txt --replay 3 --watch";
+  darwinjit fight mine.txt rival.txt --replay 3 --watch --paused";
 
 pub fn main(args: &Args) -> Outcome {
     let mut warnings = Vec::new();

@@ -57,6 +57,9 @@ impl Charter {
         }
         let Stored::<Self> { release, charter, .. } =
             serde_json::from_str(&text).map_err(|error| refuse(error.to_string()))?;
+        if charter.rules.most_rounds == 0 {
+            return Err(refuse("`most_rounds` must be 1 or more".to_owned()));
+        }
         if release != RELEASE {
             warnings.push(format!(
                 "darwinjit {release} began this league, and its rounds may not replay exactly"

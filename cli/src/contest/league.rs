@@ -47,7 +47,7 @@ Examples:
   darwinjit league bots
   darwinjit league bots mine.txt --format swiss --class f2 --out spring
   darwinjit league --resume spring
-  darwinjit league --resume spring --replay 17:2 --watch";
+  darwinjit league --resume spring --replay 17:2 --watch --paused";
 
 fn match_and_round(text: &str) -> Result<(usize, u32), String> {
     let (number, round) = text.split_once(':').unwrap_or((text, "1"));
