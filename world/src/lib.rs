@@ -9,8 +9,8 @@
 //! let scenario = Scenario::parse(
 //!     r#"
 //!     [[species]]
-//!     name = "swimmer"
-//!     dna = "cond start 10 .up store stop"
+//!     name = "breeder"
+//!     dna = "cond *.robage 30 = start 50 .repro store stop"
 //!     count = 20
 //!     "#,
 //! )?;
@@ -18,10 +18,19 @@
 //! for _ in 0..100 {
 //!     world.step()?;
 //! }
-//! assert_eq!(world.population(), 20);
-//! assert!(world.bots().all(|bot| bot.age() == 100));
+//! let census = world.census();
+//! assert_eq!(census.overall.population, 20 + census.overall.births);
+//! let youngest = world.bots().min_by_key(|bot| bot.age()).unwrap();
+//! println!("bot {} at {:?} runs{}", youngest.id(), youngest.position(), youngest.dna());
+//!
+//! let mut checkpoint = Vec::new(); // or a file, which `darwinjit resume` takes too
+//! world.save(&mut checkpoint)?;
+//! assert_eq!(World::load(&checkpoint[..], Options::default())?.state_hash(), world.state_hash());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! [`Scenario::load`] reads a file, [`ScenarioBuilder`] overrides its keys, and [`World::set`] changes them midway. To
+//! run DNA with no world, see `darwinjit-runtime`.
 
 mod body;
 mod bot;
@@ -61,7 +70,8 @@ mod verify;
 mod view;
 mod world;
 
-pub use darwinjit_runtime::Engine;
+pub use darwinjit_compiler::{BotFile, Cell, Dna};
+pub use darwinjit_runtime::{Engine, Memory, RuntimeError, Stats};
 
 pub use self::bot::Cause;
 pub use self::checkpoint::CheckpointError;
