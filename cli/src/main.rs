@@ -37,11 +37,12 @@ struct Cli {
 
 const EXAMPLES: &str = "\
 Examples:
-  darwinjit run --watch                 watch the built-in ecosystem evolve
-  darwinjit run mine.txt rival.txt      give your bots a pasture
-  darwinjit run pond.toml --forever     run a scenario until Ctrl-C
-  darwinjit check mine.txt              find the mistakes in a bot
-  darwinjit exec mine.txt --set eye5=60 see what a bot does when it sees something";
+  darwinjit run --watch                   watch the built-in ecosystem evolve
+  darwinjit run mine.txt rival.txt        give your bots a pasture
+  darwinjit run pond.toml --out pond      record a run, which `resume` goes on with
+  darwinjit check mine.txt                find the mistakes in a bot
+  darwinjit exec mine.txt --set eye5=60   see what a bot does when it sees something
+  darwinjit fight mine.txt rival.txt      play an F1 match";
 
 const COMPLETION_EXAMPLES: &str = "\
 Examples:
