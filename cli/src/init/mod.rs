@@ -14,7 +14,7 @@ use crate::{builtin, files, terminal};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Preset {
-    /// Algae and two kinds of animal that evolve, as `darwinjit run` plays by itself
+    /// Algae and four kinds of animal that evolve, as `darwinjit run` plays by itself
     Ecosystem,
     /// A roomy field of algae, for bots of your own
     Pasture,
