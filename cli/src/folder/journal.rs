@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{rows, set_aside};
 use crate::failure::{Failure, Outcome};
-use crate::terminal;
+use crate::{files, terminal};
 
 /// A mark holds a checksum of so many bytes before it. An editor that saves the file anew moves or changes those.
 const TAIL: u64 = 4096;
@@ -72,11 +73,9 @@ impl Journal {
         let is_whole = mark.is_none() || earlier.is_some();
         if !is_whole && path.exists() {
             set_aside(&path, "changed", "has been changed, so a new one begins")?;
-        } else if !is_whole && origin.is_some() {
-            terminal::tell(
-                "warning",
-                &format!("the run's {} is missing or changed, so a new one begins", kind.name()),
-            );
+        } else if !is_whole {
+            let why = if origin.is_some() { "is missing or changed" } else { "is not beside the checkpoint" };
+            terminal::tell("warning", &format!("the run's {} {why}, so a new one begins", kind.name()));
         }
         let open = || {
             let mut file = File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
@@ -107,8 +106,30 @@ impl Journal {
         Ok(())
     }
 
+    /// An editor saves by putting another file in its place, and this one would then grow unseen.
+    fn reclaim_name(&mut self) -> Outcome {
+        let (open, named) =
+            (self.file.try_clone().and_then(Handle::from_file), Handle::from_path(&self.path));
+        if open.is_ok_and(|open| named.is_ok_and(|named| named == open)) {
+            return Ok(());
+        }
+        if self.path.exists() {
+            set_aside(&self.path, "changed", "has been replaced while the run went on")?;
+        }
+        files::replace(&self.path, |copy| {
+            self.file.rewind().and_then(|()| io::copy(&mut self.file, copy)).map(drop)
+        })?;
+        self.file = File::options()
+            .read(true)
+            .write(true)
+            .open(&self.path)
+            .map_err(Failure::cannot_write(&self.path))?;
+        Ok(())
+    }
+
     /// Waits until all is on the disk.
-    pub fn mark(&self) -> Outcome<Mark> {
+    pub fn mark(&mut self) -> Outcome<Mark> {
+        self.reclaim_name()?;
         self.file
             .sync_data()
             .and_then(|()| Mark::at(self.length, &self.file))

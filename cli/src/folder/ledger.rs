@@ -32,6 +32,10 @@ impl Ledger {
         let mut ledger = Self { folder, journals: BTreeMap::new(), is_stale: false };
 
         if let Some(from) = from.filter(|_| stays) {
+            let lives = path.join(Kind::Lives.name());
+            if notes.log_lives && !from.notes.log_lives && lives.exists() {
+                set_aside(&lives, "changed", "is not of this run")?;
+            }
             from.damaged.iter().try_for_each(|damaged| set_aside(damaged, "damaged", "is passed over"))?;
             let written = fs::read(path.join(SCENARIO)).ok();
             if written.is_some_and(|text| {
@@ -45,6 +49,7 @@ impl Ledger {
             // This costs nothing, and lets a run be resumed while its founders are still being made.
             let head = Head { scenario: scenario.to_owned(), cycle: 0, islands: 0, notes: notes.to_json() };
             ledger.write_checkpoint(&head, false, |_| Ok(()))?;
+            ledger.write_scenario(scenario)?;
         } else {
             let is_same =
                 |from: &Checkpoint| from.head.scenario == scenario && from.head.notes == notes.to_json();
@@ -75,9 +80,9 @@ impl Ledger {
     }
 
     /// Puts the journals on the disk, and notes how far they go.
-    pub(super) fn mark(&self, notes: &mut Notes) -> Outcome {
-        let mark = |(kind, journal): (&Kind, &Journal)| Ok((kind.name().to_owned(), journal.mark()?));
-        notes.marks = self.journals.iter().map(mark).collect::<Outcome<_>>()?;
+    pub(super) fn mark(&mut self, notes: &mut Notes) -> Outcome {
+        let mark = |(kind, journal): (&Kind, &mut Journal)| Ok((kind.name().to_owned(), journal.mark()?));
+        notes.marks = self.journals.iter_mut().map(mark).collect::<Outcome<_>>()?;
         Ok(())
     }
 
@@ -93,9 +98,10 @@ impl Ledger {
             islands(file)
         })?;
         checkpoints::thin(self.path());
-        self.write_scenario(&head.scenario)
+        Ok(())
     }
 
+    /// Only once a checkpoint holds the same text.
     pub(super) fn write_scenario(&self, text: &str) -> Outcome {
         let path = self.path().join(SCENARIO);
         if fs::read(&path).is_ok_and(|written| written == text.as_bytes()) {

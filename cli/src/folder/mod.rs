@@ -19,10 +19,11 @@ pub use self::ledger::Ledger;
 pub use self::notes::{Args, Notes};
 pub use self::recorder::Recorder;
 use crate::failure::{Failure, Outcome};
-use crate::terminal;
+use crate::{sweep, terminal};
 
 const SCENARIO: &str = "scenario.toml";
-const CHECKPOINTS: &str = "checkpoints";
+const LOCK: &str = ".lock";
+pub const CHECKPOINTS: &str = "checkpoints";
 
 /// Keeps other processes out of a folder until it is dropped, or this process dies.
 pub struct Lock(File);
@@ -31,7 +32,7 @@ impl Lock {
     /// Makes the folder if need be.
     pub fn take(folder: &Path) -> Outcome<Self> {
         fs::create_dir_all(folder).map_err(Failure::cannot_create(folder))?;
-        let path = folder.join(".lock");
+        let path = folder.join(LOCK);
         let file =
             File::options().append(true).create(true).open(&path).map_err(Failure::cannot_create(&path))?;
         match file.try_lock() {
@@ -71,8 +72,8 @@ impl Folder {
     pub fn create(path: &Path) -> Outcome<Self> {
         let refuse_another_run = || {
             let complaint = match files_in(path).find(|file| file.exists()) {
-                _ if !checkpoints::list(path).is_empty() => {
-                    "holds a run, which `darwinjit resume` goes on with".to_owned()
+                _ if is_run(path) || sweep::is_sweep(path) => {
+                    "holds a run or a sweep, which `darwinjit resume` goes on with".to_owned()
                 }
                 Some(file) => format!("holds {}, which a run would write over", file.display()),
                 None => return Ok(()),
@@ -111,23 +112,26 @@ impl Folder {
     }
 }
 
+fn is_run(folder: &Path) -> bool {
+    !checkpoints::list(folder).is_empty()
+}
+
 /// The run's folder that `path` is, or that it is a checkpoint of.
 pub fn home_of(path: &Path) -> Outcome<Option<PathBuf>> {
-    let full = path
-        .canonicalize()
-        .map_err(|error| Failure::bad_input(format!("cannot read {}: {error}", path.display())))?;
-    if !full.is_dir() {
-        return Ok(full
-            .parent()
-            .filter(|parent| parent.ends_with(CHECKPOINTS))
-            .and_then(Path::parent)
-            .map(Path::to_owned));
+    let cannot_read = |error| Failure::bad_input(format!("cannot read {}: {error}", path.display()));
+    if !path.metadata().map_err(cannot_read)?.is_dir() {
+        // `checkpoints` can be a link to elsewhere, and a folder of that name need not be a run's.
+        let full = std::path::absolute(path).map_err(cannot_read)?;
+        let home = full.parent().filter(|parent| parent.ends_with(CHECKPOINTS)).and_then(Path::parent);
+        let is_a_run = |home: &&Path| [LOCK, Kind::Timing.name()].iter().any(|name| home.join(name).exists());
+        return Ok(home.filter(is_a_run).map(Path::to_owned));
     }
-    if checkpoints::list(path).is_empty() {
-        return Err(Failure::bad_input(format!(
-            "{} is no run's folder: it has nothing in {CHECKPOINTS}/",
-            path.display()
-        )));
+    if !is_run(path) {
+        let why = match sweep::is_sweep(path) {
+            true => "it holds a sweep, whose report `darwinjit resume` writes".to_owned(),
+            false => format!("it has nothing in {CHECKPOINTS}/"),
+        };
+        return Err(Failure::bad_input(format!("{} is no run's folder: {why}", path.display())));
     }
     Ok(Some(path.to_owned()))
 }

@@ -2,17 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 use std::io::{BufReader, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use darwinjit_compiler::Dna;
-use darwinjit_world::Scenario;
 use darwinjit_world::unstable::{Ancestor, Ancestors, Edits};
+use darwinjit_world::{CheckpointError, Scenario};
 
 use super::journal::Mark;
 use crate::failure::Outcome;
 use crate::{files, terminal, text};
 
 pub const NAME: &str = "phylogeny.csv";
+/// The same with first parents only, for tools that know no second. It is written if a node has two.
+pub const TREE: &str = "phylogeny-tree.csv";
 const HEADING: &str =
     "id,ancestor_list,origin_time,destruction_time,num_orgs,tot_orgs,island,species,origin,dna_length,edits";
 
@@ -36,19 +38,21 @@ impl Phylogeny<'_> {
         let mut is_whole = true;
         if let Some((path, mark)) = self.archive.as_ref().filter(|(_, mark)| mark.length > 0) {
             let mut archive = mark.find(path).map(BufReader::new);
-            is_whole = loop {
-                match archive.as_mut().map(Ancestors::read) {
-                    Some(Ok(Some(nodes))) => nodes.iter(self.scenario).for_each(&mut visit),
-                    end => break matches!(end, Some(Ok(None))),
+            is_whole = archive.is_some();
+            while let Some(part) = archive.as_mut().and_then(|archive| Ancestors::read(archive).transpose()) {
+                match part {
+                    Ok(nodes) => nodes.iter(self.scenario).for_each(&mut visit),
+                    Err(CheckpointError::Damaged(_)) => is_whole = false,
+                    Err(_) => (is_whole, archive) = (false, None),
                 }
-            };
+            }
         }
         self.kept.iter().flat_map(|nodes| nodes.iter(self.scenario)).for_each(visit);
         is_whole
     }
 
     /// Writes the file, and gives the descent of `leader` if that is known whole.
-    pub fn write(&self, path: PathBuf, leader: Option<u64>) -> Outcome<Option<Descent>> {
+    pub fn write(&self, folder: &Path, leader: Option<u64>) -> Outcome<Option<Descent>> {
         let (mut parents, mut frontier) = (HashMap::<u64, [u64; 2]>::new(), Vec::new());
         let is_whole = self.visit(|node| {
             parents.insert(node.id, node.parents.map(Option::unwrap_or_default));
@@ -73,31 +77,40 @@ impl Phylogeny<'_> {
         let (steps, root) = line.take(parents.len()).enumerate().last().unzip();
 
         let mut founder: Option<Edits> = None;
-        files::replace(&path, |file: &mut dyn Write| {
-            let mut writer = csv::Writer::from_writer(file);
-            let mut written = writer.write_record(HEADING.split(','));
-            self.visit(|node| {
-                if Some(node.id) == root {
-                    founder = Some(node.edits.clone());
-                }
-                if wanted.contains(&node.id) && written.is_ok() {
-                    written = writer.write_record(row(&node, &wanted));
-                }
-            });
-            written?;
-            writer.flush()
-        })?;
+        let mut write = |name, most_parents| {
+            files::replace(&folder.join(name), |file: &mut dyn Write| {
+                let mut writer = csv::Writer::from_writer(file);
+                let mut written = writer.write_record(HEADING.split(','));
+                self.visit(|node| {
+                    if Some(node.id) == root {
+                        founder = Some(node.edits.clone());
+                    }
+                    if wanted.contains(&node.id) && written.is_ok() {
+                        written = writer.write_record(row(&node, &wanted, most_parents));
+                    }
+                });
+                written?;
+                writer.flush()
+            })
+        };
+        write(NAME, 2)?;
+        if wanted.iter().any(|id| parents[id][1] != 0) {
+            write(TREE, 1)?;
+        } else {
+            let _ = std::fs::remove_file(folder.join(TREE));
+        }
         let founder = founder.and_then(|edits| edits.apply(&Dna::from_tokens(Vec::new())));
         Ok(founder.zip(steps).map(|(founder, steps)| Descent { founder, steps: steps as u64 }))
     }
 }
 
-fn row(node: &Ancestor, listed: &HashSet<u64>) -> [String; 11] {
+fn row(node: &Ancestor, listed: &HashSet<u64>, most_parents: usize) -> [String; 11] {
     // Edits are from the first parent, so the second cannot stand in for one that is lost.
     let parents: Vec<String> = node
         .parents
         .iter()
         .map_while(|id| id.filter(|id| listed.contains(id)))
+        .take(most_parents)
         .map(|id| id.to_string())
         .collect();
     [

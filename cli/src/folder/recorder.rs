@@ -64,7 +64,7 @@ impl Recorder {
         }
         let is_stale = self.ledger.as_ref().is_some_and(|ledger| ledger.is_stale) || !has_ancestry;
         if islands.team.share(is_stale).contains(&true) {
-            return self.save(islands);
+            self.save(islands)?;
         }
         self.saved.1 = Some(islands.cycle);
         self.ledger.as_ref().map_or(Ok(()), |ledger| ledger.write_scenario(&self.scenario))
@@ -103,7 +103,7 @@ impl Recorder {
     /// Saves, and writes the results. Gives the chief the folder.
     pub fn finish(mut self, islands: &Islands) -> Outcome<Option<PathBuf>> {
         self.save(islands)?;
-        let Some(ledger) = &self.ledger else { return Ok(None) };
+        let Some(ledger) = &mut self.ledger else { return Ok(None) };
         if islands.team.size() > 1 {
             Results::write_for(Checkpoint::choose(ledger.path())?, ledger.path(), false)?;
         } else {
@@ -162,7 +162,7 @@ impl Recorder {
         let write = |file: &mut dyn std::io::Write| {
             islands.worlds.iter().try_for_each(|world| world.write_island(&mut *file))
         };
-        match &self.ledger {
+        match &mut self.ledger {
             None => team.pour(None, write).map_err(|error| Failure::Other(error.to_string()))?,
             Some(ledger) => {
                 ledger.mark(&mut self.notes)?;

@@ -2,7 +2,7 @@
 //! them again.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -22,7 +22,8 @@ const GENOMES: &str = "genomes";
 const POPULATION: &str = "population";
 const POPULATION_TABLE: &str = "population.csv";
 const REPORT: &str = "report.html";
-pub const NAMES: [&str; 5] = [phylogeny::NAME, GENOMES, POPULATION, POPULATION_TABLE, REPORT];
+pub const NAMES: [&str; 6] =
+    [phylogeny::NAME, phylogeny::TREE, GENOMES, POPULATION, POPULATION_TABLE, REPORT];
 
 /// `genomes/` has the most numerous of all, and then the leader of each other species, up to a limit.
 const LEADING: usize = 20;
@@ -48,7 +49,9 @@ pub fn main(args: &Args) -> Outcome {
             args.folder.display()
         )));
     }
-    Results::write_for(Checkpoint::choose(&args.folder)?, &args.folder, args.save_population)?;
+    let mut checkpoint = Checkpoint::choose(&args.folder)?;
+    checkpoint.notes.save_population |= args.save_population;
+    Results::write_for(checkpoint, &args.folder, true)?;
     terminal::print(format!("{}\n", terminal::plain(&args.folder.join(REPORT).display().to_string())))
 }
 
@@ -58,6 +61,8 @@ pub struct Results<'a> {
     leaders: Vec<Leader>,
     report: Report,
     cycle: u64,
+    /// Whether these files are all that the command is for.
+    is_asked_for: bool,
     /// If they are wanted: the rows of the living, and the names of their genomes' files.
     population: Option<(Vec<u8>, HashSet<String>)>,
 }
@@ -74,14 +79,14 @@ impl<'a> Results<'a> {
             leaders: Vec::new(),
             report: Report::new(),
             cycle: 0,
+            is_asked_for: false,
             population: notes.save_population.then(|| (heading, HashSet::new())),
         }
     }
 
-    pub fn write_for(mut checkpoint: Checkpoint, folder: &Path, save_population: bool) -> Outcome {
-        checkpoint.notes.save_population |= save_population;
+    pub fn write_for(mut checkpoint: Checkpoint, folder: &Path, is_asked_for: bool) -> Outcome {
         let scenario = checkpoint.scenario.clone();
-        let mut results = Results::new(folder, &scenario, &checkpoint.notes);
+        let mut results = Results { is_asked_for, ..Results::new(folder, &scenario, &checkpoint.notes) };
         checkpoint.visit(|island, world| results.add(island, world))?;
         results.write()
     }
@@ -120,9 +125,7 @@ impl<'a> Results<'a> {
     pub fn write(mut self) -> Outcome {
         let leaders = merge(self.leaders);
         let champion = leaders.iter().find(|leader| !leader.is_plant).or(leaders.first());
-        let descent = self
-            .phylogeny
-            .write(self.folder.join(phylogeny::NAME), champion.and_then(|leader| leader.lineage))?;
+        let descent = self.phylogeny.write(self.folder, champion.and_then(|leader| leader.lineage))?;
         if let Some((Leader { species, lineage: Some(lineage), carriers, dna, .. }, descent)) =
             champion.cloned().zip(descent)
         {
@@ -142,12 +145,19 @@ impl<'a> Results<'a> {
             })?;
             names.insert(name);
         }
-        remove_other_genomes(&folder, &names);
+        remove_other_genomes(&folder, &names)?;
         if let Some((table, names)) = &self.population {
             files::replace(&self.folder.join(POPULATION_TABLE), |file| file.write_all(table))?;
-            remove_other_genomes(&self.folder.join(POPULATION), names);
+            remove_other_genomes(&self.folder.join(POPULATION), names)?;
         }
-        self.report.write(self.folder)
+        // A journal that has been edited spoils the report, and nothing else.
+        match self.report.write(self.folder) {
+            Err(Failure::BadInput(why)) if !self.is_asked_for => {
+                terminal::tell("warning", &format!("no {REPORT} is written: {why}"));
+                Ok(())
+            }
+            outcome => outcome,
+        }
     }
 }
 
@@ -173,16 +183,14 @@ fn merge(leaders: Vec<Leader>) -> Vec<Leader> {
     merged
 }
 
-/// Those of an earlier checkpoint. Files that are not named as ours are stay.
-fn remove_other_genomes(folder: &Path, names: &HashSet<String>) {
-    for file in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let name = file.file_name().to_string_lossy().into_owned();
-        let parts = name.strip_suffix(".txt").and_then(|stem| stem.split_once('-'));
-        let is_ours = parts.is_some_and(|(rank, species)| {
-            rank.parse::<u64>().is_ok() && text::file_name(species) == species
-        });
-        if is_ours && !names.contains(&name) {
-            let _ = fs::remove_file(file.path());
-        }
-    }
+/// Those of an earlier checkpoint, which a list names. What a user has put there stays.
+fn remove_other_genomes(folder: &Path, names: &HashSet<String>) -> Outcome {
+    let list = folder.join(".written");
+    let earlier = fs::read_to_string(&list).unwrap_or_default();
+    let stale =
+        earlier.lines().filter(|&name| !names.contains(name)).filter_map(|name| Path::new(name).file_name());
+    stale.for_each(|name| drop(fs::remove_file(folder.join(name))));
+    files::replace(&list, |file| {
+        names.iter().collect::<BTreeSet<_>>().into_iter().try_for_each(|name| writeln!(file, "{name}"))
+    })
 }

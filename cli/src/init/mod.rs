@@ -60,7 +60,7 @@ const EXAMPLES: &str = "\
 Examples:
   darwinjit init
   darwinjit init zerobot --out soup.toml
-  darwinjit init --from \"Ledge Island.set\" --bots Robots";
+  darwinjit init --from lastexit.set --bots Robots";
 
 pub fn main(args: &Args) -> Outcome {
     let preset = args.preset.to_possible_value().expect("no preset is hidden");

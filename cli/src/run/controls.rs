@@ -65,10 +65,11 @@ impl Controls {
             || self.verify_every.is_some()
             || self.summary.is_some()
             || self.trace.is_some();
-        (!is_for_a_run && self.stops == stops::Args::default() && !self.watch.is_on()).then(|| sweep::Means {
+        (!is_for_a_run && !self.stops.has_more_than_a_time() && !self.watch.is_on()).then(|| sweep::Means {
             threads: self.threads,
             options: self.options(),
             checkpoint_interval,
+            max_time: self.stops.max_time,
             quiet: self.quiet,
         })
     }

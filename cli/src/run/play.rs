@@ -129,7 +129,10 @@ pub fn play(team: Team, controls: &Controls, prepare: impl FnOnce() -> Outcome<(
         let (ending, seconds) = (run.go(goal), run.progress.finish());
 
         let Run { islands, recorder, trace, viewer, bot_cycles, .. } = run;
-        trace.map_or(Ok(()), Trace::close)?;
+        let traced = match trace.map_or(Ok(()), Trace::close) {
+            Err(Failure::OutputClosed) if recorder.is_some() => Err(Failure::Interrupted),
+            traced => traced,
+        };
         let stop = match ending {
             Ok(stop) => stop,
             Err(Failure::Disagreement(_)) if team.size() == 1 => None,
@@ -138,16 +141,21 @@ pub fn play(team: Team, controls: &Controls, prepare: impl FnOnce() -> Outcome<(
         let recorded =
             recorder.filter(|_| ending.is_ok()).map(|recorder| recorder.finish(&islands)).transpose()?;
         viewer.into_iter().for_each(|viewer| viewer.finish(&islands.worlds));
+        let mut printed = Ok(());
         if !controls.quiet || controls.summary.is_some() {
             let summary = Summary::of(&islands, bot_cycles, seconds, controls.engine);
             if let Some(summary) = summary.map(|summary| summary.ended(stop, recorded.flatten())) {
                 summary_file.map_or(Ok(()), |file| file.write(&summary))?;
                 if speaks {
-                    terminal::print(&summary)?;
+                    printed = terminal::print(&summary);
                 }
             }
         }
-        ending.and(if stop == Some(Stop::Interrupt) { Err(Failure::Interrupted) } else { Ok(()) })
+        ending.and(traced).and(if stop == Some(Stop::Interrupt) {
+            Err(Failure::Interrupted)
+        } else {
+            printed
+        })
     })
 }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::controls::{Controls, DEFAULT_CYCLES};
 use super::play::{self, Desk, Plan};
+use super::source;
 use crate::failure::{Failure, Outcome};
 use crate::folder::{self, Checkpoint, Folder};
 use crate::sweep;
@@ -37,7 +38,7 @@ pub fn main(args: &Args, team: Team) -> Outcome {
         return play::play(team, &args.controls, || prepare(args));
     }
     let means = args.controls.for_sweep().filter(|_| args.seed.is_none() && args.overrides.is_empty());
-    let complaint = "a sweep is resumed with no flags but --cycles, --threads, --engine, --checkpoint-interval and --quiet";
+    let complaint = "a sweep is resumed with no flags but --cycles, --threads, --engine, --checkpoint-interval, --max-time and --quiet";
     sweep::resume(
         team,
         &args.from,
@@ -47,6 +48,12 @@ pub fn main(args: &Args, team: Team) -> Outcome {
 }
 
 fn prepare(Args { from, seed, overrides, controls }: &Args) -> Outcome<(Plan, Desk)> {
+    if source::is_scenario(from) {
+        return Err(Failure::bad_input(format!(
+            "{} is a scenario and no checkpoint: `darwinjit run` starts it",
+            from.display()
+        )));
+    }
     let (home, out) = (folder::home_of(from)?, controls.recording.out.as_deref());
     let is_home = |out: &std::path::Path| {
         home.as_ref().is_some_and(|home| same_file::is_same_file(home, out).unwrap_or(false))

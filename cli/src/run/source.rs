@@ -27,7 +27,7 @@ pub struct Source {
     overrides: Vec<String>,
 }
 
-fn is_scenario(path: &Path) -> bool {
+pub fn is_scenario(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
@@ -82,10 +82,15 @@ pub fn refuse_clashes<'a>(
     outputs: impl Iterator<Item = &'a PathBuf>,
 ) -> Outcome {
     let identity = |path: &PathBuf| {
-        path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.clone())
+        let full = std::path::absolute(path).unwrap_or_else(|_| path.clone());
+        let beside = || Some(full.parent()?.canonicalize().ok()?.join(full.file_name()?));
+        full.canonicalize().ok().or_else(beside).unwrap_or_else(|| full.clone())
     };
     let mut used: Vec<PathBuf> = inputs.map(identity).collect();
     for output in outputs.filter(|path| path.is_file() || !path.exists()) {
+        if output.extension().is_some_and(|ending| ending == "djc") {
+            return Err(Failure::bad_input(format!("{} has the name of a checkpoint", output.display())));
+        }
         if used.contains(&identity(output)) {
             return Err(Failure::bad_input(format!(
                 "{} is named twice, and writing it would destroy it",

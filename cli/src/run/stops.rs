@@ -22,13 +22,19 @@ pub struct Args {
     stop_on_extinction: bool,
     /// Stop after this much wall time, as in 90s, 12h or 3days
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
-    max_time: Option<Duration>,
+    pub max_time: Option<Duration>,
     /// Stop when more bots than this are alive
     #[arg(long, value_name = "N")]
     max_population: Option<u64>,
     /// Stop when a process holds more memory than this, as in 8GB or 500MiB
     #[arg(long, value_name = "SIZE")]
     max_memory: Option<ByteSize>,
+}
+
+impl Args {
+    pub fn has_more_than_a_time(&self) -> bool {
+        *self != Self { max_time: self.max_time, ..Self::default() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -9,6 +9,7 @@ use darwinjit_world::{BotView, World};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::interrupt;
 use super::islands::Islands;
 use crate::failure::{Failure, Outcome};
 
@@ -18,6 +19,21 @@ const BATCH: usize = 4096;
 pub struct Trace {
     path: PathBuf,
     file: BufWriter<File>,
+    /// A write that fails ends the run as an interrupt does, so that it is saved. Later ones are dropped.
+    failure: Option<io::Error>,
+}
+
+impl Write for Trace {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.failure.is_none() {
+            self.failure = self.file.write_all(bytes).err().inspect(|_| interrupt::raise());
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.failure.take().map_or_else(|| self.file.flush(), Err)
+    }
 }
 
 #[derive(Serialize)]
@@ -96,22 +112,23 @@ impl Trace {
         Ok(Self {
             path: path.to_owned(),
             file: BufWriter::new(open().map_err(Failure::cannot_create(path))?),
+            failure: None,
         })
     }
 
     /// A collective call, which writes a line for each island. The chief has the trace.
     pub fn follow(trace: Option<&mut Self>, islands: &Islands) -> Outcome {
-        let (path, file) = trace.map(|trace| (&*trace.path, &mut trace.file as &mut dyn Write)).unzip();
         let write = |file: &mut dyn Write| {
             islands.numbered().try_for_each(|(island, world)| {
                 write_line(file, (islands.count > 1).then_some(island), world)
             })
         };
-        islands.team.pour(file, write).map_err(Failure::cannot_write(path.unwrap_or(Path::new("the trace"))))
+        let poured = islands.team.pour(trace.map(|trace| trace as &mut dyn Write), write);
+        poured.map_err(Failure::cannot_write(Path::new("the trace")))
     }
 
     pub fn close(mut self) -> Outcome {
-        self.file.flush().map_err(Failure::cannot_write(&self.path))
+        self.flush().map_err(Failure::cannot_write(&self.path))
     }
 }
 

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::plan::{Job, Plan};
 use crate::failure::{Failure, Outcome};
 use crate::folder::{Checkpoint, rows};
-use crate::run::interrupt;
+
 use crate::run::islands::Islands;
 use crate::team::Team;
 use crate::{files, terminal};
@@ -24,9 +24,11 @@ pub struct Record {
     /// The rows of `stats.csv` and `species.csv`, without headings.
     pub stats: String,
     pub species: String,
-    /// These two are as of the checkpoint.
+    /// These are as of the checkpoint.
     pub population: u64,
     pub state_hash: String,
+    /// The mean generation and DNA length of the living.
+    pub means: Option<[f64; 2]>,
 }
 
 impl Record {
@@ -73,7 +75,7 @@ impl Worker<'_> {
             }
         };
         let mut saved = Instant::now();
-        while islands.cycle < self.plan.cycles && !should_stop() && !interrupt::has_come() {
+        while islands.cycle < self.plan.cycles && !should_stop() {
             if saved.elapsed() >= self.checkpoint_interval {
                 save(&path, &islands, &mut record)?;
                 saved = Instant::now();
@@ -109,6 +111,11 @@ fn save(path: &Path, islands: &Islands, record: &mut Record) -> Outcome {
     let hashes: Vec<StateHash> = islands.worlds.iter().map(World::state_hash).collect();
     (record.population, record.state_hash) =
         (islands.population(), StateHash::of_islands(&hashes).to_string());
+    let living = islands.worlds.iter().flat_map(World::bots).filter(|bot| !bot.is_corpse());
+    let sums = living.fold([0; 2], |[generations, length], bot| {
+        [generations + bot.generation(), length + bot.dna().length() as u64]
+    });
+    record.means = (record.population > 0).then(|| sums.map(|sum| sum as f64 / record.population as f64));
     let (scenario, notes) = (islands.worlds[0].scenario().to_toml(), serde_json::to_string(record));
     let notes = notes.expect("a record holds nothing that cannot be written");
     files::replace(path, |file| {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use darwinjit_world::{Engine, Options};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -18,7 +18,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use self::job::{Record, Worker};
 use self::plan::{Axis, Job, Plan};
 use crate::failure::{Failure, Outcome};
-use crate::folder::Lock;
+use crate::folder::{self, Lock};
 use crate::run::interrupt;
 use crate::run::source::Source;
 use crate::team::Team;
@@ -49,6 +49,9 @@ pub struct Args {
     /// Save a run that is under way when its last checkpoint is this old
     #[arg(long, value_name = "TIME", default_value = "10min", value_parser = humantime::parse_duration)]
     checkpoint_interval: Duration,
+    /// Save and stop after this much wall time, as in 12h. The same command goes on
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    max_time: Option<Duration>,
     /// Threads to use. It never changes a result [default: one for each core]
     #[arg(long, value_name = "N", value_parser = machine::threads_parser())]
     threads: Option<usize>,
@@ -70,6 +73,7 @@ pub struct Means {
     pub threads: Option<usize>,
     pub options: Options,
     pub checkpoint_interval: Duration,
+    pub max_time: Option<Duration>,
     pub quiet: bool,
 }
 
@@ -80,9 +84,14 @@ impl Means {
 }
 
 pub fn main(args: &Args, team: Team) -> Outcome {
-    let &Args { threads, checkpoint_interval, quiet, seeds, .. } = args;
-    let means =
-        Means { threads, options: Options::default().engine(args.engine), checkpoint_interval, quiet };
+    let &Args { threads, checkpoint_interval, max_time, quiet, seeds, .. } = args;
+    let means = Means {
+        threads,
+        options: Options::default().engine(args.engine),
+        checkpoint_interval,
+        max_time,
+        quiet,
+    };
     sweep(team, &args.out, &means, || {
         let (mut speaks, at_once) = (!quiet, means.threads(team) * team.neighbours());
         let plan = Plan::new(
@@ -95,10 +104,13 @@ pub fn main(args: &Args, team: Team) -> Outcome {
                 machine::check_memory(scenario, at_once.min(runs) * scenario.islands() as usize)
             },
         )?;
-        let mut ours = tables::NAMES.into_iter().chain([report::NAME, RUNS]).map(|name| args.out.join(name));
+        let mut ours = tables::NAMES
+            .into_iter()
+            .chain([report::NAME, RUNS, folder::CHECKPOINTS])
+            .map(|name| args.out.join(name));
         match ours.find(|path| path.exists()).filter(|_| !is_sweep(&args.out)) {
             Some(path) => Err(Failure::bad_input(format!(
-                "a sweep would write over {}; give --out another folder",
+                "{} is of no sweep; give --out another folder",
                 path.display()
             ))),
             None => Ok(plan),
@@ -121,14 +133,14 @@ pub fn resume(team: Team, folder: &Path, cycles: Option<u64>, means: &Means) -> 
 
 fn sweep(team: Team, folder: &Path, means: &Means, plan: impl FnOnce() -> Outcome<Plan>) -> Outcome {
     interrupt::listen();
+    let start = Instant::now();
+    let is_over = || interrupt::has_come() || means.max_time.is_some_and(|limit| start.elapsed() >= limit);
     let ((plan, pending), _lock): ((Plan, Vec<Job>), _) = team.agree(|| {
         let (plan, lock, runs) = (plan()?, Lock::take(folder)?, folder.join(RUNS));
         plan.write(folder)?;
         std::fs::create_dir_all(&runs).map_err(Failure::cannot_create(&runs))?;
         [folder, &runs].into_iter().for_each(files::remove_partials);
-        let is_done =
-            |job: &Job| Record::read(&job.checkpoint(folder)).is_ok_and(|(cycle, _)| cycle == plan.cycles);
-        let pending = plan.jobs().filter(|job| !is_done(job)).collect();
+        let pending = plan.jobs().filter(|&job| !is_done(job, &plan, folder)).collect();
         Ok(((plan, pending), lock))
     })?;
     if !folder.join(RUNS).is_dir() {
@@ -141,12 +153,16 @@ fn sweep(team: Team, folder: &Path, means: &Means, plan: impl FnOnce() -> Outcom
         options: means.options,
         checkpoint_interval: means.checkpoint_interval,
     };
-    work_off(&mine, &worker, means.threads(team), means.quiet || !team.is_chief())?;
-    if team.share(interrupt::has_come()).contains(&true) {
+    work_off(&mine, &worker, (means.threads(team), means.quiet || !team.is_chief()), &is_over)?;
+    let (are_done, interrupts): (Vec<bool>, Vec<bool>) = team
+        .share((mine.iter().all(|&job| is_done(job, &plan, folder)), interrupt::has_come()))
+        .into_iter()
+        .unzip();
+    if are_done.contains(&false) {
         if team.is_chief() && !means.quiet {
             terminal::tell("saved", &format!("`darwinjit resume` goes on with {}", folder.display()));
         }
-        return Err(Failure::Interrupted);
+        return if interrupts.contains(&true) { Err(Failure::Interrupted) } else { Ok(()) };
     }
     if !team.is_chief() {
         return Ok(());
@@ -162,8 +178,17 @@ fn sweep(team: Team, folder: &Path, means: &Means, plan: impl FnOnce() -> Outcom
     if means.quiet { Ok(()) } else { terminal::print(text) }
 }
 
+fn is_done(job: Job, plan: &Plan, folder: &Path) -> bool {
+    Record::read(&job.checkpoint(folder)).is_ok_and(|(cycle, _)| cycle == plan.cycles)
+}
+
 /// Each worker has a pool of its own, which is of one thread unless there are fewer runs than threads.
-fn work_off(jobs: &[Job], worker: &Worker, threads: usize, quiet: bool) -> Outcome {
+fn work_off(
+    jobs: &[Job],
+    worker: &Worker,
+    (threads, quiet): (usize, bool),
+    is_over: &(dyn Fn() -> bool + Sync),
+) -> Outcome {
     let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(jobs.len() as u64) };
     let style = ProgressStyle::with_template("{bar:20.green/dim} {pos} of {len} runs  {eta} left");
     bar.set_style(style.expect("the template is valid").progress_chars("━╸━"));
@@ -171,9 +196,9 @@ fn work_off(jobs: &[Job], worker: &Worker, threads: usize, quiet: bool) -> Outco
     let (queue, has_failed, workers) =
         (Mutex::new(jobs.iter()), AtomicBool::new(false), threads.min(jobs.len()));
     let work = |place: usize| {
-        let next =
-            || queue.lock().ok()?.next().filter(|_| !has_failed.load(Relaxed) && !interrupt::has_come());
-        let run = |&job: &Job| worker.run(job, || has_failed.load(Relaxed)).map(|()| bar.inc(1));
+        let should_stop = || has_failed.load(Relaxed) || is_over();
+        let next = || queue.lock().ok()?.next().filter(|_| !should_stop());
+        let run = |&job: &Job| worker.run(job, should_stop).map(|()| bar.inc(1));
         let outcome = machine::pool(Some((threads + place) / workers))
             .and_then(|pool| pool.install(|| std::iter::from_fn(next).try_for_each(run)));
         outcome.inspect_err(|_| has_failed.store(true, Relaxed))

@@ -14,6 +14,8 @@ pub const NAME: &str = "sweep.json";
 const FORMAT: u32 = 1;
 const MOST_SETTINGS: usize = 10_000;
 const MOST_RUNS: u64 = 1_000_000;
+/// Of one run, on all its islands. Its checkpoint holds their rows.
+const MOST_SAMPLES: u64 = 100_000;
 
 /// A key, and the values that it takes.
 #[derive(Clone)]
@@ -154,6 +156,15 @@ impl Plan {
 
     /// Stores it, if the folder holds no sweep or one that this only adds seeds or cycles to.
     pub fn write(&self, folder: &Path) -> Outcome {
+        let islands = (0..self.settings.len()).flat_map(|setting| self.jobs_of(setting).next());
+        let islands = islands.map(|job| Ok(self.scenario(job)?.islands())).collect::<Outcome<Vec<u32>>>()?;
+        if (self.cycles / self.stats_every).saturating_mul(islands.into_iter().max().unwrap_or(1).into())
+            > MOST_SAMPLES
+        {
+            return Err(Failure::bad_input(format!(
+                "a run of a sweep takes at most {MOST_SAMPLES} samples: raise --stats-every"
+            )));
+        }
         let path = folder.join(NAME);
         if path.exists() {
             let old = Self::read(folder)?;

@@ -94,10 +94,11 @@ pub fn write(plan: &Plan, folder: &Path) -> Outcome<String> {
     let (mut table, mut charted) = (Vec::new(), Vec::<Vec<Vec<[f64; 3]>>>::new());
     for setting in 0..plan.settings.len() {
         let read = |job| {
-            record_of(job, folder)
-                .map(|record| (record.population, reader.curves(&record.stats, &record.species)))
+            record_of(job, folder).map(|record| {
+                ((record.population, record.means), reader.curves(&record.stats, &record.species))
+            })
         };
-        let (populations, runs): (Vec<u64>, Vec<_>) =
+        let ((populations, means), runs): ((Vec<u64>, Vec<_>), Vec<_>) =
             plan.jobs_of(setting).map(read).collect::<Outcome<_>>()?;
         let spread = |curve: usize| {
             (0..reader.cycles.len())
@@ -107,20 +108,19 @@ pub fn write(plan: &Plan, folder: &Path) -> Outcome<String> {
         let curves: Vec<Vec<[f64; 3]>> = (0..MEASURES.len() + reader.species.len()).map(spread).collect();
         let [low, median, high] = quartiles(populations.iter().map(|&count| count as f64))
             .map(|count| grouped(count.round() as u64));
-        let last = |curve: usize| {
-            curves[curve]
-                .last()
-                .filter(|[_, median, _]| !median.is_nan())
-                .map_or("-".to_owned(), |[_, median, _]| format!("{median:.1}"))
-        };
+        let last =
+            |which: usize| match quartiles(means.iter().flatten().map(|means: &[f64; 2]| means[which]))[1] {
+                median if median.is_nan() => "-".to_owned(),
+                median => format!("{median:.1}"),
+            };
         let extinct = populations.iter().filter(|&&count| count == 0).count();
         table.push(vec![
             plan.label(setting),
             median,
             format!("{low} to {high}"),
             extinct.to_string(),
+            last(0),
             last(1),
-            last(2),
         ]);
         charted.extend((setting < MOST_CHARTED).then_some(curves));
     }

@@ -46,7 +46,9 @@ pub fn work(job: impl FnOnce(Team) -> Outcome) -> ExitCode {
         Err(failure) => failure.report(),
         Ok(None) => conclude(job(Team::ALONE)),
         Ok(Some((wire, _session))) => match job(Team(Some(&wire))) {
-            outcome @ (Ok(()) | Err(Failure::Interrupted | Failure::Told(_))) => conclude(outcome),
+            outcome @ (Ok(()) | Err(Failure::Interrupted | Failure::OutputClosed | Failure::Told(_))) => {
+                conclude(outcome)
+            }
             Err(failure) => wire.abort(failure.report()),
         },
     };

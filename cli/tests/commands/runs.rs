@@ -228,6 +228,54 @@ fn files_that_a_user_has_changed_are_kept() {
 }
 
 #[test]
+fn nothing_of_a_user_is_written_over() {
+    let desk = Desk::busy();
+    desk.ok("run busy.toml --cycles 20 --out run");
+    let checkpoint = "checkpoints/cycle-000000000020.djc";
+    desk.refuses(&format!("resume run --trace run/{checkpoint}"), &["checkpoint"]);
+    desk.refuses("resume run --summary run/genomes/../stats.csv", &["stats.csv"]);
+    desk.refuses("sweep busy.toml --out run", &["no sweep"]);
+    fs::create_dir_all(desk.path("project/checkpoints")).unwrap();
+    fs::copy(desk.path("run").join(checkpoint), desk.path("project").join(checkpoint)).unwrap();
+    let mine = ["run/lives.csv", "run/genomes/01-favourite.txt", "project/report.html"];
+    mine.iter().for_each(|name| fs::write(desk.path(name), "mine").unwrap());
+    desk.ok("resume run --cycles 40 --log-lives");
+    desk.ok(&format!("resume project/{checkpoint} --cycles 40"));
+    assert_eq!(["run/lives.csv.changed", mine[1], mine[2]].map(|name| desk.read(name)), ["mine"; 3]);
+    assert!(
+        desk.call(&format!("resume project/{checkpoint} --out fork")).2.contains("stats.csv is not beside")
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_trace_that_fails_saves_the_run() {
+    let desk = Desk::busy();
+    let (status, _, errors) =
+        desk.call("run busy.toml --cycles 90 --out run --trace /dev/full --trace-every 30");
+    assert!(status == 1 && errors.contains("/dev/full"), "{errors}");
+    assert_eq!(desk.checkpoints("run").last().unwrap(), "cycle-000000000030.djc");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_under_nohup_outlives_a_hangup_and_an_editor() {
+    let desk = Desk::busy();
+    let mut child = Command::new("nohup");
+    child
+        .arg(env!("CARGO_BIN_EXE_darwinjit"))
+        .args("run busy.toml --cycles 300 --out run --keep-every 10 --stats-every 10".split(' '));
+    let mut child =
+        child.current_dir(desk.path("")).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    desk.wait_for_checkpoints("run", 2);
+    assert!(Command::new("kill").args(["-HUP", &child.id().to_string()]).status().unwrap().success());
+    fs::write(desk.path("edited"), "mine").unwrap();
+    fs::rename(desk.path("edited"), desk.path("run/stats.csv")).unwrap();
+    assert!(child.wait().unwrap().success());
+    assert_eq!((desk.rows("run/stats.csv").len(), &*desk.read("run/stats.csv.changed")), (31, "mine"));
+}
+
+#[test]
 fn stop_conditions_save_first() {
     let doomed = "costs.age = 100\n[[species]]\nname = 'a'\ndna = 'stop'\n[[species]]\nname = 'b'\nplant = true\ndna = 'stop'";
     let desk = Desk::with(&[("busy.toml", WORLD), ("doomed.toml", doomed)]);
@@ -266,6 +314,8 @@ fn the_tables_agree_and_any_ancestor_can_be_recovered() {
     }
     assert_eq!(total("run/lineages.csv", "population"), total("run/stats.csv", "population"));
     assert_eq!(total("run/phylogeny.csv", "num_orgs"), summary["population"]);
+    let pairs = |name: &str| desk.rows(name).iter().filter(|row| row["ancestor_list"].contains(',')).count();
+    assert!(pairs("run/phylogeny.csv") > 0 && pairs("run/phylogeny-tree.csv") == 0);
     assert_eq!(desk.rows("run/species.csv")[0]["species"], "'=moss, \"../x\"");
 
     let world = World::load(

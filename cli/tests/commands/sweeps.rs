@@ -42,6 +42,8 @@ fn a_sweep_can_gain_seeds_and_cycles_and_nothing_else() {
     let (desk, sweep) = (Desk::busy(), format!("{SWEEP} --set islands.count=2 --set islands.interval=10"));
     desk.ok(&format!("{sweep} --seeds 2 --cycles 30 --out whole"));
     desk.ok(&format!("{sweep} --seeds 1 --cycles 15 --out grown"));
+    desk.ok(&format!("{sweep} --seeds 2 --cycles 30 --out grown --max-time 0s"));
+    assert_eq!(desk.rows("grown/runs.csv").len(), 3);
     desk.ok(&format!("{sweep} --seeds 2 --cycles 30 --out grown"));
     for (flags, complaint) in [
         ("--seeds 1 --cycles 30", "more seeds"),
@@ -53,7 +55,7 @@ fn a_sweep_can_gain_seeds_and_cycles_and_nothing_else() {
     ] {
         desk.refuses(&format!("{sweep} {flags} --out grown"), &[complaint]);
     }
-    desk.refuses("run busy.toml --out grown", &["report.html"]);
+    desk.refuses("run busy.toml --out grown", &["a sweep"]);
     assert!(tables(&desk, "grown") == tables(&desk, "whole"));
 }
 

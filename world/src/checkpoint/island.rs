@@ -37,7 +37,7 @@ struct Land {
     climate: Climate,
     accounts: Accounts,
     /// `None` in a world that keeps no phylogeny.
-    last_lineage: Option<LineageId>,
+    next_lineage: Option<LineageId>,
     /// How many frames of each kind follow.
     parcels: u32,
     node_lists: u32,
@@ -68,7 +68,7 @@ impl World {
             economy: state.economy.clone(),
             climate: state.climate.clone(),
             accounts: state.chronicle.accounts.clone(),
-            last_lineage: phylogeny.map(|tree| tree.last_id),
+            next_lineage: phylogeny.map(|tree| tree.next_id),
             parcels: parcels as u32,
             node_lists: (pieces.len() - parcels) as u32,
         };
@@ -133,14 +133,20 @@ impl StoredIsland {
             return Err(CheckpointError::NONSENSE);
         }
         population.last_id = land.last_id;
-        let tree = |last_id| {
+        let tree = |next_id| {
             let nodes = node_lists.into_iter().flatten().collect();
-            Phylogeny::restore(nodes, last_id, &population.bots, &setup.genomes, &register)
-                .ok_or(CheckpointError::NONSENSE)
+            Phylogeny::restore(
+                nodes,
+                (next_id, setup.scenario.islands()),
+                &population.bots,
+                &setup.genomes,
+                &register,
+            )
+            .ok_or(CheckpointError::NONSENSE)
         };
         let chronicle = Chronicle {
             accounts: land.accounts,
-            phylogeny: land.last_lineage.map(tree).transpose()?,
+            phylogeny: land.next_lineage.map(tree).transpose()?,
             log: None,
         };
         let Land { cycles, scenery, economy, climate, .. } = land;

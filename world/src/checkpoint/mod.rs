@@ -64,7 +64,7 @@ impl Head {
     /// Reads as far as the first island.
     pub fn read(mut reader: impl Read) -> Result<Self, CheckpointError> {
         if frames::read_array(&mut reader)? != *frames::MARK {
-            return Err(CheckpointError::Damaged("it does not begin as a checkpoint does"));
+            return Err(CheckpointError::Damaged("it does not begin as a checkpoint does, and may be none"));
         }
         frames::read_version(&mut reader)?;
         Frame::read(&mut reader, u64::MAX)?.open()

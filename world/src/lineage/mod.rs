@@ -20,9 +20,8 @@ use crate::chronicle::Report;
 use crate::parallel::{Sharded, Slot};
 use crate::species::{Register, SpeciesId, Taxon};
 
-/// An island's nodes count from 1 in the order in which they arose, and this many times its number is added.
-const ISLAND_MARK: u64 = 1_000_000_000_000;
-
+/// Of `n` islands, island `i` numbers its nodes `i + 1`, `i + 1 + n` and so on. Common tools read an id into 32 bits, which
+/// leaves no room to put the island in front.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct LineageId(pub u64);
 
@@ -78,21 +77,24 @@ pub(crate) struct Node {
 pub(crate) struct Phylogeny {
     /// By id. The roots of the scenario's species come first, and stay.
     pub nodes: Vec<Node>,
-    pub last_id: LineageId,
+    pub next_id: LineageId,
+    islands: u64,
     roots: usize,
     /// The number of nodes that the last pruning left.
     pruned: usize,
 }
 
 impl Phylogeny {
-    /// Begins after `last_id` with the living: one root for each species of the scenario, and one for each other genome.
+    /// Begins at `next_id` with the living: one root for each species of the scenario, and one for each other genome.
     pub fn of(
         bots: &mut Sharded<Bot>,
         founders: &[Genome],
         register: &Register,
-        (last_id, cycle): (LineageId, u64),
+        (next_id, islands): (LineageId, u32),
+        cycle: u64,
     ) -> Self {
-        let mut tree = Self { nodes: Vec::new(), last_id, roots: founders.len(), pruned: 0 };
+        let mut tree =
+            Self { nodes: Vec::new(), next_id, islands: islands.into(), roots: founders.len(), pruned: 0 };
         let mut roots: HashMap<(SpeciesId, GenomeId), LineageId> = HashMap::new();
         let mut root = |tree: &mut Self, species: SpeciesId, genome: &Genome| {
             *roots.entry((species, genome.id())).or_insert_with(|| {
@@ -119,7 +121,7 @@ impl Phylogeny {
     /// From stored nodes; `None` if they and the bots do not fit together.
     pub fn restore(
         mut nodes: Vec<Node>,
-        last_id: LineageId,
+        (next_id, islands): (LineageId, u32),
         bots: &Sharded<Bot>,
         founders: &[Genome],
         register: &Register,
@@ -127,13 +129,14 @@ impl Phylogeny {
         let is_sound = nodes.is_sorted_by(|a, b| a.id < b.id)
             && nodes
                 .iter()
-                .all(|node| node.id <= last_id && register.knows(node.taxon) && node.all_carriers < 1 << 62)
-            && last_id.0 < 1 << 62;
+                .all(|node| node.id < next_id && register.knows(node.taxon) && node.all_carriers < 1 << 62)
+            && next_id.0 < 1 << 62;
         nodes.iter_mut().for_each(|node| node.carriers = 0);
         for (root, genome) in nodes.get_mut(..founders.len()).filter(|_| is_sound)?.iter_mut().zip(founders) {
             root.genome = Some(genome.clone());
         }
-        let mut tree = Self { pruned: nodes.len(), nodes, last_id, roots: founders.len() };
+        let mut tree =
+            Self { pruned: nodes.len(), nodes, next_id, islands: islands.into(), roots: founders.len() };
         for bot in bots.items().filter(|bot| bot.is_alive()) {
             let place = tree.place(bot.lineage)?;
             tree.nodes[place].carriers += 1;
@@ -157,9 +160,10 @@ impl Phylogeny {
 
     /// A node without parents or carriers, that is its own clade.
     fn add(&mut self, origin: Origin, genome: &Genome, taxon: Taxon, cycle: u64) -> &mut Node {
-        self.last_id.0 += 1;
+        let id = self.next_id;
+        self.next_id.0 += self.islands;
         self.nodes.push_mut(Node {
-            id: self.last_id,
+            id,
             parents: [LineageId::NONE; 2],
             origin,
             taxon,
@@ -169,7 +173,7 @@ impl Phylogeny {
             all_carriers: 0,
             dna_length: genome.dna().length() as u32,
             edits: Edits::default(),
-            clade: Clade { id: self.last_id, parent: LineageId::NONE },
+            clade: Clade { id, parent: LineageId::NONE },
             pinned: false,
             genome: Some(genome.clone()),
         })

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use darwinjit_compiler::Dna;
 use darwinjit_runtime::GenomeId;
 
-use super::{Ancestors, Clade, ISLAND_MARK, LineageId, Phylogeny};
+use super::{Ancestors, Clade, LineageId, Phylogeny};
 use crate::World;
 use crate::bot::Bot;
 use crate::chronicle::{Census, Life};
@@ -100,11 +100,13 @@ impl World {
 
     /// Makes roots of the living, for when their ancestry is lost. No id is used again.
     pub fn restart_lineages(&mut self) {
-        let (state, first) =
-            (&mut self.state, LineageId(u64::from(self.setup.scenario.island) * ISLAND_MARK));
-        let time = (state.chronicle.phylogeny.as_ref().map_or(first, |tree| tree.last_id), state.cycles);
-        state.chronicle.phylogeny =
-            Some(Phylogeny::of(&mut state.population.bots, &self.setup.genomes, &state.register, time));
+        let Self { setup, state, .. } = self;
+        let first = LineageId(u64::from(setup.scenario.island) + 1);
+        let ids =
+            (state.chronicle.phylogeny.as_ref().map_or(first, |tree| tree.next_id), setup.scenario.islands());
+        let tree =
+            Phylogeny::of(&mut state.population.bots, &setup.genomes, &state.register, ids, state.cycles);
+        state.chronicle.phylogeny = Some(tree);
     }
 
     /// Gives the comings and goings since the last call. The first call begins the log.

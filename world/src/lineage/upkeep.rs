@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Edits, ISLAND_MARK, LineageId, Node, Origin, Phylogeny};
+use super::{Edits, LineageId, Node, Origin, Phylogeny};
 use crate::bot::Bot;
 use crate::checkpoint::{CheckpointError, frames};
 use crate::parallel::Sharded;
@@ -98,7 +98,7 @@ impl Ancestors {
         self.0.iter().map(|node| Ancestor {
             id: node.id.0,
             parents: node.parents.map(|id| LineageId::some(id).map(|id| id.0)),
-            island: node.id.0 / ISLAND_MARK,
+            island: node.id.0.saturating_sub(1) % u64::from(scenario.islands()),
             species: taxon_name(
                 node.taxon,
                 scenario.species.get(node.taxon.origin as usize).map_or("", |species| &species.name),
