@@ -2,6 +2,16 @@
 //!
 //! [`BotFile`] turns text into [`Dna`] and back. `darwinjit-runtime` runs it, with the code that this crate
 //! compiles. `docs/language.md` defines the language, and `docs/compiler.md` explains the compiler.
+//!
+//! ```
+//! use darwinjit_compiler::BotFile;
+//!
+//! let bot = BotFile::parse("cond *.eye5 0 > start -1 .shoot store stop start 5 .upp store stop")?;
+//! assert_eq!(bot.dna().gene_count(), 2);
+//! assert_eq!(bot.unknown_words()[0].text(), ".upp");
+//! assert_eq!(BotFile::parse(&bot.export())?.dna(), bot.dna());
+//! # Ok::<(), darwinjit_compiler::LoadError>(())
+//! ```
 
 #![forbid(unsafe_code)]
 

@@ -38,6 +38,7 @@ mod tiering;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+#[doc(hidden)]
 pub use darwinjit_compiler::unstable::arithmetic::mix;
 pub use engine::{Engine, ParseEngineError};
 pub use genome::{Genome, GenomeId};
@@ -48,6 +49,7 @@ pub use prefetch::prefetch;
 pub use reference::run_reference;
 pub use runner::Runner;
 pub use runtime::{Runtime, RuntimeError};
+#[doc(hidden)]
 pub use shrink::shrink;
 pub use stats::Stats;
 pub use surroundings::{Surroundings, draws};
@@ -58,7 +60,7 @@ pub mod unstable {
     pub use crate::native::backend;
     pub use crate::outcome::energy_bounds;
     pub use crate::reference::steps::{Step, run_in_steps};
-    pub use crate::reference::trace_reference;
+
     pub use crate::runtime::Tuning;
 }
 

@@ -1,6 +1,7 @@
 //! What a picture of the world needs. Nothing here writes to the world, and nothing comes in a fixed order.
 
-use darwinjit_runtime::unstable::trace_reference;
+use darwinjit_compiler::Class;
+use darwinjit_runtime::unstable::run_in_steps;
 use darwinjit_runtime::{Memory, Surroundings, draws};
 use rayon::prelude::*;
 
@@ -105,14 +106,21 @@ impl<'a> Picture<'a> {
     /// For each token of a bot with this [memory](BotView::memory), whether it fires in the next cycle: a marker by
     /// opening a body that runs, and a store by being let through. DNA runs first in a cycle, so this is exact.
     pub fn firing(self, bot: BotView, memory: &Memory) -> Vec<bool> {
+        let mut fired = vec![false; bot.dna().tokens().len()];
         if !bot.bot.is_active() {
-            return vec![false; bot.dna().tokens().len()];
+            return fired;
         }
         let (settings, [x, y]) = (&self.0.setup.scenario.settings, bot.position());
         let surroundings = Surroundings::new(draws(settings.seed, self.0.cycle() + 1, bot.id()))
             .field(settings.field.width, settings.field.height)
             .position(x as f32, y as f32);
-        trace_reference(bot.dna(), &mut memory.clone(), &surroundings)
+        run_in_steps(bot.dna(), &mut memory.clone(), &surroundings, |step| {
+            fired[step.index] = match bot.dna().tokens()[step.index].class() {
+                Class::Marker => step.mode == "body",
+                class => class == Class::Store && step.ran,
+            };
+        });
+        fired
     }
 }
 

@@ -21,21 +21,6 @@ pub fn run_reference(dna: &Dna, memory: &mut Memory, surroundings: &Surroundings
     Outcome(run.receipt)
 }
 
-/// Runs DNA once, and tells of each token whether it fired: a marker by opening a body that runs, and a store by
-/// being let through.
-pub fn trace_reference(dna: &Dna, memory: &mut Memory, surroundings: &Surroundings) -> Vec<bool> {
-    let (mut run, mut fired) = (Run::new(memory, surroundings), vec![false; dna.tokens().len()]);
-    for (index, &token) in dna.tokens().iter().take(MAX_TOKENS).enumerate() {
-        run.step(token, index as u16 + 1);
-        fired[index] = match Word::of(token) {
-            Word::Marker(_) => run.mode == Mode::Body,
-            Word::Store(_) => run.mode == Mode::Body && run.booleans.top(),
-            _ => false,
-        };
-    }
-    fired
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     Skip,
