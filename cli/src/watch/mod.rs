@@ -24,9 +24,10 @@ use crate::failure::Outcome;
 use crate::run::interrupt;
 use crate::terminal;
 
-/// The shares of a run's time that frames and the charts' samples may take.
-const FRAME_SHARE: f64 = 0.03;
-const SAMPLE_SHARE: f64 = 0.01;
+/// The shares of a run's time that frames and the charts' samples may take. Sending a frame and drawing it cost several
+/// times what copying it does, and on the same cores.
+const FRAME_SHARE: f64 = 0.01;
+const SAMPLE_SHARE: f64 = 0.005;
 /// How long a paused run sleeps before it looks for an interrupt.
 const NAP: Duration = Duration::from_millis(50);
 /// How long open pages get to fetch their last picture.
