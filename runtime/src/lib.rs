@@ -23,7 +23,10 @@ mod interpreter;
 mod memory;
 mod native;
 mod outcome;
-#[expect(unsafe_code, reason = "stable Rust has no safe prefetch")]
+#[cfg_attr(
+    any(target_arch = "x86_64", target_arch = "aarch64"),
+    expect(unsafe_code, reason = "stable Rust has no safe prefetch")
+)]
 mod prefetch;
 mod reference;
 #[expect(unsafe_code, reason = "it enters both kinds of code")]
