@@ -371,3 +371,21 @@ fn a_folder_of_format_1_goes_on() {
     assert!(status == 0 && !errors.contains("warning"), "{errors}");
     assert_eq!(desk.rows("run/stats.csv").len(), 2 * 4);
 }
+
+#[test]
+fn retired_ancestors_of_format_1_are_in_the_phylogeny() {
+    let (desk, fixture) =
+        (Desk::with(&[]), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/ancestry-1"));
+    fs::create_dir_all(desk.path("run/checkpoints")).unwrap();
+    for name in ["checkpoints/cycle-000000014000.djc", "ancestry.bin"] {
+        fs::copy(fixture.join(name), desk.path("run").join(name)).unwrap();
+    }
+    desk.ok("resume run");
+    assert_eq!(desk.rows("run/phylogeny.csv").len(), 10780);
+    let leader = BotFile::from_bytes(&fs::read(fixture.join("leader.txt")).unwrap()).unwrap();
+    assert_eq!(BotFile::parse(&desk.ok("ancestor run 10752")).unwrap().dna(), leader.dna());
+
+    fs::remove_file(desk.path("run/ancestry.bin")).unwrap();
+    assert!(desk.call("resume run").2.contains("ancestry.bin is missing"));
+    assert!(desk.rows("run/phylogeny.csv").iter().all(|row| row["origin"] == "founder"));
+}
