@@ -194,6 +194,7 @@ impl World {
     }
 
     /// Whether no animal lives; or, in a scenario of plants alone, no bot.
+    #[doc(hidden)]
     pub fn is_extinct(&self) -> bool {
         let only_plants = self.scenario().species.iter().all(|species| species.switches.has(Switches::PLANT));
         !self.state.population.bots.items().any(|bot| bot.is_alive() && (only_plants || !bot.is_plant()))

@@ -1,7 +1,5 @@
 //! What has befallen a bot in this cycle. The chronicle collects it as the cycle ends, so none is left between cycles.
 
-use serde::{Deserialize, Serialize};
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct News(u8);
 
@@ -30,7 +28,7 @@ impl News {
 }
 
 /// Why a bot died.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Cause {
     /// Its energy ran out, with nobody feeding on it in that cycle.
