@@ -53,6 +53,12 @@ pub struct Ambient {
 impl Ambient {
     /// For words that do not look.
     pub const NOWHERE: Ambient = Ambient { draws: 0, place: Place::ORIGIN };
+
+    /// Lets positions count from so many tokens further on, and yet give the draws that they gave.
+    #[inline]
+    pub fn skip(&mut self, tokens: usize) {
+        self.draws = self.draws.wrapping_add((tokens as u64).wrapping_mul(MIX_STEP));
+    }
 }
 
 /// The scale of one side of the field.

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::words::{Marker, Word};
+use crate::token::positions;
+use crate::words::Marker;
 use crate::{Cell, Class, Token};
 
 /// The most tokens that run, and the most that `.dnalen` shows.
@@ -20,9 +21,8 @@ pub struct Dna {
 impl Dna {
     /// Drops the first `end` and all that follows it.
     pub fn from_tokens(mut tokens: Vec<Token>) -> Dna {
-        if let Some(end) = tokens.iter().position(|&token| token == Token::END) {
-            tokens.truncate(end);
-        }
+        let end = positions(&tokens, |token| token.bits() == Token::END.bits()).next();
+        tokens.truncate(end.unwrap_or(tokens.len()));
         Dna { gene_count: gene_starts(&tokens).count(), signature: signature(&tokens), tokens: tokens.into() }
     }
 
@@ -91,18 +91,14 @@ impl fmt::Debug for Dna {
 }
 
 /// The indices of the markers that open a gene.
-fn gene_starts(tokens: &[Token]) -> impl Iterator<Item = usize> {
+pub(crate) fn gene_starts(tokens: &[Token]) -> impl Iterator<Item = usize> {
     let mut after_cond = false;
-    let markers = tokens.iter().enumerate().filter(|(_, token)| token.class() == Class::Marker);
-    markers.filter_map(move |(index, &token)| {
-        let Word::Marker(marker) = Word::of(token) else { return None };
-        let opens = match marker {
-            Marker::Cond => true,
-            Marker::Start | Marker::Else => !after_cond,
-            Marker::Stop => false,
-        };
-        after_cond = marker == Marker::Cond;
-        opens.then_some(index)
+    let words = Marker::Cond as i16..=Marker::Stop as i16;
+    let is_marker = move |token: Token| (token.class() == Class::Marker) & words.contains(&token.value());
+    positions(tokens, is_marker).filter(move |&index| {
+        let is_cond = tokens[index] == Marker::Cond.token();
+        let follows_cond = std::mem::replace(&mut after_cond, is_cond);
+        is_cond | !follows_cond & (tokens[index] != Marker::Stop.token())
     })
 }
 
@@ -113,23 +109,24 @@ pub(crate) fn signature(tokens: &[Token]) -> [i16; 11] {
     const EYES: std::ops::RangeInclusive<i16> = address(Cell::EYE1)..=address(Cell::EYE9);
     const MOVES: std::ops::RangeInclusive<i16> = address(Cell::UP)..=address(Cell::SHOOT);
 
-    let mut counts = [0; 11];
-    for (index, token) in tokens.iter().enumerate() {
-        let stored_to = || tokens.get(index + 1).is_some_and(|next| next.is_store());
-        let cell = match (token.class(), token.value()) {
-            (Class::Read, value) if EYES.contains(&value) => Cell::MYEYE,
-            (Class::Number, value) if value == address(Cell::TIE) => Cell::MYTIES,
-            (Class::Number, value) if MOVES.contains(&value) && stored_to() => {
-                Cell::MYUP.offset(value as u16 - 1)
-            }
-            (Class::Number, value) if value == address(Cell::MKPOISON) && stored_to() => Cell::MYPOISON,
-            (Class::Number, value) if value == address(Cell::MKVENOM) && stored_to() => Cell::MYVENOM,
+    let next = tokens.get(1..).unwrap_or_default();
+    let mut counts = [0u32; 11];
+    let index = |cell: Cell| usize::from(cell.address() - Cell::MYUP.address());
+    for token in tokens {
+        counts[index(Cell::MYEYE)] +=
+            u32::from((token.class() == Class::Read) & EYES.contains(&token.value()));
+        counts[index(Cell::MYTIES)] += u32::from(token.bits() == Token::number(address(Cell::TIE)).bits());
+    }
+    for before in positions(next, |token| token.class() == Class::Store).filter(|&at| next[at].is_store()) {
+        let cell = match (tokens[before].class(), tokens[before].value()) {
+            (Class::Number, value) if MOVES.contains(&value) => Cell::MYUP.offset(value as u16 - 1),
+            (Class::Number, value) if value == address(Cell::MKPOISON) => Cell::MYPOISON,
+            (Class::Number, value) if value == address(Cell::MKVENOM) => Cell::MYVENOM,
             _ => continue,
         };
-        let count = &mut counts[usize::from(cell.address() - Cell::MYUP.address())];
-        *count = (*count + 1).min(crate::arithmetic::CELL_LIMIT as i16);
+        counts[index(cell)] += 1;
     }
-    counts
+    counts.map(|count| count.min(crate::arithmetic::CELL_LIMIT as u32) as i16)
 }
 
 #[cfg(test)]

@@ -12,6 +12,16 @@ pub struct Effects {
 }
 
 impl Effects {
+    /// Those of these segments, one after another.
+    #[doc(hidden)]
+    pub fn of_all<'a>(segments: impl IntoIterator<Item = &'a Effects>) -> Effects {
+        let none = Effects { reads: CellSet::EMPTY, writes: CellSet::EMPTY };
+        segments.into_iter().fold(none, |all, more| Effects {
+            reads: all.reads.union(&more.reads),
+            writes: all.writes.union(&more.writes),
+        })
+    }
+
     /// The cells whose value at the start of a run can affect what it writes, a tie flag or the energy
     /// charged.
     #[inline]

@@ -73,6 +73,14 @@ pub struct SpillStack {
     pub ring: [MaybeUninit<i32>; SPILL_RING],
 }
 
+impl SpillStack {
+    /// That with which a run begins.
+    #[inline(always)]
+    pub const fn empty() -> SpillStack {
+        SpillStack { top: 0, depth: 0, ring: [const { MaybeUninit::uninit() }; _] }
+    }
+}
+
 /// The slot of each address. Entry 0 repeats entry 1000, so `abs(x) % 1000` indexes it for any `x`.
 pub const SLOT_OF_ADDRESS: &[u16; CELLS + 1] = &assign_slots();
 pub(crate) const ADDRESS_OF_SLOT: &[u16; SLOTS] = &invert_slots();

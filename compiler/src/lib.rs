@@ -26,6 +26,7 @@ mod lower;
 mod native;
 mod passes;
 mod schedule;
+mod segment;
 mod stores;
 mod sysvars;
 mod tally;
@@ -52,13 +53,17 @@ pub mod unstable {
     }
     pub mod ir {
         pub use crate::ir::*;
-        pub use crate::passes::{Passes, compile};
+        pub use crate::passes::{Passes, compile, compile_segment};
     }
     pub mod native {
         pub use crate::native::*;
     }
     pub mod layout {
         pub use crate::layout::*;
+    }
+    pub mod segment {
+        pub use crate::segment::*;
+        pub use crate::token::are_same;
     }
     pub mod tally {
         pub use crate::tally::*;

@@ -54,6 +54,7 @@ impl Class {
 ///
 /// Every pair is a token. One that spells no word does nothing when it runs, and is written `VOID`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(C)]
 pub struct Token {
     class: Class,
     value: i16,
@@ -95,6 +96,12 @@ impl Token {
         self.value
     }
 
+    /// As it lies in memory, on most hosts, so that several are loaded at once.
+    #[inline(always)]
+    pub(crate) const fn bits(self) -> u32 {
+        self.class as u32 | (self.value as u16 as u32) << 16
+    }
+
     pub(crate) fn is_store(self) -> bool {
         matches!(Word::of(self), Word::Store(_))
     }
@@ -107,8 +114,47 @@ impl Token {
 
 impl std::hash::Hash for Token {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        state.write_u32((self.class as u32) << 16 | u32::from(self.value as u16));
+        state.write_u32(self.bits());
     }
+
+    fn hash_slice<H: std::hash::Hasher>(tokens: &[Token], state: &mut H) {
+        for block in tokens.chunks(64) {
+            let mut bytes = [[0; 4]; 64];
+            bytes.iter_mut().zip(block).for_each(|(bytes, token)| *bytes = token.bits().to_le_bytes());
+            state.write(bytes[..block.len()].as_flattened());
+        }
+    }
+}
+
+/// `a == b`, without the early exit that keeps vector instructions out. It is for lists that are likely equal.
+pub fn are_same(a: &[Token], b: &[Token]) -> bool {
+    a.len() == b.len()
+        && a.iter().zip(b).fold(0, |differences, (a, b)| differences | a.bits() ^ b.bits()) == 0
+}
+
+/// The indices of the tokens that pass a test, which should have no branch. It tests 64 at a time.
+#[inline(always)]
+pub(crate) fn positions(tokens: &[Token], test: impl Fn(Token) -> bool) -> impl Iterator<Item = usize> {
+    /// Multiplying by this gathers the lowest bits of eight bytes in the highest.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let (mut blocks, mut first, mut passed) = ((0..).step_by(64).zip(tokens.chunks(64)), 0, 0u64);
+    std::iter::from_fn(move || {
+        while passed == 0 {
+            let (block, mut flags);
+            ((first, block), flags) = (blocks.next()?, [[0; 8]; 8]);
+            flags
+                .as_flattened_mut()
+                .iter_mut()
+                .zip(block)
+                .for_each(|(flag, &token)| *flag = test(token).into());
+            passed = u64::from_le_bytes(
+                flags.map(|flags| (u64::from_le_bytes(flags).wrapping_mul(GATHER) >> 56) as u8),
+            );
+        }
+        let index = first + passed.trailing_zeros() as usize;
+        passed &= passed - 1;
+        Some(index)
+    })
 }
 
 impl fmt::Display for Token {

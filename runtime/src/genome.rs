@@ -1,23 +1,19 @@
-//! Interned genomes: equal DNA is compiled once, and its code is freed with its last carrier.
+//! Interned genomes: equal DNA is one list of segments, which is freed with its last carrier.
 
 use std::fmt;
-use std::hash::BuildHasher;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 
-use darwinjit_compiler::unstable::bytecode::Bytecode;
 use darwinjit_compiler::unstable::layout::{FREE_CELLS, NAMED_SLOTS};
-use darwinjit_compiler::unstable::native::MachineCode;
+use darwinjit_compiler::unstable::segment::are_same;
 use darwinjit_compiler::unstable::tools::{Keep, simplify};
 use darwinjit_compiler::{Cell, CellSet, Dna, Effects};
-use hashbrown::HashTable;
 
-use crate::lock;
+use crate::Engine;
 use crate::memory::LINE_SLOTS;
-use crate::native::CodeSlot;
-use crate::prefetch::prefetch_lines;
+use crate::prefetch::{prefetch, prefetch_lines};
 use crate::runtime::Shared;
-use crate::tiering::Heat;
+use crate::segment::{self, Segment, Segments};
 
 /// DNA that is ready to run. Clones share one compiled form, and compare equal by identity.
 #[derive(Clone)]
@@ -35,22 +31,44 @@ pub struct GenomeId(u64);
 pub(crate) struct Interned {
     pub(crate) owner: Arc<Shared>,
     pub(crate) free_use: FreeUse,
-    pub(crate) bytecode: Option<Bytecode>,
-    pub(crate) native: CodeSlot,
+    pub(crate) markers: u16,
+    pub(crate) has_run_natively: AtomicBool,
+    /// One bit for each of the first segments that had no machine code when the genome arose, and so is rare.
+    rare: u32,
+    /// The reference has none.
+    pub(crate) segments: Segments,
     id: GenomeId,
     effects: Option<Effects>,
     pub(crate) dna: Dna,
     hash: u64,
-    pub(crate) heat: Heat,
     effective_tokens: OnceLock<u32>,
 }
 
-/// What an engine makes of new DNA at once. The reference makes nothing.
-#[derive(Default)]
-pub(crate) struct Prepared {
-    pub(crate) bytecode: Option<Bytecode>,
-    pub(crate) effects: Option<Effects>,
-    pub(crate) machine_code: Option<MachineCode>,
+/// The living genome with this DNA, or a new one.
+pub(crate) fn intern(dna: Dna, owner: &Arc<Shared>) -> Genome {
+    let (table, counters) = (&owner.genomes, &owner.counters);
+    let hash = table.hash(&dna);
+    if let Some(known) = table.find(hash, |known| are_same(known.dna.tokens(), dna.tokens())) {
+        return Genome(known);
+    }
+    let is_compiled = owner.engine != Engine::Reference;
+    let segments = if is_compiled { segment::link(&dna, owner) } else { Segments::new() };
+    let effects = is_compiled.then(|| Effects::of_all(segments.iter().map(|segment| &segment.effects)));
+    let rare = (0..u32::BITS).zip(&segments).filter(|(_, segment)| segment.native.entry().is_null());
+    let genome = Arc::new(Interned {
+        owner: owner.clone(),
+        free_use: effects.as_ref().map(FreeUse::of).unwrap_or_default(),
+        markers: segments.iter().map(|segment| segment.bytecode.markers()).sum(),
+        has_run_natively: AtomicBool::new(false),
+        rare: rare.map(|(place, _)| 1 << place).sum(),
+        segments,
+        id: GenomeId(counters.genomes_seen.next()),
+        effects,
+        dna,
+        hash,
+        effective_tokens: OnceLock::new(),
+    });
+    Genome(table.add(hash, &genome, |known| known.dna == genome.dna))
 }
 
 /// What a genome does with the free bank.
@@ -107,21 +125,39 @@ impl Genome {
         self.0.id
     }
 
-    /// Starts to fetch what [`prefetch`](Self::prefetch) and a run read first.
+    /// Starts to fetch the list of its segments. This is the first of three steps that bring a rare genome into
+    /// the cache, each of which reads what the one before has fetched.
     #[doc(hidden)]
     #[inline]
     pub fn prefetch_handle(&self) {
-        crate::prefetch(Arc::as_ptr(&self.0));
+        prefetch_lines(std::slice::from_ref(&*self.0), 3);
     }
 
-    /// Starts to fetch the beginning of the genome's bytecode, unless it has machine code.
+    /// The second step.
     #[doc(hidden)]
     #[inline]
-    pub fn prefetch(&self) {
-        if let Some(bytecode) = self.0.bytecode.as_ref().filter(|_| self.0.native.entry().is_null()) {
-            prefetch_lines(bytecode.instructions(), 2);
-            prefetch_lines(bytecode.charges(), 1);
+    pub fn prefetch_segments(&self) {
+        self.rare_segments().for_each(|segment| prefetch(segment));
+    }
+
+    /// The third step.
+    #[doc(hidden)]
+    #[inline]
+    pub fn prefetch_code(&self) {
+        for segment in self.rare_segments().filter(|segment| segment.native.entry().is_null()) {
+            prefetch_lines(segment.bytecode.instructions(), 8);
+            prefetch_lines(segment.bytecode.charges(), 3);
         }
+    }
+
+    #[inline]
+    fn rare_segments(&self) -> impl Iterator<Item = &Segment> {
+        let mut rare = self.0.rare;
+        std::iter::from_fn(move || {
+            let place = (rare != 0).then(|| rare.trailing_zeros())?;
+            rare &= rare - 1;
+            Some(&*self.0.segments[place as usize])
+        })
     }
 
     /// One bit for each cache line of the free bank that a run touches.
@@ -148,98 +184,7 @@ impl fmt::Debug for Genome {
 
 impl Drop for Interned {
     fn drop(&mut self) {
-        self.owner.genomes.forget(self);
-    }
-}
-
-const SHARDS: usize = 64;
-
-/// The living genomes of a runtime, in shards so that births on many threads seldom meet.
-pub(crate) struct GenomeTable {
-    hasher: hashbrown::DefaultHashBuilder,
-    shards: [Shard; SHARDS],
-    seen: AtomicU64,
-    dead: AtomicU64,
-}
-
-#[derive(Default)]
-#[repr(align(64))]
-struct Shard(Mutex<Entries>);
-
-/// Each genome with its hash.
-type Entries = HashTable<(u64, Weak<Interned>)>;
-
-impl GenomeTable {
-    pub(crate) fn new() -> GenomeTable {
-        GenomeTable {
-            hasher: Default::default(),
-            shards: std::array::from_fn(|_| Shard::default()),
-            seen: AtomicU64::new(0),
-            dead: AtomicU64::new(0),
-        }
-    }
-
-    /// How many genomes have been interned, and how many of them are alive.
-    pub(crate) fn census(&self) -> (u64, u64) {
-        let dead = self.dead.load(Ordering::Relaxed);
-        let seen = self.seen.load(Ordering::Relaxed);
-        (seen, seen.saturating_sub(dead))
-    }
-
-    /// The living genome with this DNA, or a new one.
-    pub(crate) fn intern(&self, dna: Dna, owner: &Arc<Shared>) -> Genome {
-        let hash = self.hasher.hash_one(&dna);
-        // Declared before the guards, to be dropped after them: a genome that dies locks its shard.
-        let mut collisions = Vec::new();
-        let mut find = |shard: &Entries| {
-            let candidates = shard.iter_hash(hash).filter(|(other, _)| *other == hash);
-            for known in candidates.filter_map(|(_, genome)| genome.upgrade()) {
-                if known.dna == dna {
-                    return Some(Genome(known));
-                }
-                collisions.push(known);
-            }
-            None
-        };
-        if let Some(known) = find(&lock(&self.shard(hash).0)) {
-            return known;
-        }
-        // No lock is held while compiling. Should two threads race with the same DNA, one's work is thrown
-        // away.
-        let Prepared { bytecode, effects, machine_code } = owner.prepare(&dna);
-        let mut shard = lock(&self.shard(hash).0);
-        if let Some(known) = find(&shard) {
-            return known;
-        }
-        let genome = Arc::new(Interned {
-            id: GenomeId(self.seen.fetch_add(1, Ordering::Relaxed)),
-            owner: owner.clone(),
-            free_use: effects.as_ref().map(FreeUse::of).unwrap_or_default(),
-            bytecode,
-            native: CodeSlot::default(),
-            effects,
-            dna,
-            hash,
-            heat: Heat::default(),
-            effective_tokens: OnceLock::new(),
-        });
-        if let Some(machine_code) = machine_code {
-            owner.submit(&genome, machine_code);
-        }
-        shard.insert_unique(hash, (hash, Arc::downgrade(&genome)), |&(hash, _)| hash);
-        Genome(genome)
-    }
-
-    fn forget(&self, genome: &Interned) {
-        let mut shard = lock(&self.shard(genome.hash).0);
-        if let Ok(entry) = shard.find_entry(genome.hash, |(_, known)| std::ptr::eq(known.as_ptr(), genome)) {
-            entry.remove();
-        }
-        self.dead.fetch_add(1, Ordering::Relaxed);
-    }
-
-    /// The table itself uses the lowest and the highest bits of a hash.
-    fn shard(&self, hash: u64) -> &Shard {
-        &self.shards[(hash >> 32) as usize % SHARDS]
+        self.owner.genomes.forget(self.hash, self);
+        self.owner.counters.genomes_dead.add(1);
     }
 }

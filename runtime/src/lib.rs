@@ -32,11 +32,13 @@ mod reference;
 #[expect(unsafe_code, reason = "it enters both kinds of code")]
 mod runner;
 mod runtime;
+mod segment;
 mod shrink;
 #[expect(unsafe_code, reason = "its ring is not cleared, and its stores reach cells by their slots")]
 mod stack;
 mod stats;
 mod surroundings;
+mod table;
 mod tiering;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

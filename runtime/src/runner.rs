@@ -1,24 +1,25 @@
 //! The hot path: one run of one genome, in the best form that it has.
 
 use std::fmt;
-use std::mem::MaybeUninit;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
-use darwinjit_compiler::unstable::bytecode::Bytecode;
+use darwinjit_compiler::unstable::layout::SpillStack;
 use darwinjit_compiler::unstable::native::Entry;
+use darwinjit_compiler::unstable::tally::Receipt;
 
 use crate::native::{CodeCache, Pin};
-use crate::prefetch::prefetch_lines;
 use crate::runtime::Shared;
+use crate::segment::Segment;
 use crate::{Engine, Genome, Memory, Outcome, Surroundings, interpreter, run_reference, tiering};
 
-/// Runs genomes on one thread. Runs are quickest when those of one genome come together.
+/// Runs genomes on one thread. Runs are quickest when those of kindred genomes come together.
 pub struct Runner<'a> {
     shared: &'a Shared,
-    /// Runs of bytecode up to and including the next at which the tier is thought about.
+    /// Segments of bytecode to be run, up to and including the next at which the tier is thought about.
     until_review: u32,
     sampling_key: u64,
-    /// The address of the bytecode that ran last.
-    latest: usize,
+    reviews: u64,
     reference_runs: u64,
     threaded_runs: u64,
     native_runs: u64,
@@ -31,7 +32,7 @@ impl Runner<'_> {
             shared,
             until_review: 0,
             sampling_key: shared.counters.runners.next(),
-            latest: 0,
+            reviews: 0,
             reference_runs: 0,
             threaded_runs: 0,
             native_runs: 0,
@@ -47,84 +48,71 @@ impl Runner<'_> {
         if !std::ptr::eq(&*genome.0.owner, self.shared) {
             return run_foreign(genome, memory, surroundings);
         }
-        match self.run_machine_code(genome, memory, surroundings) {
-            Some(outcome) => outcome,
-            None => self.interpret(genome, memory, surroundings),
+        let Genome(genome) = genome;
+        if genome.segments.is_empty() {
+            self.reference_runs += 1;
+            return run_reference(&genome.dna, memory, surroundings);
         }
+        let (banks, mut ambient) = (memory.banks(genome.free_use.writes), surroundings.0);
+        let (mut receipt, mut stack, mut is_native) = (Receipt::default(), SpillStack::empty(), true);
+        for segment in &genome.segments {
+            let entry = Some(segment.native.entry()).filter(|entry| !entry.is_null());
+            // SAFETY: machine code is an `Entry`, which the borrowed genome and this runner's pin keep mapped.
+            // The memory is borrowed exclusively. A segment writes its free bank only if its effects, which
+            // `free_use` covers, say that it may.
+            unsafe {
+                if let Some(entry) = entry.or_else(|| self.count_bytecode(segment)) {
+                    let entry = std::mem::transmute::<*const u8, Entry>(entry);
+                    entry(banks.named, banks.free, &ambient, &mut receipt, &mut stack);
+                } else {
+                    is_native = false;
+                    interpreter::run(&segment.bytecode, banks, &ambient, &mut receipt, &mut stack);
+                }
+            }
+            ambient.skip(segment.tokens.len());
+        }
+        self.native_runs += u64::from(is_native);
+        self.threaded_runs += u64::from(!is_native);
+        if is_native & !genome.has_run_natively.load(Relaxed) {
+            self.shared.counters.genomes_compiled.add((!genome.has_run_natively.swap(true, Relaxed)).into());
+        }
+        Outcome(Receipt { markers: genome.markers, ..receipt })
     }
 
-    /// The genome must be of this runner's runtime.
+    /// Notes that a segment is about to run as bytecode. Gives its machine code, if that makes some.
     #[inline(always)]
-    fn run_machine_code(
-        &mut self,
-        genome: &Genome,
-        memory: &mut Memory,
-        surroundings: &Surroundings,
-    ) -> Option<Outcome> {
-        let entry = genome.0.native.entry();
-        if entry.is_null() {
+    fn count_bytecode(&mut self, segment: &Arc<Segment>) -> Option<*const u8> {
+        self.until_review -= 1;
+        if self.until_review != 0 {
             return None;
         }
-        self.native_runs += 1;
-        let banks = memory.banks(genome.0.free_use.writes);
-        let mut receipt = MaybeUninit::uninit();
-        // SAFETY: the code is an `Entry`, which the borrowed genome and this runner's pin keep mapped. It
-        // writes the free bank only if the effects say that it may, and it fills in the whole receipt.
-        unsafe {
-            let entry = std::mem::transmute::<*const u8, Entry>(entry);
-            entry(banks.named, banks.free, &surroundings.0, receipt.as_mut_ptr());
-            Some(Outcome(receipt.assume_init()))
-        }
+        self.review(segment);
+        Some(segment.native.entry()).filter(|entry| !entry.is_null())
     }
 
-    fn interpret(&mut self, genome: &Genome, memory: &mut Memory, surroundings: &Surroundings) -> Outcome {
-        let Some(bytecode) = &genome.0.bytecode else {
-            self.reference_runs += 1;
-            return run_reference(genome.dna(), memory, surroundings);
-        };
-        self.until_review -= 1;
-        if self.until_review == 0 {
-            self.review(genome, bytecode);
-            if let Some(outcome) = self.run_machine_code(genome, memory, surroundings) {
-                return outcome;
-            }
-        }
-        self.threaded_runs += 1;
-        // With thousands of genomes, each is out of the cache when its turn comes, and jumps hide its lines
-        // from the processor's own prefetcher.
-        let address = std::ptr::from_ref(bytecode).addr();
-        if std::mem::replace(&mut self.latest, address) != address {
-            prefetch_lines(bytecode.instructions(), 48);
-            prefetch_lines(bytecode.charges(), 16);
-        }
-        let banks = memory.banks(genome.0.free_use.writes);
-        // SAFETY: the memory is borrowed exclusively, and `free_use` comes from the same program as the
-        // bytecode.
-        Outcome(unsafe { interpreter::run(bytecode, banks, &surroundings.0) })
-    }
-
-    /// Sees to machine code for a genome that has none.
+    /// Sees to machine code for a segment that has none.
     #[cold]
-    fn review(&mut self, genome: &Genome, bytecode: &Bytecode) {
+    fn review(&mut self, segment: &Arc<Segment>) {
         let Shared { engine, cache, counters, tuning, background, .. } = self.shared;
         match (engine, cache) {
             (Engine::Native, Some(cache)) => cache.install(),
             (Engine::Auto, Some(_)) => {
                 let finished = counters.threaded_runs.get() + counters.native_runs.get();
-                let needed = tuning.runs_to_earn.unwrap_or_else(|| tiering::runs_to_earn(bytecode));
-                if genome.0.heat.sample(finished + self.threaded_runs + self.native_runs, needed) {
-                    background.request(&genome.0);
+                let needed = tuning.runs_to_earn.unwrap_or_else(|| tiering::runs_to_earn(&segment.bytecode));
+                if segment.heat.sample(finished + self.threaded_runs + self.native_runs, needed) {
+                    background.request(segment);
                 }
             }
             _ => {}
         }
+        self.reviews += 1;
         self.plan_review();
     }
 
     fn plan_review(&mut self) {
         self.until_review = match self.shared.engine {
             Engine::Native => 1,
-            Engine::Auto => tiering::sample_gap(self.sampling_key, self.threaded_runs),
+            Engine::Auto => tiering::sample_gap(self.sampling_key, self.reviews),
             Engine::Reference | Engine::Threaded => u32::MAX,
         };
     }

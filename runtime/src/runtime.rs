@@ -5,13 +5,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use darwinjit_compiler::Dna;
-use darwinjit_compiler::unstable::bytecode::Bytecode;
-use darwinjit_compiler::unstable::ir::{Passes, compile};
-use darwinjit_compiler::unstable::native::MachineCode;
 
-use crate::genome::{GenomeTable, Interned, Prepared};
+use darwinjit_compiler::unstable::ir::{Passes, compile_segment};
+use darwinjit_compiler::unstable::native::MachineCode;
+use darwinjit_compiler::unstable::segment::LEAST_SEGMENT_TOKENS;
+
+use crate::genome::{self, Interned};
 use crate::native::CodeCache;
+use crate::segment::Segment;
 use crate::stats::Counters;
+use crate::table::Table;
 use crate::tiering::Background;
 use crate::{Engine, Genome, Runner, Stats};
 
@@ -26,7 +29,8 @@ pub struct Runtime {
 pub(crate) struct Shared {
     pub(crate) engine: Engine,
     pub(crate) tuning: Tuning,
-    pub(crate) genomes: GenomeTable,
+    pub(crate) genomes: Table<Interned>,
+    pub(crate) segments: Table<Segment>,
     /// Present if there can be machine code.
     pub(crate) cache: Option<CodeCache>,
     pub(crate) background: Background,
@@ -38,6 +42,8 @@ pub(crate) struct Shared {
 pub struct Tuning {
     /// The compiler's passes.
     pub passes: Passes,
+    /// How many tokens a segment has at least.
+    pub segment_tokens: usize,
     /// Under [`Engine::Auto`], the runs that earn machine code, in place of the estimate of what pays.
     pub runs_to_earn: Option<u32>,
     /// Under [`Engine::Auto`], the most bytes of machine code to keep.
@@ -46,7 +52,12 @@ pub struct Tuning {
 
 impl Default for Tuning {
     fn default() -> Tuning {
-        Tuning { passes: Passes::ALL, runs_to_earn: None, cache_bytes: 32 << 20 }
+        Tuning {
+            passes: Passes::ALL,
+            segment_tokens: LEAST_SEGMENT_TOKENS,
+            runs_to_earn: None,
+            cache_bytes: 32 << 20,
+        }
     }
 }
 
@@ -62,11 +73,16 @@ impl Tuning {
                 Some(cache)
             }
         };
-        let (genomes, background, counters) =
-            (GenomeTable::new(), Background::default(), Counters::default());
-        Ok(Runtime {
-            shared: Arc::new(Shared { engine, tuning: self, genomes, cache, background, counters }),
-        })
+        let shared = Shared {
+            engine,
+            tuning: self,
+            genomes: Table::new(),
+            segments: Table::new(),
+            cache,
+            background: Background::default(),
+            counters: Counters::default(),
+        };
+        Ok(Runtime { shared: Arc::new(shared) })
     }
 }
 
@@ -88,7 +104,7 @@ impl Runtime {
 
     /// The genome with this DNA. If none is alive, it is compiled on this thread, as far as the engine needs.
     pub fn intern(&self, dna: Dna) -> Genome {
-        self.shared.genomes.intern(dna, &self.shared)
+        genome::intern(dna, &self.shared)
     }
 
     /// A handle for a batch of runs on one thread. Keep it for a cycle or less: it delays the freeing of
@@ -108,11 +124,11 @@ impl Runtime {
 
     /// The figures so far, less those of runners that are still alive.
     pub fn stats(&self) -> Stats {
-        let Shared { genomes, cache, counters, .. } = &*self.shared;
-        let (genomes_seen, genomes_alive) = genomes.census();
+        let Shared { cache, counters, .. } = &*self.shared;
+        let (genomes_dead, genomes_seen) = (counters.genomes_dead.get(), counters.genomes_seen.get());
         Stats {
             genomes_seen,
-            genomes_alive,
+            genomes_alive: genomes_seen.saturating_sub(genomes_dead),
             genomes_compiled: counters.genomes_compiled.get(),
             translate_time: Duration::from_nanos(counters.translate_nanos.get()),
             compile_time: Duration::from_nanos(counters.compile_nanos.get()),
@@ -131,32 +147,20 @@ impl fmt::Debug for Runtime {
 }
 
 impl Shared {
-    pub(crate) fn prepare(&self, dna: &Dna) -> Prepared {
-        if self.engine == Engine::Reference {
-            return Prepared::default();
-        }
-        let (bytecode, effects) = self.counters.translate_nanos.time(|| {
-            let program = compile(dna, self.tuning.passes);
-            (Some(Bytecode::new(&program)), Some(program.effects()))
-        });
-        let machine_code = if self.engine == Engine::Native { self.machine_code(dna) } else { None };
-        Prepared { bytecode, effects, machine_code }
-    }
-
-    /// The IR is made anew, which takes a fiftieth of Cranelift's time and saves keeping it for every genome.
+    /// The IR is made anew, which takes a fiftieth of Cranelift's time and saves keeping it for every segment.
     ///
-    /// Should Cranelift refuse the program, the genome goes on as bytecode, and [`Stats`] shows that it does.
-    pub(crate) fn machine_code(&self, dna: &Dna) -> Option<MachineCode> {
+    /// Should Cranelift refuse the program, the segment goes on as bytecode, and [`Stats`] shows that it does.
+    pub(crate) fn machine_code(&self, segment: &Segment) -> Option<MachineCode> {
         let backend = &self.cache.as_ref()?.backend;
-        let code = self.counters.compile_nanos.time(|| backend.compile(&compile(dna, self.tuning.passes)));
-        debug_assert_eq!(code.as_ref().err(), None, "{dna:?}");
+        let program = || compile_segment(&segment.tokens, segment.joints, self.tuning.passes);
+        let code = self.counters.compile_nanos.time(|| backend.compile(&program()));
+        debug_assert_eq!(code.as_ref().err(), None, "{:?}", segment.tokens);
         code.ok()
     }
 
-    pub(crate) fn submit(&self, genome: &Arc<Interned>, code: MachineCode) {
+    pub(crate) fn submit(&self, segment: &Arc<Segment>, code: MachineCode) {
         if let Some(cache) = &self.cache {
-            cache.submit(genome, code);
-            self.counters.genomes_compiled.add(1);
+            cache.submit(segment, code);
         }
     }
 }

@@ -80,7 +80,7 @@ pub(crate) unsafe fn store(
 
 /// # Safety
 ///
-/// As for [`store`], and the receipt's tie flags must have been written.
+/// As for [`store`].
 unsafe extern "C" fn store_for_machine_code(
     stack: &mut SpillStack,
     word: i32,
@@ -88,12 +88,11 @@ unsafe extern "C" fn store_for_machine_code(
     named: *mut i16,
     free: *mut i16,
     ambient: &Ambient,
-    receipt: *mut Receipt,
+    receipt: &mut Receipt,
 ) -> i32 {
-    // SAFETY: the caller vouches for the banks and the receipt.
-    unsafe {
-        let flags = store(stack, Store::ALL[word as usize], position as u16, Banks { named, free }, ambient);
-        (*receipt).tie_flags |= flags.unwrap_or(0);
-        flags.is_some().into()
-    }
+    let (word, banks) = (Store::ALL[word as usize], Banks { named, free });
+    // SAFETY: the caller vouches for the banks.
+    let flags = unsafe { store(stack, word, position as u16, banks, ambient) };
+    receipt.tie_flags |= flags.unwrap_or(0);
+    flags.is_some().into()
 }

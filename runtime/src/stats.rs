@@ -12,7 +12,7 @@ pub struct Stats {
     pub genomes_seen: u64,
     /// Genomes that something still carries.
     pub genomes_alive: u64,
-    /// Genomes compiled to machine code.
+    /// Genomes that have had a run wholly in machine code.
     pub genomes_compiled: u64,
     /// Time spent turning tokens into bytecode, summed over threads.
     pub translate_time: Duration,
@@ -22,9 +22,9 @@ pub struct Stats {
     pub code_bytes: u64,
     /// Runs of the reference interpreter.
     pub reference_runs: u64,
-    /// Runs of bytecode.
+    /// Runs that were bytecode, wholly or in part.
     pub threaded_runs: u64,
-    /// Runs of machine code.
+    /// Runs that were wholly machine code.
     pub native_runs: u64,
 }
 
@@ -33,6 +33,8 @@ pub struct Stats {
 #[repr(align(64))]
 pub(crate) struct Counters {
     pub(crate) runners: Counter,
+    pub(crate) genomes_seen: Counter,
+    pub(crate) genomes_dead: Counter,
     pub(crate) genomes_compiled: Counter,
     pub(crate) translate_nanos: Counter,
     pub(crate) compile_nanos: Counter,

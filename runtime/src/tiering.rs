@@ -1,7 +1,7 @@
-//! When a genome has earned machine code under [`Engine::Auto`](crate::Engine::Auto), and the thread that
+//! When a segment has earned machine code under [`Engine::Auto`](crate::Engine::Auto), and the thread that
 //! makes it.
 //!
-//! Compiling takes a core from the world, so it must pay. A genome is compiled once the time that it has lost
+//! Compiling takes a core from the world, so it must pay. A segment is compiled once the time that it has lost
 //! as bytecode equals the time that compiling takes, which is never worse than twice the best choice in
 //! hindsight. It must also have a fair share of all runs: code that runs seldom is out of the caches each
 //! time, and then machine code is no faster.
@@ -13,15 +13,15 @@ use std::sync::{Arc, OnceLock, Weak};
 use darwinjit_compiler::unstable::arithmetic::mix;
 use darwinjit_compiler::unstable::bytecode::Bytecode;
 
-use crate::genome::Interned;
 use crate::runtime::Shared;
+use crate::segment::Segment;
 
 /// One run of bytecode in this many, on average, is counted for all of them. The others touch nothing shared.
 const SAMPLE_PERIOD: u32 = 64;
-/// A genome with less than one run in this many stays bytecode.
+/// A segment with less than one run in this many stays bytecode.
 const LEAST_SHARE: u64 = 1000;
-/// The most genomes that are compiled before their batch is installed.
-const BATCH: usize = 8;
+/// The most segments that are compiled before their batch is installed.
+const BATCH: usize = 32;
 
 /// How many runs repay compiling. Its time and the saving per run both grow with the code, but for a fixed
 /// cost.
@@ -31,14 +31,14 @@ pub(crate) fn runs_to_earn(bytecode: &Bytecode) -> u32 {
     AT_ANY_SIZE + FIXED_COST / bytecode.instructions().len() as u32
 }
 
-/// The runs up to the next sample. The gaps are random, so that no order of bots can hide a genome from them.
+/// The runs up to the next sample. The gaps are random, so that no order of bots can hide a segment from them.
 pub(crate) fn sample_gap(key: u64, runs: u64) -> u32 {
     // A geometric gap has no memory, so a runner that lives for only a few runs samples as fairly as any.
     let uniform = ((mix(key, runs) >> 40) + 1) as f32 / (1 << 24) as f32;
     (uniform.ln() / (1.0 - 1.0 / SAMPLE_PERIOD as f32).ln()) as u32 + 1
 }
 
-/// How much a genome has run lately.
+/// How much a segment has run lately.
 #[derive(Default)]
 pub(crate) struct Heat {
     runs: AtomicU32,
@@ -73,31 +73,31 @@ impl Heat {
 /// for it.
 #[derive(Default)]
 pub(crate) struct Background {
-    requests: OnceLock<Sender<Weak<Interned>>>,
+    requests: OnceLock<Sender<Weak<Segment>>>,
 }
 
 impl Background {
-    pub(crate) fn request(&self, genome: &Arc<Interned>) {
+    pub(crate) fn request(&self, segment: &Arc<Segment>) {
         let requests = self.requests.get_or_init(|| {
-            let ((sender, receiver), shared) = (channel(), Arc::downgrade(&genome.owner));
+            let ((sender, receiver), shared) = (channel(), Arc::downgrade(&segment.owner));
             // Without the thread, or if the host forbids executable memory, everything stays bytecode.
             let thread = std::thread::Builder::new().name("darwinjit-compiler".to_owned());
             _ = thread.spawn(move || serve(&shared, &receiver));
             sender
         });
-        _ = requests.send(Arc::downgrade(genome));
+        _ = requests.send(Arc::downgrade(segment));
     }
 }
 
-fn serve(shared: &Weak<Shared>, requests: &Receiver<Weak<Interned>>) -> Option<()> {
+fn serve(shared: &Weak<Shared>, requests: &Receiver<Weak<Segment>>) -> Option<()> {
     shared.upgrade()?.cache.as_ref()?.probe().ok()?;
     loop {
         let first = requests.recv().ok()?;
         let shared = shared.upgrade()?;
         let batch = std::iter::once(first).chain(requests.try_iter());
-        for genome in batch.filter_map(|genome| genome.upgrade()).take(BATCH) {
-            if let Some(code) = shared.machine_code(&genome.dna) {
-                shared.submit(&genome, code);
+        for segment in batch.filter_map(|segment| segment.upgrade()).take(BATCH) {
+            if let Some(code) = shared.machine_code(&segment) {
+                shared.submit(&segment, code);
             }
         }
         shared.cache.as_ref()?.install();
@@ -108,14 +108,14 @@ fn serve(shared: &Weak<Shared>, requests: &Receiver<Weak<Interned>>) -> Option<(
 mod tests {
     use super::*;
 
-    /// How many samples it takes a genome with one run in `share` to earn its code.
+    /// How many samples it takes a segment with one run in `share` to earn its code.
     fn samples_to_earn(share: u64) -> Option<u64> {
         let heat = Heat::default();
         (0..100_000).find(|sample| heat.sample(sample * u64::from(SAMPLE_PERIOD) * share, 6400))
     }
 
     #[test]
-    fn only_a_genome_with_a_fair_share_earns_code() {
+    fn only_a_segment_with_a_fair_share_earns_code() {
         assert_eq!([1, 900, 1100].map(samples_to_earn), [Some(100), Some(100), None]);
     }
 

@@ -61,7 +61,7 @@ impl Instruction {
     }
 }
 
-/// A genome's bytecode. It prints as a listing.
+/// A segment's bytecode. It prints as a listing.
 ///
 /// Only [`Bytecode::new`] makes one, and the interpreter relies on what [`Bytecode::verify`] checks.
 #[derive(Clone, Debug)]

@@ -185,7 +185,7 @@ pub struct Inst {
     pub token: u16,
 }
 
-/// A genome in SSA form. It prints as a listing.
+/// A genome, or a segment of one, in SSA form. It prints as a listing.
 #[derive(Clone, Debug)]
 pub struct Program {
     /// Every instruction ever made, by id.
@@ -197,6 +197,8 @@ pub struct Program {
     /// By arm, what a run is charged for entering it.
     pub(crate) costs: Vec<Tally>,
     pub(crate) markers: u16,
+    pub(crate) takes_values: bool,
+    pub(crate) leaves_values: bool,
 }
 
 impl Program {
@@ -215,6 +217,16 @@ impl Program {
     /// How many markers every run is charged for.
     pub fn markers(&self) -> u16 {
         self.markers
+    }
+
+    /// Whether it may look at values that earlier segments have left on the integer stack.
+    pub fn takes_values(&self) -> bool {
+        self.takes_values
+    }
+
+    /// Whether there may be values on the integer stack after it.
+    pub fn leaves_values(&self) -> bool {
+        self.leaves_values
     }
 
     /// The result of the instruction that is added next.

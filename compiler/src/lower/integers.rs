@@ -30,6 +30,19 @@ impl Default for Integers {
 }
 
 impl Integers {
+    /// What earlier segments may have left.
+    pub(super) fn unknown() -> Integers {
+        Integers { spilled: STACK_CAPACITY, spilled_range: Range::ANY, ..Integers::default() }
+    }
+
+    /// Ends a segment, and tells whether there may be any values. They are spilled if they are `wanted`.
+    pub(super) fn hand_on(&mut self, builder: &mut Builder, wanted: bool) -> bool {
+        if wanted {
+            self.spill(builder);
+        }
+        self.spilled + self.values.len() > 0
+    }
+
     #[inline]
     pub(super) fn push(&mut self, value: Value) {
         if self.values.len() == STACK_CAPACITY {

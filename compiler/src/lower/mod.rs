@@ -17,24 +17,29 @@ use booleans::Booleans;
 pub(crate) use evaluator::Evaluator;
 use integers::Integers;
 
-use crate::ir::{Program, Value};
+use crate::ir::{Op, Program, Value};
 use crate::passes::{Builder, Passes};
+use crate::segment::Joints;
 use crate::words::{Advanced, Marker, Word};
-use crate::{Cell, Class, Dna, MAX_TOKENS, Token};
+use crate::{Cell, Class, MAX_TOKENS, Token};
 
-pub(crate) fn lower(dna: &Dna, passes: Passes) -> Program {
-    let tokens = &dna.tokens()[..dna.tokens().len().min(MAX_TOKENS)];
+pub(crate) fn lower(tokens: &[Token], joints: Joints, passes: Passes) -> Program {
+    let tokens = &tokens[..tokens.len().min(MAX_TOKENS)];
     let mut lowering = Lowering {
         tokens,
         builder: Builder::new(tokens.len(), passes),
-        integers: Integers::default(),
+        integers: if joints.inherits { Integers::unknown() } else { Integers::default() },
         booleans: Booleans::default(),
-        gene: 0,
+        gene: joints.genes_before,
     };
+    if joints.genes_before > 0 && !joints.inherits {
+        // The stack is empty by the rules, but earlier code need not have bothered to empty it.
+        lowering.builder.effect(Op::Keep(0));
+    }
     lowering.genome();
-    lowering.builder.program.markers =
-        tokens.iter().filter(|token| token.class() == Class::Marker).count() as u16;
-    lowering.builder.program
+    let leaves_values = lowering.integers.hand_on(&mut lowering.builder, joints.bequeaths);
+    let markers = tokens.iter().filter(|token| token.class() == Class::Marker).count() as u16;
+    Program { markers, leaves_values, ..lowering.builder.program }
 }
 
 struct Lowering<'a> {

@@ -13,15 +13,16 @@ use crate::words::Store;
 
 /// A store word can take a dozen instructions. They are made only while the program is within this budget,
 /// which real bots never use up, so that no genome is much dearer to compile than another of its length.
-fn budget(builder: &Builder) -> usize {
-    if builder.passes.compact_stores { 0 } else { 4096 + usize::from(builder.token) }
+fn budget(builder: &Builder, tokens: usize) -> usize {
+    if builder.passes.compact_stores { 0 } else { (64 + tokens).min(4096) + usize::from(builder.token) }
 }
 
 impl Lowering<'_> {
     pub(super) fn store(&mut self, word: Store) {
         let program = &self.builder.program;
         let is_plain = |address| word == Store::Store && program.constant(address).is_some();
-        let is_affordable = |address| program.insts.len() < budget(&self.builder) || is_plain(address);
+        let is_affordable =
+            |address| program.insts.len() < budget(&self.builder, self.tokens.len()) || is_plain(address);
         if !self.integers.top().is_some_and(is_affordable) {
             return self.integers.store_spilled(&mut self.builder, word);
         }

@@ -18,11 +18,11 @@ use crate::ir::Program;
 use crate::layout::SpillStack;
 use crate::tally::Receipt;
 
-/// The signature of a genome's machine code: the named bank, the free bank, what is around, and where the
-/// result goes.
+/// The signature of a segment's machine code: the named bank, the free bank, what is around, and the receipt and
+/// the stack of the run so far.
 ///
-/// It writes only the cells that [`Program::effects`] lists, and the whole of the receipt.
-pub type Entry = unsafe extern "C" fn(*mut i16, *mut i16, &Ambient, *mut Receipt);
+/// It writes only the cells that [`Program::effects`] lists. It adds to the receipt, but for its markers.
+pub type Entry = unsafe extern "C" fn(*mut i16, *mut i16, &Ambient, &mut Receipt, &mut SpillStack);
 
 /// What machine code calls to do the rare words on the spill stack.
 #[derive(Clone, Copy)]
@@ -34,10 +34,10 @@ pub struct StackHelpers {
     /// A store word, given its index in its class, its position and the entry's arguments. It gives 1 if it
     /// writes.
     pub store:
-        unsafe extern "C" fn(&mut SpillStack, i32, i32, *mut i16, *mut i16, &Ambient, *mut Receipt) -> i32,
+        unsafe extern "C" fn(&mut SpillStack, i32, i32, *mut i16, *mut i16, &Ambient, &mut Receipt) -> i32,
 }
 
-/// The machine code of one genome, which is entered at its first byte.
+/// The machine code of one segment, which is entered at its first byte.
 #[derive(Clone, Debug)]
 pub struct MachineCode {
     /// The instructions and their constants.

@@ -4,7 +4,7 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{self as clif, InstBuilder, StackSlot, StackSlotData, StackSlotKind};
+use cranelift_codegen::ir::{self as clif, InstBuilder};
 
 use super::translate::{TRUSTED, Translator};
 use crate::layout::{SPILL_RING, SpillStack};
@@ -15,21 +15,6 @@ const DEPTH: i32 = offset_of!(SpillStack, depth) as i32;
 const RING: i32 = offset_of!(SpillStack, ring) as i32;
 
 impl Translator<'_> {
-    /// Makes an empty stack in the function's frame.
-    pub(super) fn create_stack(&mut self) -> StackSlot {
-        let (size, alignment) = (size_of::<SpillStack>() as u32, align_of::<SpillStack>().ilog2() as u8);
-        let slot = self.builder.create_sized_stack_slot(StackSlotData::new(
-            StackSlotKind::ExplicitSlot,
-            size,
-            alignment,
-        ));
-        let zero = self.constant(0);
-        for field in [TOP, DEPTH] {
-            self.builder.ins().stack_store(self.pointer, zero, slot, field);
-        }
-        slot
-    }
-
     pub(super) fn push(&mut self, value: clif::Value) {
         let top = self.update(TOP, |this, top| this.builder.ins().iadd_imm_s(top, 1));
         self.update(DEPTH, |this, depth| this.builder.ins().iadd_imm_s(depth, 1));
@@ -55,34 +40,25 @@ impl Translator<'_> {
     }
 
     pub(super) fn shuffle(&mut self, helper: extern "C" fn(&mut SpillStack)) {
-        let stack = self.stack_address();
-        self.call(helper as *const (), &[stack], false);
+        self.call(helper as *const (), &[self.stack], false);
     }
 
     pub(super) fn store_spilled(&mut self, word: Store, position: u16) {
         const { assert!(Store::Store.cost().low == 0, "stores are counted in the upper half") };
         let [number, position] = [word as i32 - 1, position.into()].map(|constant| self.constant(constant));
-        let arguments =
-            [self.stack_address(), number, position, self.named, self.free, self.ambient, self.receipt];
+        let arguments = [self.stack, number, position, self.named, self.free, self.ambient, self.receipt];
         let wrote = self.call(self.helpers.store as *const (), &arguments, true)[0];
         let wrote = self.builder.ins().uextend(I64, wrote);
         let cost = self.builder.ins().imul_imm_u(wrote, word.cost().high as i64);
         self.tally[1] = self.builder.ins().iadd(self.tally[1], cost);
     }
 
-    fn stack_address(&mut self) -> clif::Value {
-        let slot = self.stack.expect("a program that uses the stack has one");
-        self.builder.ins().stack_addr(self.pointer, slot, 0)
-    }
-
     fn field(&mut self, offset: i32) -> clif::Value {
-        let stack = self.stack_address();
-        self.builder.ins().load(I32, TRUSTED, stack, offset)
+        self.builder.ins().load(I32, TRUSTED, self.stack, offset)
     }
 
     fn set_field(&mut self, offset: i32, value: clif::Value) {
-        let stack = self.stack_address();
-        self.builder.ins().store(TRUSTED, value, stack, offset);
+        self.builder.ins().store(TRUSTED, value, self.stack, offset);
     }
 
     fn update(&mut self, offset: i32, change: impl Fn(&mut Self, clif::Value) -> clif::Value) -> clif::Value {
@@ -94,10 +70,9 @@ impl Translator<'_> {
 
     /// The address of an entry of the ring, less the ring's offset.
     fn entry(&mut self, number: clif::Value) -> clif::Value {
-        let stack = self.stack_address();
         let index = self.builder.ins().band_imm_u(number, SPILL_RING as i64 - 1);
         let index = self.builder.ins().uextend(self.pointer, index);
         let offset = self.builder.ins().ishl_imm_u(index, i64::from(size_of::<i32>().ilog2()));
-        self.builder.ins().iadd(stack, offset)
+        self.builder.ins().iadd(self.stack, offset)
     }
 }

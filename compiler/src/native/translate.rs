@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::types::{I8, I16, I32, I64};
+use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{
-    self as clif, AbiParam, Block, BlockArg, InstBuilder, MemFlagsData, Signature, StackSlot, Type,
+    self as clif, AbiParam, Block, BlockArg, InstBuilder, MemFlagsData, Signature, Type,
 };
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
@@ -20,7 +20,7 @@ pub(super) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 pub(super) fn translate(program: &Program, isa: &dyn TargetIsa, helpers: StackHelpers) -> clif::Function {
     let pointer = isa.pointer_type();
     let mut signature = Signature::new(isa.default_call_conv());
-    signature.params.extend([AbiParam::new(pointer); 4]);
+    signature.params.extend([AbiParam::new(pointer); 5]);
     let mut function = clif::Function::with_name_signature(Default::default(), signature);
 
     let mut context = FunctionBuilderContext::new();
@@ -29,15 +29,15 @@ pub(super) fn translate(program: &Program, isa: &dyn TargetIsa, helpers: StackHe
     builder.append_block_params_for_function_params(entry);
     builder.switch_to_block(entry);
     builder.seal_block(entry);
-    let [named, free, ambient, receipt] =
-        builder.block_params(entry).try_into().expect("it has four parameters");
+    let [named, free, ambient, receipt, stack] =
+        builder.block_params(entry).try_into().expect("it has five parameters");
     let first = program.cost(Arm::TOP);
     let schedule = Schedule::new(program);
     let mut translator = Translator {
         schedule: &schedule,
         held: vec![None; program.insts.len()],
         tally: [first.low, first.high].map(|half| builder.ins().iconst(I64, half as i64)),
-        stack: None,
+        stack,
         open: Vec::new(),
         signatures: HashMap::new(),
         builder,
@@ -48,7 +48,7 @@ pub(super) fn translate(program: &Program, isa: &dyn TargetIsa, helpers: StackHe
         ambient,
         receipt,
     };
-    translator.begin();
+
     for &id in &schedule.statements {
         translator.held[id.index()] =
             translator.statement(program.insts[id.index()].op).or(translator.held[id.index()]);
@@ -73,7 +73,7 @@ pub(super) struct Translator<'a> {
     held: Vec<Option<clif::Value>>,
     /// The lower and the upper half, at the present point.
     pub(super) tally: [clif::Value; 2],
-    pub(super) stack: Option<StackSlot>,
+    pub(super) stack: clif::Value,
     open: Vec<OpenBranch>,
 }
 
@@ -89,21 +89,19 @@ struct OpenBranch {
 type Target<'a> = (Block, &'a [BlockArg]);
 
 impl Translator<'_> {
-    fn begin(&mut self) {
-        let program = self.schedule.program;
-        self.stack = program.body().any(|(_, inst)| inst.op.uses_stack()).then(|| self.create_stack());
-        let markers = self.builder.ins().iconst(I16, i64::from(program.markers()));
-        self.builder.ins().store(TRUSTED, markers, self.receipt, offset_of!(Receipt, markers) as i32);
-        let no_flags = self.builder.ins().iconst(I8, 0);
-        self.builder.ins().store(TRUSTED, no_flags, self.receipt, offset_of!(Receipt, tie_flags) as i32);
-    }
-
     fn end(&mut self) {
-        let offsets = [offset_of!(Receipt, tally.low), offset_of!(Receipt, tally.high)];
-        for (half, offset) in self.tally.into_iter().zip(offsets) {
-            self.builder.ins().store(TRUSTED, half, self.receipt, offset as i32);
+        let offsets = [offset_of!(Receipt, tally.low), offset_of!(Receipt, tally.high)].map(|at| at as i32);
+        let before = offsets.map(|offset| self.builder.ins().load(I64, TRUSTED, self.receipt, offset));
+        for (half, offset) in self.tally_plus(before).into_iter().zip(offsets) {
+            self.builder.ins().store(TRUSTED, half, self.receipt, offset);
         }
         self.builder.ins().return_(&[]);
+    }
+
+    fn tally_plus(&mut self, more: [clif::Value; 2]) -> [clif::Value; 2] {
+        let [tally, more] = [self.tally, more].map(|[low, high]| self.builder.ins().iconcat(low, high));
+        let total = self.builder.ins().iadd(tally, more);
+        self.builder.ins().isplit(total).into()
     }
 
     /// Gives the result, if the statement computes one.
@@ -227,12 +225,8 @@ impl Translator<'_> {
             // A gate's arm is charged only for stores, which are counted in the upper half.
             Tally { low: 0, high: cost } => [low, builder.ins().iadd_imm_s(high, cost as i64)],
             cost => {
-                let [cost_low, cost_high] =
-                    [cost.low, cost.high].map(|half| builder.ins().iconst(I64, half as i64));
-                let (total, cost) =
-                    (builder.ins().iconcat(low, high), builder.ins().iconcat(cost_low, cost_high));
-                let total = builder.ins().iadd(total, cost);
-                builder.ins().isplit(total).into()
+                let cost = [cost.low, cost.high].map(|half| builder.ins().iconst(I64, half as i64));
+                self.tally_plus(cost)
             }
         };
     }

@@ -49,6 +49,8 @@ impl Builder {
                 parents: Vec::with_capacity(branches),
                 costs: top_level(Tally::ZERO, 2 * branches),
                 markers: 0,
+                takes_values: false,
+                leaves_values: false,
             },
             token: 0,
             passes,

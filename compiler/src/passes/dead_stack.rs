@@ -6,11 +6,11 @@
 use smallvec::SmallVec;
 
 use crate::ir::Op;
+use crate::layout::SPILL_RING;
 use crate::stores::Pops;
 
 /// How far down the spill stack anything later can see. It is told of instructions from the last to the
 /// first.
-#[derive(Default)]
 pub(super) struct Demand {
     depth: u32,
     /// For each branch that the walk is in: the demand after its end, and then that before its second arm.
@@ -18,6 +18,16 @@ pub(super) struct Demand {
 }
 
 impl Demand {
+    /// A later segment that looks at the stack at all is taken to see the whole of it.
+    pub(super) fn at_end(is_bequeathed: bool) -> Demand {
+        Demand { depth: if is_bequeathed { SPILL_RING as u32 } else { 0 }, branches: SmallVec::new() }
+    }
+
+    /// Whether anything from before the instructions so far can be seen.
+    pub(super) fn remains(&self) -> bool {
+        self.depth > 0
+    }
+
     /// Whether a stack operation must stay. `is_used` tells if a pop's result is.
     #[inline]
     pub(super) fn needs(&mut self, op: Op, is_used: bool) -> bool {

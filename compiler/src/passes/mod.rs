@@ -18,9 +18,10 @@ mod ranges;
 pub(crate) use builder::Builder;
 pub(crate) use dead_values::sweep;
 
-use crate::Dna;
 use crate::ir::Program;
 use crate::lower::lower;
+use crate::segment::Joints;
+use crate::{Dna, Token};
 
 /// Which passes run. Every choice gives a program that does the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,13 +69,18 @@ impl Passes {
     }
 }
 
-/// Turns any DNA into a program.
+/// Turns any DNA into one program.
 pub fn compile(dna: &Dna, passes: Passes) -> Program {
-    let mut program = lower(dna, passes);
+    compile_segment(dna.tokens(), Joints::default(), passes)
+}
+
+/// Turns one of a genome's [segments](crate::segment) into a program.
+pub fn compile_segment(tokens: &[Token], joints: Joints, passes: Passes) -> Program {
+    let mut program = lower(tokens, joints, passes);
     if passes.costs {
         costs::fold(&mut program);
     }
-    sweep(&mut program, passes);
-    debug_assert_eq!(program.verify(), Ok(()), "{dna:?}");
+    sweep(&mut program, joints, passes);
+    debug_assert_eq!(program.verify(), Ok(()), "{tokens:?}");
     program
 }

@@ -29,7 +29,7 @@ pub fn any_genome_agrees(u: &mut Unstructured<'_>) -> Result<()> {
 /// Bytecode and machine code leave what the reference leaves, and the effects cover what it does.
 ///
 /// The genome is also compiled with a random choice of passes, so that one pass cannot hide a fault of
-/// another.
+/// another, and in segments of another length.
 pub fn agrees(u: &mut Unstructured<'_>, dna: &Dna) -> Result<()> {
     let passes = Passes { compact_stores: u.int_in_range(0..=3)? == 3, ..Passes::from_bits(u.arbitrary()?) };
     for program in [Passes::ALL, passes].map(|passes| compile(dna, passes)) {
@@ -37,7 +37,10 @@ pub fn agrees(u: &mut Unstructured<'_>, dna: &Dna) -> Result<()> {
         assert_eq!(Bytecode::new(&program).verify(), Ok(()), "{dna:?} with {passes:?}");
     }
     let engine = if u.int_in_range(0..=7)? == 7 { Engine::Native } else { Engine::Threaded };
-    let partial = Tuning { passes, ..Tuning::default() }.runtime(engine).expect("the host is supported");
+    let segment_tokens = *u.choose(&[0, 0, 12, usize::MAX / 2])?;
+    let partial = Tuning { passes, segment_tokens, ..Tuning::default() }
+        .runtime(engine)
+        .expect("the host is supported");
     let runtimes = [(&RUNTIMES[0], Passes::ALL), (&RUNTIMES[1], Passes::ALL), (&partial, passes)];
     let genomes = runtimes.map(|(runtime, _)| runtime.intern(dna.clone()));
 
@@ -51,7 +54,9 @@ pub fn agrees(u: &mut Unstructured<'_>, dna: &Dna) -> Result<()> {
                 report(runtime.engine(), *passes, dna, &before, &surroundings);
             }
         }
-        effects::cover(genomes[0].effects().expect("bytecode has effects"), dna, &before, &surroundings);
+        for genome in [&genomes[0], &genomes[2]] {
+            effects::cover(genome.effects().expect("bytecode has effects"), dna, &before, &surroundings);
+        }
     }
     assert_eq!(RUNTIMES[1].stats().threaded_runs, 0, "{dna:?} has no machine code");
     Ok(())

@@ -4,7 +4,6 @@
 //! of a few instructions.
 
 use std::hint::select_unpredictable;
-use std::mem::MaybeUninit;
 use std::ops::ControlFlow;
 
 use darwinjit_compiler::Cell;
@@ -34,7 +33,7 @@ pub(super) struct Frame<'a> {
     charges: *const Tally,
     ambient: &'a Ambient,
     pub(super) tie_flags: u8,
-    stack: SpillStack,
+    stack: &'a mut SpillStack,
 }
 
 impl<'a> Frame<'a> {
@@ -44,6 +43,7 @@ impl<'a> Frame<'a> {
         banks: Banks,
         registers: *mut i32,
         ambient: &'a Ambient,
+        stack: &'a mut SpillStack,
     ) -> Frame<'a> {
         Frame {
             free: banks.free.wrapping_sub(NAMED_SLOTS),
@@ -51,7 +51,7 @@ impl<'a> Frame<'a> {
             charges: bytecode.charges().as_ptr(),
             ambient,
             tie_flags: 0,
-            stack: SpillStack { top: 0, depth: 0, ring: [const { MaybeUninit::uninit() }; _] },
+            stack,
         }
     }
 }
@@ -82,7 +82,7 @@ impl<'a, 'b> Machine<'a, 'b> {
             let result = match opcode.operation {
                 Operation::Copy => a,
                 Operation::Fetch => (*self.cell(Cell::wrapping(a).slot())).into(),
-                Operation::Pop => stack::pop(&mut self.frame.stack),
+                Operation::Pop => stack::pop(self.frame.stack),
                 Operation::Near => math::near(a, b, *self.frame.registers.add(target)).into(),
                 Operation::NotNear => math::not_near(a, b, *self.frame.registers.add(target)).into(),
                 Operation::Apply(operator) => operator.apply(a, b, self.frame.ambient),
@@ -114,18 +114,17 @@ impl<'a, 'b> Machine<'a, 'b> {
                 Action::StoreSpilled => {
                     let (word, frame) = (Store::ALL[target], &mut *self.frame);
                     let banks = Banks { named: self.named, free: frame.free.wrapping_add(NAMED_SLOTS) };
-                    if let Some(flags) =
-                        stack::store(&mut frame.stack, word, result as u16, banks, frame.ambient)
+                    if let Some(flags) = stack::store(frame.stack, word, result as u16, banks, frame.ambient)
                     {
                         frame.tie_flags |= flags;
                         self.tally += word.cost();
                     }
                 }
                 Action::Flag => self.frame.tie_flags |= result as u8,
-                Action::Push => stack::push(&mut self.frame.stack, result),
+                Action::Push => stack::push(self.frame.stack, result),
                 Action::Keep => self.frame.stack.depth = self.frame.stack.depth.min(result as u32),
-                Action::Swap => stack::swap(&mut self.frame.stack),
-                Action::Over => stack::over(&mut self.frame.stack),
+                Action::Swap => stack::swap(self.frame.stack),
+                Action::Over => stack::over(self.frame.stack),
                 Action::Charge => self.tally += *self.frame.charges.add(target),
                 Action::Jump => self.next = self.next.add(target),
                 Action::Return => return ControlFlow::Break(()),

@@ -8,6 +8,7 @@ use std::mem::MaybeUninit;
 
 use darwinjit_compiler::unstable::arithmetic::Ambient;
 use darwinjit_compiler::unstable::bytecode::Bytecode;
+use darwinjit_compiler::unstable::layout::SpillStack;
 use darwinjit_compiler::unstable::tally::Receipt;
 use machine::{Frame, Machine};
 
@@ -16,14 +17,20 @@ use crate::memory::Banks;
 /// This many registers lie on the thread's stack, which is enough for all but freak genomes.
 const STACK_REGISTERS: usize = 512;
 
-/// Runs bytecode once.
+/// Runs bytecode once, and adds to the receipt, but for its markers.
 ///
 /// # Safety
 ///
 /// The banks must be those of a memory that nothing else is using, and the free one must be writable if the
 /// bytecode can write a free cell.
-#[inline]
-pub(crate) unsafe fn run(bytecode: &Bytecode, banks: Banks, ambient: &Ambient) -> Receipt {
+#[inline(never)]
+pub(crate) unsafe fn run(
+    bytecode: &Bytecode,
+    banks: Banks,
+    ambient: &Ambient,
+    receipt: &mut Receipt,
+    stack: &mut SpillStack,
+) {
     let mut few = MaybeUninit::<[i32; STACK_REGISTERS]>::uninit();
     let mut many: Vec<i32>;
     let registers = if bytecode.registers() <= STACK_REGISTERS {
@@ -32,9 +39,9 @@ pub(crate) unsafe fn run(bytecode: &Bytecode, banks: Banks, ambient: &Ambient) -
         many = Vec::with_capacity(bytecode.registers());
         many.as_mut_ptr()
     };
-    let mut frame = Frame::new(bytecode, banks, registers, ambient);
+    let mut frame = Frame::new(bytecode, banks, registers, ambient, stack);
     // SAFETY: the frame has the bytecode's charges and enough registers, and the caller vouches for the
     // banks.
-    let tally = unsafe { dispatch::run(Machine::new(bytecode, banks, &mut frame)) };
-    Receipt { tally, markers: bytecode.markers(), tie_flags: frame.tie_flags }
+    receipt.tally += unsafe { dispatch::run(Machine::new(bytecode, banks, &mut frame)) };
+    receipt.tie_flags |= frame.tie_flags;
 }

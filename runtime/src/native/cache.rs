@@ -1,7 +1,7 @@
 //! The code cache.
 //!
 //! A mapping takes a whole page, and a process may have only some 65,000 of them, so code is installed in
-//! batches. Each genome leases its part of a batch, and the batch is unmapped with its last lease. So that a
+//! batches. Each segment leases its part of a batch, and the batch is unmapped with its last lease. So that a
 //! few survivors cannot hold many pages, those of sparse batches are copied together into a new one.
 
 use std::ops::Range;
@@ -14,13 +14,13 @@ use darwinjit_compiler::unstable::native::{Backend, MachineCode};
 
 use super::epoch::{Epochs, Pin};
 use super::pages::Pages;
-use crate::genome::Interned;
 use crate::lock;
+use crate::segment::Segment;
 
 /// Waste below this is not worth a compaction.
 const SLACK: usize = 128 << 10;
 
-/// A genome's place in the cache, if it has one.
+/// A segment's place in the cache, if it has one.
 #[derive(Default)]
 #[repr(C)]
 pub(crate) struct CodeSlot {
@@ -29,7 +29,7 @@ pub(crate) struct CodeSlot {
 }
 
 impl CodeSlot {
-    /// The genome's machine code, or null. It stays mapped while the genome, and a [`Pin`] from before, are
+    /// The segment's machine code, or null. It stays mapped while the segment, and a [`Pin`] from before, are
     /// alive.
     #[inline]
     pub(crate) fn entry(&self) -> *const u8 {
@@ -71,14 +71,14 @@ impl Drop for Lease {
 struct Batch {
     pages: Pages,
     alignment: usize,
-    residents: Vec<Weak<Interned>>,
+    residents: Vec<Weak<Segment>>,
     /// The bytes that are leased.
     live: AtomicUsize,
     usage: Arc<Usage>,
 }
 
 impl Batch {
-    fn survivors(&self) -> impl Iterator<Item = Arc<Interned>> {
+    fn survivors(&self) -> impl Iterator<Item = Arc<Segment>> {
         self.residents.iter().filter_map(Weak::upgrade)
     }
 }
@@ -100,9 +100,9 @@ pub(crate) struct CodeCache {
     pub(crate) backend: Backend,
     /// Beyond this many live bytes, the oldest code is evicted.
     capacity: usize,
-    waiting: Mutex<Vec<(Weak<Interned>, MachineCode)>>,
+    waiting: Mutex<Vec<(Weak<Segment>, MachineCode)>>,
     has_waiting: AtomicBool,
-    /// Oldest first. Whoever changes a genome's slot holds this lock.
+    /// Oldest first. Whoever changes a segment's slot holds this lock.
     batches: Mutex<Vec<Weak<Batch>>>,
     usage: Arc<Usage>,
     epochs: Epochs,
@@ -137,8 +137,8 @@ impl CodeCache {
     }
 
     /// Adds code to the next batch.
-    pub(crate) fn submit(&self, genome: &Arc<Interned>, code: MachineCode) {
-        lock(&self.waiting).push((Arc::downgrade(genome), code));
+    pub(crate) fn submit(&self, segment: &Arc<Segment>, code: MachineCode) {
+        lock(&self.waiting).push((Arc::downgrade(segment), code));
         self.has_waiting.store(true, Ordering::Relaxed);
     }
 
@@ -161,7 +161,7 @@ impl CodeCache {
         self.has_waiting.store(false, Ordering::Relaxed);
         let waiting = std::mem::take(&mut *lock(&self.waiting));
         let mut arrivals: Vec<_> =
-            waiting.into_iter().filter_map(|(genome, code)| Some((genome.upgrade()?, code))).collect();
+            waiting.into_iter().filter_map(|(segment, code)| Some((segment.upgrade()?, code))).collect();
 
         let is_wasteful = self.is_wasteful();
         let is_sparse =
@@ -169,9 +169,9 @@ impl CodeCache {
         let (sparse, mut kept): (Vec<_>, Vec<_>) =
             batches.iter().filter_map(Weak::upgrade).partition(|batch| is_wasteful && is_sparse(batch));
         for batch in &sparse {
-            arrivals.extend(batch.survivors().filter_map(|genome| {
-                let bytes = lock(&genome.native.lease).as_ref()?.code().into();
-                Some((genome, MachineCode { bytes, alignment: batch.alignment }))
+            arrivals.extend(batch.survivors().filter_map(|segment| {
+                let bytes = lock(&segment.native.lease).as_ref()?.code().into();
+                Some((segment, MachineCode { bytes, alignment: batch.alignment }))
             }));
         }
         let mut retired = Vec::new();
@@ -189,9 +189,9 @@ impl CodeCache {
         while self.usage.live.load(Ordering::Relaxed) > self.capacity
             && let Some(oldest) = kept.next()
         {
-            for genome in oldest.survivors() {
-                genome.native.replace(None);
-                genome.heat.cool();
+            for segment in oldest.survivors() {
+                segment.native.replace(None);
+                segment.heat.cool();
             }
             retired.push(oldest);
         }
@@ -201,8 +201,8 @@ impl CodeCache {
         }
     }
 
-    /// Maps a new batch and moves the genomes into it. The caller keeps the batches that they leave alive.
-    fn map(&self, arrivals: &[(Arc<Interned>, MachineCode)]) -> Option<Arc<Batch>> {
+    /// Maps a new batch and moves the segments into it. The caller keeps the batches that they leave alive.
+    fn map(&self, arrivals: &[(Arc<Segment>, MachineCode)]) -> Option<Arc<Batch>> {
         let alignment = arrivals.iter().map(|(_, code)| code.alignment).max()?;
         let (mut image, mut places) = (Vec::new(), Vec::new());
         for (_, code) in arrivals {
@@ -213,7 +213,7 @@ impl CodeCache {
         }
         let pages = Pages::new(self.backend.isa(), &image, alignment).ok()?;
         self.usage.mapped.fetch_add(pages.mapped_bytes(), Ordering::Relaxed);
-        let residents = arrivals.iter().map(|(genome, _)| Arc::downgrade(genome)).collect();
+        let residents = arrivals.iter().map(|(segment, _)| Arc::downgrade(segment)).collect();
         let batch = Arc::new(Batch {
             pages,
             alignment,
@@ -221,8 +221,8 @@ impl CodeCache {
             live: AtomicUsize::new(0),
             usage: self.usage.clone(),
         });
-        for ((genome, _), place) in arrivals.iter().zip(places) {
-            genome.native.replace(Some(Lease::new(&batch, place)));
+        for ((segment, _), place) in arrivals.iter().zip(places) {
+            segment.native.replace(Some(Lease::new(&batch, place)));
         }
         Some(batch)
     }

@@ -58,7 +58,7 @@ impl Thinking {
                     } else if bot.is_active() {
                         thinker.observer.prepare(bot);
                         bot.genome.prefetch_handle();
-                        queue.push(bot.interests.group, index);
+                        queue.push(bot.species.0 as u8, index);
                     }
                 }
                 thinker.think(block, &queue);
@@ -110,7 +110,7 @@ impl<'a> Thinker<'a> {
                 lines::fetch::<
                     { lines::COMMANDS | lines::STATUS | lines::TOUCH | lines::EYES | lines::DESCRIPTION },
                 >(bot);
-                bot.genome.prefetch();
+                bot.genome.prefetch_segments();
             }
             self.observer.fill_for_dna(batch, &mut self.looks);
         }
@@ -118,7 +118,9 @@ impl<'a> Thinker<'a> {
         let (order, mut outcomes) = (&order[..count], [Outcome::default(); BLOCK]);
         for (place, &index) in order.iter().enumerate() {
             if let Some(&later) = order.get(place + 2) {
-                block[usize::from(later)].memory.prefetch_for(&block[usize::from(later)].genome);
+                let later = &block[usize::from(later)];
+                later.memory.prefetch_for(&later.genome);
+                later.genome.prefetch_code();
             }
             let bot = &mut block[usize::from(index)];
             let surroundings = self.surroundings(bot, time);

@@ -3,8 +3,6 @@
 //! A cell that a look covers is *pending* from the sensing step until it is filled in, written over or forgotten.
 //! Memory holds nothing of use there meanwhile, so whatever reads such a cell asks an [`Observer`].
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
 use darwinjit_compiler::{Cell, CellSet};
 use darwinjit_runtime::{Genome, Memory};
 
@@ -55,15 +53,12 @@ pub(crate) struct Interests {
     parts: u16,
     pub writes_description: bool,
     pub writes_tie_senses: bool,
-    /// The same for all carriers, so that their runs can be put together.
-    pub group: u8,
 }
 
 impl Interests {
     pub fn of(genome: &Genome) -> Self {
-        let group = BuildHasherDefault::<DefaultHasher>::new().hash_one(genome.id()) as u8;
         let Some(effects) = genome.effects() else {
-            return Self { parts: EVERYTHING, writes_description: true, writes_tie_senses: true, group };
+            return Self { parts: EVERYTHING, writes_description: true, writes_tie_senses: true };
         };
         let (reads, writes) = (effects.reads(), effects.writes());
         let eyes = EYE_READINGS.0.into_iter().filter(|&cell| reads.contains(cell) || writes.contains(cell));
@@ -72,7 +67,6 @@ impl Interests {
                 | if reads.intersects(&DESCRIPTION_CELLS) { DESCRIPTION } else { 0 },
             writes_description: writes.intersects(&DESCRIPTION_CELLS),
             writes_tie_senses: writes.intersects(&TIE_SENSE_CELLS),
-            group,
         }
     }
 }
