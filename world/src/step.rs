@@ -3,9 +3,9 @@
 use crate::cycle::Cycle;
 use crate::founding::Nursery;
 use crate::phases::*;
-use crate::plants::Tally;
+
 use crate::senses::Scene;
-use crate::space::{Grid, Lanes};
+use crate::space::Lanes;
 use crate::timing::Stopwatch;
 use crate::verify::Disagreement;
 use crate::world::{Setup, State};
@@ -15,8 +15,7 @@ pub(crate) struct Workshop {
     /// The scene of the latest looks, and the one before.
     pub scene: Scene,
     last_scene: Scene,
-    /// Holds the bots' sweeps while shots fly, and then their bodies while they collide.
-    grid: Grid,
+    whereabouts: Whereabouts,
     phases: Phases,
 }
 
@@ -40,7 +39,7 @@ impl Workshop {
         Self {
             scene: Scene::new(lanes),
             last_scene: Scene::new(lanes),
-            grid: Grid::new(lanes),
+            whereabouts: Whereabouts::new(lanes),
             phases: Phases::default(),
         }
     }
@@ -50,7 +49,7 @@ impl Workshop {
 #[rustfmt::skip]
 pub(crate) fn step(state: &mut State, setup: &Setup, workshop: &mut Workshop, watch: &mut Stopwatch) -> Option<Disagreement> {
     let State { cycles, population, shots, scenery, register, economy, climate, chronicle } = state;
-    let Workshop { scene, last_scene, grid, phases } = workshop;
+    let Workshop { scene, last_scene, whereabouts, phases } = workshop;
     let Phases { thinking, shooting, forces, collisions, tethers, actions, sensing, ageing, births, removal, sunlight } = phases;
     let settings = &setup.scenario.settings;
 
@@ -59,23 +58,22 @@ pub(crate) fn step(state: &mut State, setup: &Setup, workshop: &mut Workshop, wa
     let cycle = &Cycle::new(*cycles, setup, economy.multiplier);
     watch.time("compiling", || setup.runtime.maintain());
     watch.time("regrouping", || population.tidy(shots, cycle.field));
-    let (bots, under_fire, mut tally) = (&mut population.bots, shots.any(), Tally::default());
+    let bots = &mut population.bots;
+    whereabouts.begin(std::mem::take(&mut population.slots_have_changed), population.existing, shots.total());
 
-    let finding = watch.time("sight and DNA", || thinking.run(bots, scene, (grid, under_fire), cycle));
+    let finding = watch.time("sight and DNA", || thinking.run(bots, whereabouts, (scene, scenery, register), cycle));
     let (tethered, tied) = (&thinking.tethered, thinking.tethered.any());
-    if under_fire {
-        tally += watch.time("shots", || shooting.run(shots, bots, grid, &scenery.obstacles, cycle));
-    }
+    let mut tally = watch.time("shots", || shooting.run(shots, bots, whereabouts, (scenery, scene), cycle));
 
     if tied {
         watch.time("forces", || forces.prepare_tethered(bots, tethered, (scenery, scene), cycle));
         watch.time("ties", || tethers.pull(bots, tethered));
     }
-    watch.time("forces", || forces.run(bots, grid, (scenery, scene), register, cycle));
-    watch.time("collisions", || collisions.run(bots, grid, scene, cycle));
+    watch.time("forces", || forces.run(bots, [&thinking.restless, &shooting.victims], whereabouts, (scenery, scene), cycle));
+    watch.time("collisions", || collisions.run(bots, whereabouts, scene, cycle));
     watch.time("ties", || tethers.sense(bots, tethered, scene, cycle));
 
-    let (animals, plants) = register.take_census(forces.counts.iter());
+    let (animals, plants) = register.take_census(thinking.counts.iter());
     economy.note_census(animals, plants, &settings.dynamic_costs);
     watch.time("deaths", || forces.decay(bots, shots, &mut removal.marked, cycle));
     watch.time("deaths", || removal.run(bots));
@@ -90,12 +88,13 @@ pub(crate) fn step(state: &mut State, setup: &Setup, workshop: &mut Workshop, wa
     scene.set_stage(&scenery.obstacles, climate.day);
     watch.time("actions", || actions.run(bots, shots, scene, (register, climate), cycle));
     actions.found_species(bots, register, cycle);
+    tally += actions.tallies.iter().copied().sum();
 
     if actions.onlookers.any() {
         watch.time("early sight", || sensing.look(bots, &actions.onlookers, [scene, last_scene], cycle));
         watch.time("ties", || sensing.make_ties(bots, scene, cycle));
     }
-    tally += watch.time("ageing", || ageing.run(bots, &mut removal.marked, (scene, climate), cycle));
+    tally += watch.time("ageing", || ageing.run(bots, (&actions.eventful, &mut removal.marked), (scene, climate), cycle));
     if ageing.attempts.any() {
         tally += watch.time("births", || births.run(population, &ageing.attempts, scene, register, cycle));
     }

@@ -1,5 +1,6 @@
 //! One bot: everything that it is and holds.
 
+mod footprint;
 pub(crate) mod lines;
 mod news;
 mod size;
@@ -11,6 +12,7 @@ use darwinjit_compiler::{Cell, Token};
 use darwinjit_runtime::{Genome, Memory};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::footprint::Footprint;
 pub use self::news::Cause;
 pub(crate) use self::news::News;
 pub(crate) use self::size::Size;
@@ -79,14 +81,18 @@ pub(crate) struct Bot {
     pub genome: Genome,
     /// The unit vector of `heading`.
     pub forward: Vec2,
-    pub look: Look,
     pub size: Size,
+    pub look: Look,
+    pub footprint: Footprint,
     pub interests: Interests,
     /// `.dnalen` and `.genes`, kept here to spare a visit to the genome.
     pub dna_length: i16,
     pub genes: i16,
     /// Whether it takes the slower path of tied bots in this cycle. A new tie sets it, and thinking clears it.
     pub tethered: bool,
+    /// Whether the forces of this cycle have acted on it, and whether its ageing is left to the last pass.
+    pub is_pushed: bool,
+    pub ages_late: bool,
     /// Whether a cell of the description, or of the tie senses, may be other than 0.
     pub described: bool,
     pub tie_sensed: bool,
@@ -186,6 +192,9 @@ impl Bot {
             dna_length: 0,
             genes: 0,
             tethered: false,
+is_pushed: false,
+ages_late: false,
+footprint: Footprint::NONE,
             described: false,
             tie_sensed: false,
             tie_marks: 0,
@@ -306,6 +315,12 @@ impl Bot {
     pub fn resize(&mut self, physics: &Physics) {
         self.size.follow(self.body);
         self.radius = self.size.radius(self.chloroplasts, physics);
+    }
+
+    /// Whether [`resize`](Self::resize) would change nothing.
+    #[inline(always)]
+    pub fn is_sized(&self, physics: &Physics) -> bool {
+        self.size.follows(self.body) & (self.radius == self.size.radius(self.chloroplasts, physics))
     }
 
     /// Tells the chronicle of its death, if it lives. Making a corpse of it, or removing it, is the caller's to do.

@@ -26,8 +26,13 @@ impl Size {
     }
 
     #[inline]
+    pub fn follows(self, body: f64) -> bool {
+        body == self.body
+    }
+
+    #[inline]
     pub fn follow(&mut self, body: f64) {
-        if body != self.body {
+        if !self.follows(body) {
             *self = Self::of(body);
         }
     }

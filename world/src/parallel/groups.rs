@@ -36,13 +36,12 @@ pub(crate) struct Groups {
 }
 
 impl Groups {
-    /// Calls `rule` on every link, and `fetch` on its two items a little before.
+    /// Gives each task the links of some whole groups, in order.
     pub fn run<T: Send>(
         &mut self,
         items: &mut Sharded<T>,
         links: &Sharded<Link>,
-        fetch: fn(*const T),
-        rule: impl Fn(&mut Members<'_, T>, &Link) + Sync,
+        task: impl Fn(&mut Members<'_, T>, &[Link]) + Sync,
     ) {
         let (count, total) = (items.count(), links.total());
         if total == 0 {
@@ -59,13 +58,7 @@ impl Groups {
         let shards = shards.as_slice();
         let work_off = |queue: &mut Vec<Link>, owner| {
             queue.sort_unstable_by_key(|link| link.order);
-            let mut members = Members { shards, owner, items: PhantomData };
-            for (place, link) in queue.iter().enumerate() {
-                for slot in queue.get(place + AHEAD).into_iter().flat_map(|later| [later.from, later.to]) {
-                    fetch(shards[slot.shard()].start.cast::<T>().wrapping_add(slot.index()));
-                }
-                rule(&mut members, link);
-            }
+            task(&mut Members { shards, owner, items: PhantomData }, queue);
             queue.clear();
         };
 
@@ -96,7 +89,19 @@ pub(crate) struct Members<'a, T> {
     items: PhantomData<&'a mut T>,
 }
 
-impl<T> Members<'_, T> {
+impl<'a, T> Members<'a, T> {
+    /// Goes through links, and calls `fetch` on the two items of each a little before.
+    #[inline(always)]
+    pub fn fetching<'b, F: Fn(*const T)>(&self, links: &'b [Link], fetch: F) -> impl Iterator<Item = &'b Link> + use<'a, 'b, T, F> {
+        let shards = self.shards;
+        links.iter().enumerate().map(move |(place, link)| {
+            for slot in links.get(place + AHEAD).into_iter().flat_map(|later| [later.from, later.to]) {
+                fetch(shards[slot.shard()].start.cast::<T>().wrapping_add(slot.index()));
+            }
+            link
+        })
+    }
+
     #[inline]
     fn pointer(&self, slot: Slot) -> *mut T {
         let shard = &self.shards[slot.shard()];
@@ -223,8 +228,7 @@ mod tests {
             groups.run(
                 &mut items,
                 &links,
-                |_| (),
-                |members, link| {
+                |members, links| for link in links {
                     let (a, b) = members.pair(link.from, link.to);
                     (*a, *b) = rule(*a, *b);
                 },

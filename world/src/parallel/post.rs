@@ -27,6 +27,10 @@ impl<T> Post<T> {
         self.0.iter().all(|outbox| !outbox.is_used)
     }
 
+    pub fn total(&self) -> usize {
+        self.0.iter().filter(|outbox| outbox.is_used).flat_map(|outbox| &outbox.boxes).map(Vec::len).sum()
+    }
+
     pub fn count(&self, receiver: usize) -> usize {
         self.0.iter().map(|outbox| outbox.boxes[receiver].len()).sum()
     }

@@ -2,11 +2,12 @@
 
 use darwinjit_compiler::Cell;
 
-use super::in_id_order;
+use super::forces::exert_late;
+use super::{ageing, in_id_order};
 use crate::bot::{Bot, Cause, Switches, lines};
 use crate::cycle::Cycle;
-use crate::parallel::{Sharded, Slot, fan_out};
-use crate::plants::{self, Climate};
+use crate::parallel::{PerShard, Sharded, Slot, fan_out_from};
+use crate::plants::{self, Climate, Tally};
 use crate::senses::{self, Look, Method, Portrait, Scene};
 use crate::shots::{self, Shot};
 use crate::space::Intake;
@@ -18,6 +19,9 @@ use crate::{body, cells, genetics, physics, reproduction};
 pub(crate) struct Actions {
     /// The bots whose look cannot wait: they spy, or make a tie.
     pub onlookers: Sharded<Slot>,
+    /// The bots whose ageing cannot wait, and the sums over all others.
+    pub eventful: Sharded<Slot>,
+    pub tallies: PerShard<Tally>,
     diverged: Sharded<Slot>,
 }
 
@@ -39,15 +43,14 @@ pub(super) fn steer(bot: &mut Bot, cycle: &Cycle, fired: &mut Vec<Shot>) {
     body::hold_limits(bot);
 }
 
-/// The tie senses and the movement phase of the bots that are not tethered.
+/// The forces, the tie senses and the movement phase of the bots that are not tethered.
 #[inline(always)]
 fn advance_loose(batch: &mut [Bot], cycle: &Cycle, fired: &mut Vec<Shot>) {
     let is_loose = |bot: &&mut Bot| bot.exists() & !bot.tethered;
-    for bot in batch
-        .iter_mut()
-        .inspect(|bot| lines::fetch::<{ lines::CORE | lines::FORCES | lines::COMMANDS }>(next_batch(bot)))
-        .filter(is_loose)
-    {
+        for bot in batch.iter_mut().inspect(|bot| lines::fetch::<{ lines::CORE }>(next_batch(bot))).filter(is_loose) {
+        exert_late(bot, cycle);
+    }
+    for bot in batch.iter_mut().inspect(|bot| lines::fetch::<{ lines::FORCES | lines::COMMANDS }>(next_batch(bot))).filter(is_loose) {
         TieSenses::clear(bot);
         ties::command_alone(bot);
         steer(bot, cycle, fired);
@@ -73,7 +76,8 @@ fn publish(bot: &mut Bot, portrait: &mut Portrait, intake: &mut Intake) {
     bot.last_look =
         std::mem::replace(&mut bot.look, if looks { Look::pending(bot.slot) } else { Look::DONE });
     *portrait = Portrait::of(bot);
-    intake.add(bot.position, bot.radius, bot.slot);
+    bot.enter(intake, shots::stride(bot.velocity, bot.position - bot.origin));
+bot.is_pushed = false;
 }
 
 #[inline(always)]
@@ -106,12 +110,14 @@ impl Actions {
             bots.all_mut(),
             shots.all_mut(),
             published,
-            self.onlookers.shards(shards),
-            self.diverged.shards(shards),
+            (self.onlookers.shards(shards), self.diverged.shards(shards), self.eventful.shards(shards)),
+            self.tallies.shards(shards),
         );
-        fan_out(lists, |_, (bots, fired, (portraits, mut intake), onlookers, diverged)| {
+        fan_out_from(cycle.start.other(), lists, |_, (bots, fired, (portraits, mut intake), (onlookers, diverged, eventful), sum)| {
+let mut tally = Tally::default();
             portraits.resize(bots.len(), Portrait::VACANT);
             onlookers.clear();
+eventful.clear();
             for (batch, portraits) in bots.chunks_mut(BATCH).zip(portraits.chunks_mut(BATCH)) {
                 advance_loose(batch, cycle, fired);
                 for bot in batch.iter_mut() {
@@ -139,8 +145,15 @@ impl Actions {
                     lines::fetch::<{ lines::STATUS | lines::TOUCH | lines::GAZE }>(next_batch(bot));
                     portrait.prefetch_after(BATCH);
                     publish(bot, portrait, &mut intake);
+                    if bot.exists() && ageing::is_eventful(bot, cycle) {
+                        eventful.push(bot.slot);
+                    } else if bot.exists() {
+                        bot.ages_late = bot.is_alive();
+                        tally += Tally::of(bot);
+                    }
                 }
             }
+            sum.0 = tally;
         });
         scene.grid.sort();
     }

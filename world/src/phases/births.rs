@@ -1,18 +1,19 @@
 //! Births: birthplaces are tested in parallel, accepted in order of the parents' ids, and children built in parallel.
 
 use darwinjit_runtime::mix;
+use smallvec::SmallVec;
 
 use super::in_id_order;
 use crate::bot::{Bot, BotId};
 use crate::cycle::Cycle;
 use crate::genetics;
 use crate::math::{Vec2, max};
-use crate::parallel::{PerShard, Sharded, Slot, fan_out};
+use crate::parallel::{FEW, PerShard, Sharded, Slot, fan_out_if};
 use crate::plants::Tally;
 use crate::population::Population;
 use crate::reproduction::{self, Birthplace, Request};
 use crate::senses::{Observer, Scene};
-use crate::space::{BATCH, Candidate, Square};
+use crate::space::{BATCH, Candidate, Probes, Sieve, Squares};
 use crate::species::Register;
 
 #[derive(Clone, Copy)]
@@ -51,13 +52,14 @@ impl Births {
         self.accept(population, cycle);
         let (bots, rules) = (&mut population.bots, &cycle.settings.mutation);
         let (shards, speciates) = (bots.count(), register.has_room(rules.max_species));
-        let lists = (
+        let is_many = self.accepted.total() > 1;
+let lists = (
             bots.all_mut(),
             self.accepted.all_mut(),
             self.diverged.shards(shards),
             self.tallies.shards(shards),
         );
-        fan_out(lists, |shard, (bots, accepted, diverged, tally)| {
+        fan_out_if(is_many, lists, |shard, (bots, accepted, diverged, tally)| {
             let observer = Observer::new(scene, cycle.settings, cycle.method);
             tally.0 = Tally::default();
             for (attempt, id) in accepted.drain(..) {
@@ -94,28 +96,18 @@ impl Births {
         scene: &Scene,
         cycle: &Cycle,
     ) {
-        fan_out((attempts.all(), self.passed.shards(bots.count())), |_, (attempts, passed)| {
-            let (mut places, mut squares, mut neighbours) = (Vec::new(), Vec::new(), Vec::new());
+        fan_out_if(attempts.total() > FEW, (attempts.all(), self.passed.shards(bots.count())), |_, (attempts, passed)| {
             for batch in attempts.chunks(BATCH) {
-                places.clear();
-                places.extend(
-                    batch.iter().map(|&(slot, request)| {
-                        Birthplace::of(&bots[slot], request, &cycle.settings.physics)
-                    }),
-                );
-                squares.clear();
-                squares.extend(
-                    places
-                        .iter()
-                        .zip(batch)
-                        .map(|(place, &(slot, _))| (Square::around(place.tested, place.room), slot)),
-                );
-                scene.grid.gather(&squares, &mut neighbours);
-                let mut blocked = [false; BATCH];
-                for &Candidate { probe, slot } in &neighbours {
-                    let (blocked, other) = (&mut blocked[probe as usize], &bots[slot]);
-                    *blocked = *blocked || places[probe as usize].is_blocked_by(other.position, other.radius);
-                }
+                let (mut squares, mut blocked) = (Probes::<Squares>::default(), [false; BATCH]);
+                let place = |&(slot, request)| Birthplace::of(&bots[slot], request, &cycle.settings.physics);
+                let places: SmallVec<[Birthplace; BATCH]> = batch.iter().map(place).collect();
+                places.iter().zip(batch).for_each(|(place, &(slot, _))| squares.push(place.tested, place.room, slot));
+                Sieve::lend(|sieve| {
+                    sieve.gather([&scene.grid], &mut squares);
+                    for Candidate { probe, slot } in sieve.candidates() {
+                        blocked[probe] = blocked[probe] || places[probe].is_blocked_by(bots[slot].position, bots[slot].radius);
+                    }
+                });
                 for ((&(slot, request), &place), blocked) in batch.iter().zip(&places).zip(blocked) {
                     let parent = &bots[slot];
                     if !blocked && !place.is_walled_off(parent, &scene.obstacles, cycle) {

@@ -1,38 +1,72 @@
-//! The forces phase up to the collisions, and the census.
+//! The forces phase up to the collisions, and the decay of corpses.
 
-use super::in_id_order;
+use super::{Whereabouts, in_id_order};
 use crate::body;
 use crate::bot::{Bot, lines};
 use crate::cycle::Cycle;
-use crate::parallel::{PerShard, Sharded, Slot, fan_out};
+use crate::math::Rect;
+use crate::parallel::{FEW, Sharded, Slot, fan_out_if};
 use crate::physics::{self, Attractor, Organism};
 use crate::scenery::Scenery;
 use crate::senses::{Observer, Scene};
 use crate::shots::Shot;
-use crate::space::Grid;
-use crate::species::{Count, Register};
+
 
 #[derive(Default)]
 pub(crate) struct Forces {
     /// The multibots that are about to jump. They move others, so they go one by one.
     jumpers: Sharded<Slot>,
-    pub counts: PerShard<Count>,
+    
     corpses: Sharded<Slot>,
 }
 
-/// Upkeep, afflictions, anchoring, mass and obstacles.
+/// Whether a bot's forces cannot wait for its move: they may shift or resize it, or others depend on them.
 #[inline(always)]
-fn prepare(bot: &mut Bot, scenery: &Scenery, cycle: &Cycle, observer: &Observer) {
-    let settings = cycle.settings;
-    bot.resize(&settings.physics);
-    bot.added_mass = physics::added_mass(bot.radius, &settings.physics);
+pub(super) fn is_restless(bot: &Bot, scenery: &Scenery, cycle: &Cycle) -> bool {
+    let meets_scenery = || {
+        let around = Rect::around(bot.position, bot.radius);
+        scenery.obstacles.iter().any(|obstacle| obstacle.rect.overlaps(&around))
+            || scenery.teleporters.iter().any(|teleporter| teleporter.swallows(bot))
+    };
+    bot.tethered | bot.is_corpse() | !bot.is_sized(&cycle.settings.physics) | physics::near_edge(bot, cycle.field)
+        || meets_scenery()
+}
+
+/// Upkeep, afflictions, anchoring and mass.
+#[inline(always)]
+fn weigh_down(bot: &mut Bot, cycle: &Cycle) {
+    bot.added_mass = physics::added_mass(bot.radius, &cycle.settings.physics);
     if bot.is_alive() {
         body::pay_upkeep(bot, cycle);
     }
     if bot.is_active() {
         body::suffer(bot);
     }
-    physics::anchor_and_weigh(bot, settings);
+    physics::anchor_and_weigh(bot, cycle.settings);
+}
+
+#[inline(always)]
+fn push(bot: &mut Bot, cycle: &Cycle) {
+    if !bot.anchored {
+        physics::push(bot, cycle);
+    }
+    (bot.touched, bot.is_pushed) = (Slot::NONE, true);
+}
+
+/// All the forces on a bot that is not [restless](is_restless), unless it has had them.
+#[inline(always)]
+pub(super) fn exert_late(bot: &mut Bot, cycle: &Cycle) {
+    if !bot.is_pushed {
+        weigh_down(bot, cycle);
+        push(bot, cycle);
+    }
+}
+
+/// From the radius to the obstacles.
+#[inline]
+fn prepare(bot: &mut Bot, scenery: &Scenery, cycle: &Cycle, observer: &Observer) {
+    bot.resize(&cycle.settings.physics);
+    weigh_down(bot, cycle);
     if !scenery.obstacles.is_empty() {
         physics::leave_obstacles(bot, &scenery.obstacles, cycle, observer);
     }
@@ -54,7 +88,7 @@ impl Forces {
     ) {
         let shards = bots.count();
         if !scenery.teleporters.is_empty() {
-            fan_out(
+            fan_out_if(tethered.total() > FEW, 
                 (bots.all_mut(), tethered.all(), self.jumpers.shards(shards)),
                 |_, (bots, tethered, jumpers)| {
                     for &slot in tethered.iter() {
@@ -74,7 +108,7 @@ impl Forces {
         }
 
         let wraps = cycle.settings.field.wrap_x || cycle.settings.field.wrap_y;
-        fan_out(
+        fan_out_if(tethered.total() > FEW, 
             (bots.all_mut(), tethered.all(), self.jumpers.shards(shards)),
             |_, (bots, tethered, jumpers)| {
                 let observer = Observer::new(scene, cycle.settings, cycle.method);
@@ -96,28 +130,24 @@ impl Forces {
         }
     }
 
-    /// Takes every bot as far as the collisions, counts it, and puts it into `bodies`.
+    /// Takes the restless bots as far as the collisions, and the `victims` of shots that have become so.
     pub fn run(
         &mut self,
         bots: &mut Sharded<Bot>,
-        bodies: &mut Grid,
+        [restless, victims]: [&Sharded<Slot>; 2],
+        whereabouts: &mut Whereabouts,
         (scenery, scene): (&Scenery, &Scene),
-        register: &Register,
         cycle: &Cycle,
     ) {
         let (shards, gravity) = (bots.count(), cycle.settings.physics.mutual_gravity);
         let attractors = if gravity != 0.0 { attractors(bots) } else { Vec::new() };
-        let intakes = bodies.open(cycle.field, bots.total(), shards);
-        let lists = (bots.all_mut(), intakes, self.counts.shards(shards), self.corpses.shards(shards));
-        fan_out(lists, |_, (bots, mut intake, count, corpses)| {
+        let listed = (restless.all(), victims.all(), whereabouts.strays.all_mut(), self.corpses.shards(shards));
+        let is_many = restless.total() + victims.total() > FEW;
+        fan_out_if(is_many, (bots.all_mut(), listed), |_, (bots, (restless, victims, strays, corpses))| {
             let observer = Observer::new(scene, cycle.settings, cycle.method);
-            count.reset(register);
-            corpses.clear();
-            for bot in lines::stream::<{ lines::PHYSICAL }>(bots) {
+            let exert = |bot: &mut Bot| {
                 if !bot.tethered {
-                    if !scenery.teleporters.is_empty() {
-                        teleport_alone(bot, scenery, cycle);
-                    }
+                    teleport_alone(bot, scenery, cycle);
                     prepare(bot, scenery, cycle, &observer);
                     if physics::near_edge(bot, cycle.field) {
                         physics::meet_edges(bot, cycle);
@@ -125,17 +155,28 @@ impl Forces {
                 }
                 if !bot.anchored {
                     physics::attract(bot, &attractors, gravity);
-                    physics::push(bot, cycle);
                 }
-                bot.touched = Slot::NONE;
-                intake.add(bot.position, bot.radius, bot.slot);
-                count.add(bot, register);
-                if bot.is_corpse() {
-                    corpses.push(bot.slot);
+                push(bot, cycle);
+            };
+            corpses.clear();
+            for slot in lines::listed::<{ lines::PHYSICAL }>(restless, bots.as_ptr()) {
+                let bot = &mut bots[slot.index()];
+                exert(bot);
+                strays.extend(bot.goes_astray().then_some(slot));
+                corpses.extend(bot.is_corpse().then_some(slot));
+            }
+            for slot in lines::listed::<{ lines::CORE }>(victims, bots.as_ptr()) {
+                let bot = &mut bots[slot.index()];
+                if !bot.is_pushed {
+                    bot.resize(&cycle.settings.physics);
+                    if is_restless(bot, scenery, cycle) {
+                        exert(bot);
+                    }
+                    strays.extend(bot.goes_astray().then_some(slot));
                 }
             }
         });
-        bodies.sort();
+        whereabouts.gather_strays(bots, cycle.field);
     }
 
     /// Lets the corpses of the census decay, and lists the spent ones.
@@ -150,7 +191,7 @@ impl Forces {
             return;
         }
         let lists = (bots.all_mut(), self.corpses.all(), shots.all_mut(), spent.shards(self.corpses.count()));
-        fan_out(lists, |_, (bots, corpses, shots, spent)| {
+        fan_out_if(self.corpses.total() > FEW, lists, |_, (bots, corpses, shots, spent)| {
             for &slot in corpses.iter() {
                 match &mut bots[slot.index()] {
                     corpse if corpse.body <= 0.0 => spent.push(slot),

@@ -1,8 +1,9 @@
 //! The parallel loops that apply the rules, one module for each. `World::step` calls them in order.
 //!
-//! A phase owns the lists that it fills, and keeps their room from cycle to cycle. Neighbouring steps that read no
-//! other bot share one pass. Tied bots must wait for their partners between some steps; they are *tethered*, and
-//! go through those steps ahead of the rest, in passes over their own list.
+//! A phase owns the lists that it fills, and keeps their room from cycle to cycle. Only three passes visit every
+//! bot: thinking, the actions and the sun. The steps between them visit lists of the bots that cannot wait, and the
+//! others catch up in the next full pass. So a bot feels its forces early only if they move or resize it, or if
+//! it has ties or collides; and it ages early only if it may die, give birth or pay for a tie.
 
 mod actions;
 mod ageing;
@@ -15,6 +16,7 @@ mod shooting;
 mod sunlight;
 mod tethers;
 mod thinking;
+mod whereabouts;
 
 pub(crate) use self::actions::Actions;
 pub(crate) use self::ageing::Ageing;
@@ -29,6 +31,7 @@ pub(crate) use self::shooting::Shooting;
 pub(crate) use self::sunlight::{Sunlight, replant};
 pub(crate) use self::tethers::Tethers;
 pub(crate) use self::thinking::Thinking;
+pub(crate) use self::whereabouts::Whereabouts;
 use crate::bot::Bot;
 use crate::parallel::{Sharded, Slot};
 

@@ -1,7 +1,7 @@
 //! Takes bots out of the world, and cuts their ties.
 
 use crate::bot::{Bot, BotId};
-use crate::parallel::{PerShard, Post, Sharded, Slot, fan_out};
+use crate::parallel::{FEW, PerShard, Post, Sharded, Slot, fan_out_if};
 use crate::plants::Tally;
 
 #[derive(Default)]
@@ -19,14 +19,14 @@ impl Removal {
         if !self.marked.any() {
             return Tally::default();
         }
-        let shards = bots.count();
+        let (shards, is_many) = (bots.count(), self.marked.total() > FEW);
         let lists = (
             bots.all_mut(),
             self.marked.all_mut(),
             self.bereaved.outboxes(shards),
             self.tallies.shards(shards),
         );
-        fan_out(lists, |_, (bots, marked, bereaved, tally)| {
+        fan_out_if(is_many, lists, |_, (bots, marked, bereaved, tally)| {
             bereaved.reset(shards);
             tally.0 = Tally::default();
             for slot in marked.drain(..) {
@@ -37,7 +37,7 @@ impl Removal {
             }
         });
         if !self.bereaved.is_empty() {
-            fan_out(bots.all_mut(), |shard, bots| {
+            fan_out_if(is_many, bots.all_mut(), |shard, bots| {
                 let mut losses: Vec<_> = self.bereaved.inbox(shard).copied().collect();
                 losses.sort_unstable();
                 losses.into_iter().for_each(|(gone, partner)| bots[partner.index()].untie(gone));

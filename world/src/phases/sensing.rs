@@ -4,7 +4,7 @@ use darwinjit_compiler::Cell;
 
 use crate::bot::{Bot, BotId, lines};
 use crate::cycle::Cycle;
-use crate::parallel::{Groups, Link, Sharded, Slot, fan_out};
+use crate::parallel::{FEW, Groups, Link, Sharded, Slot, fan_out_if};
 use crate::senses::{Batch, Observer, Scene, Sighting, Target};
 use crate::space::BATCH;
 use crate::{cells, ties};
@@ -26,7 +26,7 @@ impl Sensing {
         cycle: &Cycle,
     ) {
         let (shards, all) = (bots.count(), &*bots);
-        fan_out((onlookers.all(), self.sightings.shards(shards)), |shard, (onlookers, sightings)| {
+        fan_out_if(onlookers.total() > FEW, (onlookers.all(), self.sightings.shards(shards)), |shard, (onlookers, sightings)| {
             let [observer, earlier] =
                 [scene, last_scene].map(|scene| Observer::new(scene, cycle.settings, cycle.method));
             let (shard, mut batch) = (&all.all()[shard], Batch::new());
@@ -59,7 +59,7 @@ impl Sensing {
             }
         });
         let lists = (bots.all_mut(), onlookers.all(), self.sightings.all(), self.attempts.shards(shards));
-        fan_out(lists, |_, (bots, onlookers, sightings, attempts)| {
+        fan_out_if(onlookers.total() > FEW, lists, |_, (bots, onlookers, sightings, attempts)| {
             let observer = Observer::new(scene, cycle.settings, cycle.method);
             attempts.clear();
             const WRITTEN: u32 = lines::MIND | lines::COMMANDS | lines::EYES | lines::DESCRIPTION;
@@ -80,9 +80,12 @@ impl Sensing {
 
     /// Carries out the attempts that [`look`](Self::look) has chosen.
     pub fn make_ties(&mut self, bots: &mut Sharded<Bot>, scene: &Scene, cycle: &Cycle) {
-        self.groups.run(bots, &self.attempts, lines::fetch::<{ lines::ACTING }>, |members, link| {
-            let (maker, target) = members.pair(link.from, link.to);
-            ties::attempt(maker, target, cycle, &Observer::new(scene, cycle.settings, cycle.method));
+        self.groups.run(bots, &self.attempts, |members, attempts| {
+            let observer = Observer::new(scene, cycle.settings, cycle.method);
+            for link in members.fetching(attempts, lines::fetch::<{ lines::ACTING }>) {
+                let (maker, target) = members.pair(link.from, link.to);
+                ties::attempt(maker, target, cycle, &observer);
+            }
         });
     }
 }

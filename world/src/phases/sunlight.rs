@@ -3,11 +3,12 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use crate::body;
 use crate::bot::{Bot, BotId, Switches, lines};
 use crate::chronicle::{Chronicle, Report};
 use crate::cycle::Cycle;
 use crate::founding::Nursery;
-use crate::parallel::{PerShard, Sharded, fan_out};
+use crate::parallel::{PerShard, Sharded, fan_out, fan_out_from};
 use crate::plants::{Climate, Tally};
 use crate::population::Population;
 use crate::scenario::Species;
@@ -47,7 +48,7 @@ fn eligible_species(bots: &Sharded<Bot>, species: &[Species], register: &Registe
     };
     fan_out(bots.all(), |_, bots| {
         for plant in bots.iter().filter(|bot| bot.is_alive() && bot.is_plant()) {
-            if plant.age >= 1 {
+            if plant.age >= 1 || plant.ages_late {
                 raise(&established);
             }
             if plant.chloroplasts > 0.0 {
@@ -67,11 +68,11 @@ pub(crate) struct Sunlight {
 }
 
 impl Sunlight {
-    /// Feeds the bots, notes how far each has moved, counts them, and collects their news.
+    /// Ages the bots that have not aged yet, feeds all, notes how far each has moved, counts them, and collects their news.
     pub fn run(&mut self, population: &mut Population, climate: &Climate, cycle: &Cycle) {
         let shards = population.bots.count();
         let lists = (population.bots.all_mut(), self.counts.shards(shards), self.reports.shards(shards));
-        fan_out(lists, |_, (bots, counts, reports)| {
+        fan_out_from(cycle.start, lists, |_, (bots, counts, reports)| {
             let [mut existing, mut living] = [0; 2];
             for bot in bots.iter_mut() {
                 lines::fetch_after::<{ lines::CORE | lines::TOUCH }>(bot);
@@ -79,7 +80,10 @@ impl Sunlight {
                 if !bot.exists() {
                     continue;
                 }
-                (bot.drift, bot.origin) = (bot.position - bot.origin, bot.position);
+                if std::mem::take(&mut bot.ages_late) {
+body::age(bot);
+}
+(bot.drift, bot.origin) = (bot.position - bot.origin, bot.position);
                 climate.feed(bot, cycle);
                 existing += 1;
                 living += usize::from(bot.is_alive());

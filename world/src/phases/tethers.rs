@@ -3,7 +3,7 @@
 use super::actions::steer;
 use crate::bot::{Bot, Cause, lines};
 use crate::cycle::Cycle;
-use crate::parallel::{Groups, Link, Post, Sharded, Slot, consult, fan_out};
+use crate::parallel::{FEW, Groups, Link, Post, Sharded, Slot, consult, fan_out_if};
 use crate::senses::{Observer, Scene};
 use crate::shots::Shot;
 use crate::ties::{self, Gauge, Partner, TieSenses, Write};
@@ -24,7 +24,7 @@ impl Tethers {
     /// Springs and torque, then the memory writes.
     pub fn pull(&mut self, bots: &mut Sharded<Bot>, tethered: &Sharded<Slot>) {
         let (shards, all) = (bots.count(), &*bots);
-        fan_out((tethered.all(), self.partners.shards(shards)), |shard, (tethered, partners)| {
+        fan_out_if(tethered.total() > FEW, (tethered.all(), self.partners.shards(shards)), |shard, (tethered, partners)| {
             partners.clear();
             for slot in lines::listed::<{ lines::PLACE | lines::TIES | lines::FORCES }>(
                 tethered,
@@ -35,7 +35,7 @@ impl Tethers {
             }
         });
         let lists = (bots.all_mut(), tethered.all(), self.partners.all(), self.writes.outboxes(shards));
-        fan_out(lists, |_, (bots, tethered, partners, writes)| {
+        fan_out_if(tethered.total() > FEW, lists, |_, (bots, tethered, partners, writes)| {
             let mut partners = partners.as_slice();
             writes.reset(shards);
             for slot in lines::listed::<{ lines::TIE_SENSES | lines::EYES }>(tethered, bots.as_ptr()) {
@@ -51,7 +51,7 @@ impl Tethers {
             }
         });
         if !self.writes.is_empty() {
-            fan_out(bots.all_mut(), |shard, bots| {
+            fan_out_if(tethered.total() > FEW, bots.all_mut(), |shard, bots| {
                 let mut writes: Vec<Write> = self.writes.inbox(shard).copied().collect();
                 writes.sort_unstable_by_key(|write| write.writer);
                 writes.iter().for_each(|write| bots[write.target.index()].poke(write.cell, write.value));
@@ -72,7 +72,7 @@ impl Tethers {
     /// The tie commands: first of the bots that touch no other, then of the rest in order of their ids.
     pub fn command(&mut self, bots: &mut Sharded<Bot>, tethered: &Sharded<Slot>, cycle: &Cycle) {
         let shards = bots.count();
-        fan_out((bots.all_mut(), tethered.all(), self.links.shards(shards)), |_, (bots, tethered, links)| {
+        fan_out_if(tethered.total() > FEW, (bots.all_mut(), tethered.all(), self.links.shards(shards)), |_, (bots, tethered, links)| {
             links.clear();
             for from in lines::listed::<{ lines::EYES | lines::TIES | lines::COMMANDS | lines::STATUS }>(
                 tethered,
@@ -93,16 +93,10 @@ impl Tethers {
             }
         });
         // A bot's first link stands for its turn; the others only bring its partners into the group.
-        self.groups.run(
-            bots,
-            &self.links,
-            lines::fetch::<{ lines::ACTING | lines::EYES | lines::TIE_SENSES }>,
-            |members, link| {
-                if link.order.1 == 0 {
-                    ties::command_together(members, link.from, cycle);
-                }
-            },
-        );
+        self.groups.run(bots, &self.links, |members, links| {
+            let links = members.fetching(links, lines::fetch::<{ lines::ACTING | lines::EYES | lines::TIE_SENSES }>);
+            links.filter(|link| link.order.1 == 0).for_each(|link| ties::command_together(members, link.from, cycle));
+        });
     }
 
     /// The rest of the movement phase. Lists the giants.
@@ -115,7 +109,7 @@ impl Tethers {
         cycle: &Cycle,
     ) {
         let lists = (bots.all_mut(), tethered.all(), shots.all_mut(), giants.shards(tethered.count()));
-        fan_out(lists, |_, (bots, tethered, shots, giants)| {
+        fan_out_if(tethered.total() > FEW, lists, |_, (bots, tethered, shots, giants)| {
             for slot in lines::listed::<{ lines::ACTING }>(tethered, bots.as_ptr()) {
                 let bot = &mut bots[slot.index()];
                 if bot.exists() {

@@ -1,41 +1,48 @@
-//! The DNA and forgetting phases.
+//! The DNA and forgetting phases, in a pass that also sorts the bots into the lists of the phases that follow.
 
 use darwinjit_runtime::{Outcome, Prices, Runner, Surroundings, draws};
 
+use super::{Whereabouts, forces};
 use crate::bot::{Bot, lines};
 use crate::cycle::Cycle;
-use crate::parallel::{PerShard, Sharded, Slot, fan_out};
+use crate::parallel::{PerShard, Sharded, Slot, fan_out_from};
+use crate::scenery::Scenery;
 use crate::senses::{self, Batch, Observer, Scene};
 use crate::shots;
-use crate::space::{BATCH, Grid};
+use crate::space::BATCH;
+use crate::species::{Count, Register};
 use crate::verify::{Disagreement, Expectation};
 
-/// So many bots look, and then think genome by genome while their memory is still in the cache.
+/// So many bots look, and then think species by species while their memory is still in the cache.
 const BLOCK: usize = 7 * BATCH;
 
 #[derive(Default)]
 pub(crate) struct Thinking {
     /// The bots that have ties, or all of them under mutual gravity.
     pub tethered: Sharded<Slot>,
+    /// Those, and all others whose forces cannot wait.
+    pub restless: Sharded<Slot>,
+    /// For the census. No bot comes or goes before that.
+    pub counts: PerShard<Count>,
     findings: PerShard<Option<Disagreement>>,
 }
 
 impl Thinking {
-    /// While there are shots, `targets` is given every bot's sweep.
     pub fn run(
         &mut self,
         bots: &mut Sharded<Bot>,
-        scene: &Scene,
-        (targets, under_fire): (&mut Grid, bool),
+        whereabouts: &mut Whereabouts,
+        (scene, scenery, register): (&Scene, &Scenery, &Register),
         cycle: &Cycle,
     ) -> Option<Disagreement> {
-        let shards = bots.count();
-
-        let intakes = targets.open(cycle.field, bots.total(), shards);
-        let lists = (bots.all_mut(), intakes, self.tethered.shards(shards), self.findings.shards(shards));
-        fan_out(lists, |_, (bots, mut intake, tethered, finding)| {
+        let (shards, is_fresh) = (bots.count(), whereabouts.is_fresh);
+        let intakes = whereabouts.fresh.open(cycle.field, if is_fresh { bots.total() } else { 0 }, shards);
+        let listed = (self.tethered.shards(shards), self.restless.shards(shards), whereabouts.strays.shards(shards));
+        let lists = (bots.all_mut(), intakes, listed, self.counts.shards(shards), self.findings.shards(shards));
+        fan_out_from(cycle.start, lists, |_, (bots, mut intake, (tethered, restless, strays), count, finding)| {
             let mut thinker = Thinker::new(scene, cycle);
-            tethered.clear();
+            [&mut *tethered, restless, strays].into_iter().for_each(|list| list.clear());
+            count.reset(register);
             for block in bots.chunks_mut(BLOCK) {
                 let mut queue = Queue::new();
                 for (index, bot) in block.iter_mut().enumerate() {
@@ -43,14 +50,19 @@ impl Thinking {
                     if !bot.exists() {
                         continue;
                     }
-                    if under_fire {
-                        let (centre, radius) = shots::sweep(bot);
-                        intake.add(centre, radius, bot.slot);
+                    count.add(bot, register);
+                    if is_fresh {
+                        bot.enter(&mut intake, shots::stride(bot.velocity, bot.drift));
+                    } else if bot.goes_astray() {
+                        strays.push(bot.slot);
                     }
                     bot.tethered =
                         bot.tethered && !bot.ties.is_empty() || cycle.settings.physics.mutual_gravity != 0.0;
                     if bot.tethered {
                         tethered.push(bot.slot);
+                    }
+                    if forces::is_restless(bot, scenery, cycle) {
+                        restless.push(bot.slot);
                     }
                     if bot.is_active() && cycle.verifies(bot.id) {
                         let found = thinker.think_and_check(bot);
@@ -64,6 +76,9 @@ impl Thinking {
                 thinker.think(block, &queue);
             }
         });
+        if is_fresh {
+            whereabouts.fresh.sort();
+        }
         self.findings.all_mut().iter_mut().filter_map(|finding| finding.take()).min_by_key(Disagreement::bot)
     }
 }
@@ -143,7 +158,7 @@ impl<'a> Thinker<'a> {
     }
 }
 
-/// The bots of a block, to be sorted by genome group. Runs of one genome in a row keep the branch predictor right.
+/// The bots of a block, to be sorted by species. Runs of the same segments in a row keep the branch predictor right.
 struct Queue {
     /// Group and index.
     bots: [(u8, u8); BLOCK],

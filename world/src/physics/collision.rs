@@ -11,7 +11,7 @@ const KEPT_SPEED: f64 = 0.99;
 #[inline]
 pub(crate) fn overlap(a: &Bot, b: &Bot) -> bool {
     let (squared, reach) = ((b.position - a.position).length_squared(), a.radius + b.radius);
-    squared < reach * reach && squared > 0.0
+    (squared < reach * reach) & (squared > 0.0)
 }
 
 /// The share of an overlap that moving bots lose in one cycle.

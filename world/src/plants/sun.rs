@@ -44,8 +44,8 @@ impl Tally {
     }
 
     #[inline]
-    pub fn energy_of(bot: &Bot) -> Self {
-        Self::energy(bot.energy + ENERGY_PER_BODY * bot.body)
+    pub fn of(bot: &Bot) -> Self {
+        Self { energy: Self::energy(bot.energy + ENERGY_PER_BODY * bot.body).energy, ..Self::cover(bot) }
     }
 }
 

@@ -13,7 +13,8 @@ const BREADTH: i32 = 35;
 const SPACING: f64 = PI / 18.0;
 const NIGHT: f64 = 0.8;
 /// What is added to a gap before the brightness is worked out.
-const NEAREST: f64 = 10.0;
+pub(super) const NEAREST: f64 = 10.0;
+pub(super) const CAP_READING: f32 = CAP as f32;
 
 /// The share of full light at a depth.
 #[inline]

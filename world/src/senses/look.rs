@@ -73,6 +73,7 @@ impl Interests {
 
 /// What remains to be filled in of a bot's look, and where in the scene the bot stands.
 #[derive(Clone, Copy, Debug)]
+#[repr(C, packed(2))]
 pub(crate) struct Look {
     pending: u16,
     seat: Slot,

@@ -10,6 +10,7 @@ mod look;
 mod optics;
 mod own;
 mod plain;
+mod rivals;
 mod scene;
 mod search;
 mod sight;

@@ -1,7 +1,8 @@
 //! A set of eyes, laid out for vector instructions. Bots seldom change their eyes and share them with their kin,
-//! so each thread keeps the sets that it has last met.
+//! so each thread keeps the sets that it has lately met.
 
 use std::f64::consts::PI;
+use std::ops::Index;
 
 use super::eye::Eye;
 use super::sight::bits;
@@ -9,123 +10,131 @@ use crate::math::{TURN, UNITS_PER_RADIAN, Vec2, max, min, whole, wrap_angle};
 
 /// Nine eyes, made up to whole vectors.
 pub(super) const LANES: usize = 16;
-const REMEMBERED: usize = 64;
+/// A cabinet that holds more sets is emptied before the next batch.
+const REMEMBERED: usize = 256;
+const LABELS: usize = 4 * REMEMBERED;
+
+/// One value for each eye.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(super) struct Lanes<T>(pub [T; LANES]);
 
 /// A sector that covers some eyes, relative to the heading.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Fan {
-    pub axis: Vec2,
+    pub axis: [f32; 2],
     /// The cosine and sine of half its angle.
-    pub half: Vec2,
+    pub half: [f32; 2],
     /// The greatest gap that one of the eyes sees across.
-    pub limit: f64,
+    pub limit: f32,
 }
 
-/// One lane for each eye that is asked for, in order.
-#[derive(Clone, Default)]
-#[repr(C, align(64))]
+/// Only the lanes of the eyes that are asked for are filled in.
+#[derive(Default)]
+#[repr(C)]
 pub(super) struct Optics {
-    pub axis_x: [f64; LANES],
-    pub axis_y: [f64; LANES],
-    pub cos: [f64; LANES],
-    pub sin: [f64; LANES],
-    pub limit: [f64; LANES],
-    pub reach: [f64; LANES],
     shapes: [i16; 18],
     eyes: u16,
-    pub count: usize,
-    /// Whether an eye spans more than half a turn.
-    pub is_wide: bool,
-    /// Covers all the eyes.
+    /// Covers all those eyes.
     pub fan: Fan,
+    pub axis_x: Lanes<f32>,
+    pub axis_y: Lanes<f32>,
+    pub cos: Lanes<f32>,
+    pub sin: Lanes<f32>,
+    pub limit: Lanes<f32>,
+    pub reach: Lanes<f32>,
     edges: [[f64; 2]; 9],
 }
 
 impl Optics {
-    #[cold]
-    fn set(&mut self, shapes: &[i16; 18], eyes: u16) {
-        (self.shapes, self.eyes, self.count) = (*shapes, eyes, eyes.count_ones() as usize);
-        for (lane, eye) in bits(eyes).map(|index| Eye::new(index, shapes)).enumerate() {
-            (self.axis_x[lane], self.axis_y[lane], self.cos[lane], self.sin[lane]) =
-                (eye.axis.x, eye.axis.y, eye.cos, eye.sin);
-            (self.limit[lane], self.reach[lane], self.edges[lane]) =
-                (eye.limit(shapes), eye.reach, eye.edges);
+    fn new(shapes: &[i16; 18], eyes: u16) -> Self {
+        let mut it = Self { shapes: *shapes, eyes, ..Self::default() };
+        for (lane, eye) in bits(eyes).map(|index| (index, Eye::new(index, shapes))) {
+            [it.axis_x.0[lane], it.axis_y.0[lane]] = single(eye.axis);
+            (it.cos.0[lane], it.sin.0[lane]) = (eye.cos as f32, eye.sin as f32);
+            (it.limit.0[lane], it.reach.0[lane]) = (eye.limit(shapes) as f32, eye.reach as f32);
+            it.edges[lane] = eye.edges;
         }
-        self.is_wide = self.cos[..self.count].iter().any(|&cos| cos < 0.0);
-        self.fan = self.fan_over(eyes);
-    }
-
-    #[inline(always)]
-    pub fn lane(&self, eye: usize) -> usize {
-        (self.eyes & ((1 << eye) - 1)).count_ones() as usize % LANES
+        it.fan = it.fan_over(eyes);
+        it
     }
 
     pub fn fan_over(&self, eyes: u16) -> Fan {
         let middle = |lane: usize| (self.edges[lane][0] + self.edges[lane][1]) / 2.0;
-        let reference = middle(self.lane(eyes.trailing_zeros() as usize));
-        let (mut right, mut left, mut length) = (0.0, 0.0, 0.0);
-        for lane in bits(eyes).map(|eye| self.lane(eye)) {
+        let reference = middle(eyes.trailing_zeros() as usize);
+        let (mut right, mut left, mut limit) = (0.0, 0.0, 0.0);
+        for lane in bits(eyes) {
             let (centre, half) = (wrap_angle(middle(lane) - reference), self.edges[lane][1] - middle(lane));
-            (right, left, length) =
-                (min(right, centre - half), max(left, centre + half), max(length, self.limit[lane]));
+            (right, left, limit) = (min(right, centre - half), max(left, centre + half), max(limit, self.limit.0[lane]));
         }
         // Both angles are rounded to whole units, which the half angle makes up for.
-        let axis = Vec2::direction_in_units(whole(
-            wrap_angle(reference + (left + right) / 2.0) * UNITS_PER_RADIAN,
-        ) as i32);
+        let axis = whole(wrap_angle(reference + (left + right) / 2.0) * UNITS_PER_RADIAN) as i32;
         let half = whole(min((left - right) / 2.0, PI) * UNITS_PER_RADIAN) as i32 + 2;
         let edge = if half < TURN / 2 { Vec2::direction_in_units(-half) } else { Vec2::new(-1.0, 0.0) };
-        Fan { axis, half: edge, limit: length }
+        Fan { axis: single(Vec2::direction_in_units(axis)), half: single(edge), limit }
     }
 }
 
-pub(super) struct Cabinet {
-    drawers: Box<[Optics; REMEMBERED]>,
-    /// How often a drawer has been given another set.
-    changes: u64,
+fn single(vector: Vec2) -> [f32; 2] {
+    [vector.x as f32, vector.y as f32]
 }
 
-/// Where a set was last found.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Ticket {
-    drawer: usize,
-    changes: u64,
+pub(super) struct Cabinet {
+    /// The first asks for no eye, and so is never wanted.
+    sets: Vec<Optics>,
+    /// By hash, the latest set to have it.
+    labels: [u16; LABELS],
 }
 
 impl Default for Cabinet {
     fn default() -> Self {
-        Self { drawers: Box::new(std::array::from_fn(|_| Optics::default())), changes: 0 }
+        Self { sets: vec![Optics::default()], labels: [0; _] }
     }
 }
 
 impl Cabinet {
-    /// At least one eye must be asked for.
+    /// The numbers that [`find`](Self::find) has given hold until this is called.
     #[inline(always)]
-    pub fn get(&mut self, shapes: &[i16; 18], eyes: u16) -> (&Optics, Ticket) {
-        const WEIGHTS: [i16; 18] = [
-            31337, -7919, 15731, 2039, -28657, 9973, 21701, -12289, 6151, 27449, -3571, 19937, 11213, -23209,
-            4423, 30011, -17389, 8191,
-        ];
-        let mut hash = (eyes as i16).wrapping_mul(25033);
-        for cell in 0..18 {
-            hash = hash.wrapping_add(shapes[cell].wrapping_mul(WEIGHTS[cell]));
+    pub fn make_room(&mut self) {
+        if self.sets.len() > REMEMBERED {
+            self.sets.truncate(1);
+            self.labels.fill(0);
         }
-        let drawer = usize::from(hash as u16 >> 10);
-        let optics = &mut self.drawers[drawer];
-        if (optics.eyes != eyes) | (optics.shapes != *shapes) {
-            optics.set(shapes, eyes);
-            self.changes += 1;
-        }
-        (optics, Ticket { drawer, changes: self.changes })
     }
 
-    /// The set for which [`get`](Self::get) gave the ticket.
+    /// Gives the number of a set. At least one eye must be asked for.
     #[inline(always)]
-    pub fn get_again(&mut self, ticket: Ticket, shapes: &[i16; 18], eyes: u16) -> &Optics {
-        if ticket.changes == self.changes {
-            &self.drawers[ticket.drawer % REMEMBERED]
-        } else {
-            self.get(shapes, eyes).0
+    pub fn find(&mut self, shapes: &[i16; 18], eyes: u16) -> usize {
+        const ODD: [u64; 5] = [
+            0x9e37_79b9_7f4a_7c15,
+            0xbf58_476d_1ce4_e5b9,
+            0x94d0_49bb_1331_11eb,
+            0xd6e8_feb8_6659_fd93,
+            0xff51_afd7_ed55_8ccd,
+        ];
+        let word = |cells: &[i16]| (0..).zip(cells).fold(0, |word, (at, &cell)| word | u64::from(cell as u16) << (16 * at));
+        let mut hash = (word(&shapes[16..]) << 16 | u64::from(eyes)).wrapping_mul(ODD[4]);
+        for (cells, odd) in shapes.chunks_exact(4).zip(ODD) {
+            hash ^= word(cells).wrapping_mul(odd);
         }
+        let label = (hash >> (u64::BITS - LABELS.ilog2())) as usize;
+        let number = usize::from(self.labels[label]);
+        if (self.sets[number].eyes == eyes) & (self.sets[number].shapes == *shapes) { number } else { self.add(label, shapes, eyes) }
+    }
+
+    #[cold]
+    fn add(&mut self, label: usize, shapes: &[i16; 18], eyes: u16) -> usize {
+        self.labels[label] = self.sets.len() as u16;
+        self.sets.push(Optics::new(shapes, eyes));
+        self.sets.len() - 1
+    }
+}
+
+impl Index<usize> for Cabinet {
+    type Output = Optics;
+
+    #[inline(always)]
+    fn index(&self, number: usize) -> &Optics {
+        &self.sets[number]
     }
 }

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::eye::{self, Eye};
+use super::optics::{LANES, Lanes};
 use super::scene::{Portrait, Scene};
 use super::{plain, search};
 use crate::math::{CAP, Rect, Vec2, to_cell};
@@ -48,29 +49,22 @@ pub(super) struct View<'a> {
     pub eyes: u16,
     pub focus: usize,
     pub light: f64,
-    /// A search fills in the eyes that are asked for. The others hold what an earlier look has left.
-    found: Found,
+    /// The nearest bot in each eye, and the reading. A search fills in the eyes that are asked for. The others hold
+    /// what an earlier look has left.
+    pub slots: Lanes<u32>,
+    pub readings: Lanes<u32>,
 }
 
 impl View<'_> {
-    #[inline(always)]
-    pub fn note(&mut self, eye: usize, slot: Slot, gap: f64, reading: i16) {
-        let found = &mut self.found;
-        (found.slots[eye], found.gaps[eye], found.readings[eye]) = (slot, gap, reading);
-        found.readings[9] = if eye == self.focus { reading } else { found.readings[9] };
-    }
-
     pub fn blank() -> Self {
-        let found = Found { slots: [Slot::NONE; _], gaps: [0.0; _], readings: [0; _] };
-        Self { viewer: &Portrait::VACANT, seat: Slot::NONE, eyes: 0, focus: 0, light: 1.0, found }
+        let (slots, readings) = (Lanes([Slot::NONE.to_bits(); _]), Lanes::default());
+        Self { viewer: &Portrait::VACANT, seat: Slot::NONE, eyes: 0, focus: 0, light: 1.0, slots, readings }
     }
-}
 
-/// The nearest bot in each eye, and of two at the same gap the one with the lower id.
-struct Found {
-    slots: [Slot; 9],
-    gaps: [f64; 9],
-    readings: [i16; 10],
+    #[inline(always)]
+    pub fn seen_by(&self, eye: usize) -> Option<Slot> {
+        Slot::from_bits(self.slots.0[eye % LANES]).some().filter(|_| self.eyes >> eye & 1 == 1)
+    }
 }
 
 /// A scene with the rules for looking at it.
@@ -105,12 +99,12 @@ impl<'a> Stage<'a> {
     pub fn search(&self, views: &mut [View]) {
         match self.method {
             Method::Plain => {
-                views.iter_mut().for_each(|view| plain::search(self, view, &plain::candidates(self, view)))
+                views.iter_mut().for_each(|view| _ = plain::search(self, view, view.eyes, plain::candidates(self, view)))
             }
             Method::Sifted => search::search(self, views),
             #[cfg(test)]
             Method::Exhaustive => {
-                views.iter_mut().for_each(|view| plain::search(self, view, &self.scene.everyone()))
+                views.iter_mut().for_each(|view| _ = plain::search(self, view, view.eyes, self.scene.everyone()))
             }
         }
     }
@@ -118,9 +112,8 @@ impl<'a> Stage<'a> {
     /// What a view comes to after its search.
     #[inline(always)]
     pub fn sight(&self, view: &View) -> Sight {
-        let (focus, found) = (view.focus, &view.found);
-        let seen = found.slots[focus].some().filter(|_| view.eyes >> focus & 1 == 1);
-        let mut sight = Sight { readings: found.readings, target: seen.map_or(Target::Nothing, Target::Bot) };
+        let readings = std::array::from_fn(|eye| view.readings.0[if eye < 9 { eye } else { view.focus % LANES }] as i16);
+        let mut sight = Sight { readings, target: view.seen_by(view.focus).map_or(Target::Nothing, Target::Bot) };
         if self.settings.obstacles.visible {
             sight = self.with_obstacles(view, sight);
         }
@@ -154,13 +147,9 @@ impl<'a> Stage<'a> {
             return Sight { readings: [CAP as i16; _], target: Target::Obstacle(number, position) };
         }
         for index in bits(view.eyes).filter(|_| !near.is_empty()) {
-            let (eye, gap) = (
-                Eye::new(index, &view.viewer.gaze.shapes).in_field(forward, view.light),
-                view.found.gaps[index],
-            );
-            let mut best = view.found.slots[index]
-                .some()
-                .map_or((0.0, f64::NEG_INFINITY), |_| (eye::bot_brightness(eye.reach, gap), -gap));
+            let eye = Eye::new(index, &view.viewer.gaze.shapes).in_field(forward, view.light);
+            let gap = view.seen_by(index).map(|slot| plain::prospect(view.viewer, &self.scene.portraits[slot]).gap);
+            let mut best = gap.map_or((0.0, f64::NEG_INFINITY), |gap| (eye::bot_brightness(eye.reach, gap), -gap));
             for &(number, rect) in &near {
                 let Some(point) = eye.point_seen(position, rect) else { continue };
                 let gap = (point - position).length() - radius;

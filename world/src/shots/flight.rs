@@ -3,7 +3,7 @@
 use super::{Kind, Shot};
 use crate::bot::{Bot, BotId};
 use crate::cycle::Cycle;
-use crate::math::{Axis, Vec2};
+use crate::math::{Axis, Vec2, max};
 use crate::parallel::Slot;
 use crate::scenery::Obstacle;
 
@@ -13,10 +13,11 @@ fn start_of(bot: &Bot) -> Vec2 {
     bot.position - bot.velocity + bot.drift
 }
 
-/// A disc that covers a bot throughout the coming step.
-#[inline]
-pub(crate) fn sweep(bot: &Bot) -> (Vec2, f64) {
-    (start_of(bot) + bot.drift * 0.5, bot.radius + bot.drift.length() * 0.5)
+/// How far from its position a bot can count as standing during the coming step.
+#[inline(always)]
+pub(crate) fn stride(velocity: Vec2, drift: Vec2) -> f32 {
+    let start = drift - velocity;
+    (max(start.length_squared(), (start + drift).length_squared()) as f32).sqrt()
 }
 
 /// The bot that a shot meets first in the coming step, of those considered. At equal times it has the lowest id.
@@ -50,7 +51,7 @@ impl Shot {
             if clearance < 0.0 { 0.0 } else { (-along - (along * along - pace * clearance).sqrt()) / pace };
         // A time that is not real is not within the range.
         let met = (0.0..=1.0).contains(&time);
-        (met && bot.id != self.serial.owner && !(bot.age <= 1 && bot.parent == self.serial.owner))
+        (met && bot.exists() && bot.id != self.serial.owner && !(bot.age <= 1 && bot.parent == self.serial.owner))
             .then_some(time)
     }
 

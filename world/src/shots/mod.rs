@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::effects::strike;
 pub(crate) use self::firing::{fire, from_corpse, overflow};
-pub(crate) use self::flight::{Meeting, sweep};
+pub(crate) use self::flight::{Meeting, stride};
 pub(crate) use self::virus::tend_virus;
 use crate::body::Toxin;
 use crate::bot::{Bot, BotId};

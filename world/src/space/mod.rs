@@ -3,13 +3,14 @@
 
 mod grid;
 mod lanes;
+mod layout;
 mod probe;
 mod sieve;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::grid::{Grid, Intake};
+pub(crate) use self::grid::{Grid, Intake, LEEWAY};
 pub(crate) use self::lanes::Lanes;
 pub use self::lanes::VectorWidth;
-pub(crate) use self::probe::{Beam, Segment, Square};
-pub(crate) use self::sieve::{BATCH, Candidate};
+pub(crate) use self::probe::{BATCH, Beam, Beams, Paths, Probes, Squares};
+pub(crate) use self::sieve::{Candidate, Sieve};

@@ -3,10 +3,29 @@
 //! The arithmetic is single precision, on discs that were enlarged to cover its rounding. So any vector width keeps
 //! every true candidate, and since the rules test each one exactly, the width never changes a result.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
-use super::grid::Disc;
-use crate::math::{Vec2, max, min};
+use super::grid::{Grid, Margins, SLACK_PER_UNIT};
+use crate::math::Vec2;
+use crate::parallel::Slot;
+
+/// Enough probes to fill the loops, and few enough for their candidates to stay in the nearest cache.
+pub(crate) const BATCH: usize = 32;
+
+/// One number for each probe.
+type Column = [f32; BATCH];
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, column: &Column, first: usize) -> S::f32s {
+    S::f32s::from_slice(simd, &column[first..first + S::f32s::LEN])
+}
+
+#[inline(always)]
+fn store<S: Simd>(values: S::f32s, column: &mut Column, first: usize) {
+    values.store_slice(&mut column[first..first + S::f32s::LEN]);
+}
 
 /// One vector of discs, placed relative to the centre of a probe.
 #[derive(Clone, Copy)]
@@ -14,184 +33,227 @@ pub(crate) struct Discs<S: Simd> {
     pub x: S::f32s,
     pub y: S::f32s,
     pub radius: S::f32s,
+    pub stride: S::f32s,
+    pub slots: S::u32s,
 }
 
 impl<S: Simd> Discs<S> {
     #[inline(always)]
-    fn within(self, distance: f32) -> S::mask32s {
-        let reach = self.radius + distance;
-        (self.x * self.x + self.y * self.y).simd_le(reach * reach)
+    fn squared_distance(self) -> S::f32s {
+        self.x.mul_add(self.x, self.y * self.y)
+    }
+
+    /// Which centres are no further off than this.
+    #[inline(always)]
+    fn within(self, reach: S::f32s) -> S::mask32s {
+        self.squared_distance().simd_le(reach * reach)
     }
 }
 
-pub(crate) trait Probe {
-    fn disc(&self) -> Disc;
+/// Up to [`BATCH`] probes of one shape. Each has a slot of its own, which it passes over.
+#[derive(Default)]
+#[repr(C, align(64))]
+pub(crate) struct Probes<P> {
+    pub(super) x: Column,
+    pub(super) y: Column,
+    /// That of a circle around the shape. With the `slack` for rounding, it is the `reach`.
+    radius: Column,
+    slack: Column,
+    reach: Column,
+    own: [u32; BATCH],
+    shape: P,
+    len: usize,
+}
 
-    /// Left, top, right and bottom of where the centre of a disc that it meets can lie.
-    #[inline(always)]
-    fn window(&self, largest: f32) -> [f32; 4] {
-        self.disc().window(largest)
+impl<P: Shape> Probes<P> {
+    pub fn len(&self) -> usize {
+        self.len
     }
 
-    fn may_meet<S: Simd>(&self, discs: Discs<S>) -> S::mask32s;
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
 
-    /// One bit for each of the discs, from number `first` on, that it may report at all.
     #[inline(always)]
-    fn may_report<S: Simd>(&self, _discs: Discs<S>, _first: u32) -> u64 {
-        u64::MAX
+    pub fn own(&self, probe: usize) -> Slot {
+        Slot::from_bits(self.own[probe])
+    }
+
+    /// Gives the new probe's place.
+    #[inline(always)]
+    fn add(&mut self, centre: Vec2, radius: f32, own: Slot) -> usize {
+        let at = self.len;
+        (self.x[at], self.y[at], self.radius[at], self.own[at]) = (centre.x as f32, centre.y as f32, radius, own.to_bits());
+        self.len += 1;
+        at
+    }
+
+    /// Readies one vector of probes for the tests. Gives the left, top, right and bottom of where the centre of a
+    /// disc that they meet can lie.
+    #[inline(always)]
+    pub(super) fn prepare<S: Simd>(&mut self, simd: S, first: usize, margins: Margins) -> [S::f32s; 4] {
+        let (x, y, radius) = (load(simd, &self.x, first), load(simd, &self.y, first), load(simd, &self.radius, first));
+        let slack = (x.abs() + y.abs() + radius) * SLACK_PER_UNIT + 1.0;
+        store::<S>(slack, &mut self.slack, first);
+        store::<S>(radius + slack, &mut self.reach, first);
+        let [left, up, right, down] = self.shape.extents(simd, first, [radius, slack], margins);
+        [x - left, y - up, x + right, y + down]
     }
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Segment {
-    disc: Disc,
-    step: [f32; 2],
-    length: f32,
-}
+pub(crate) trait Shape: Sized {
+    /// How far the windows of one vector of probes reach to the left, up, to the right and down.
+    fn extents<S: Simd>(&self, simd: S, first: usize, radius_and_slack: [S::f32s; 2], margins: Margins) -> [S::f32s; 4];
 
-impl Segment {
+    fn may_meet<S: Simd>(probes: &Probes<Self>, probe: usize, discs: Discs<S>) -> S::mask32s;
+
+    /// The discs that it may report at all.
     #[inline(always)]
-    pub fn new(start: Vec2, step: Vec2) -> Self {
-        let length = step.length();
-        Self {
-            disc: Disc::covering(start + step * 0.5, length * 0.5),
-            step: [step.x as f32, step.y as f32],
-            length: length as f32,
-        }
+    fn may_report<S: Simd>(probes: &Probes<Self>, probe: usize, discs: Discs<S>) -> S::mask32s {
+        discs.slots.simd_ne(probes.own[probe])
     }
 }
 
-impl Probe for Segment {
+/// The way of something that moves. It meets a disc anywhere within that one's stride.
+#[derive(Default)]
+pub(crate) struct Paths {
+    half_step: [Column; 2],
+}
+
+impl Probes<Paths> {
     #[inline(always)]
-    fn disc(&self) -> Disc {
-        self.disc
+    pub fn push(&mut self, start: Vec2, step: Vec2, own: Slot) {
+        let (half, [x, y]) = (step * 0.5, [(step.x * 0.5) as f32, (step.y * 0.5) as f32]);
+        let at = self.add(start + half, (x * x + y * y).sqrt(), own);
+        (self.shape.half_step[0][at], self.shape.half_step[1][at]) = (x, y);
+    }
+}
+
+impl Shape for Paths {
+    #[inline(always)]
+    fn extents<S: Simd>(&self, _: S, _: usize, [radius, slack]: [S::f32s; 2], margins: Margins) -> [S::f32s; 4] {
+        [radius + slack + margins.striding; 4]
     }
 
     #[inline(always)]
-    fn may_meet<S: Simd>(&self, discs: Discs<S>) -> S::mask32s {
-        let (across, slack) =
-            ((discs.x * self.step[1] - discs.y * self.step[0]).abs(), self.disc.radius - 0.5 * self.length);
-        discs.within(self.disc.radius) & across.simd_le((discs.radius + slack) * self.length)
+    fn may_meet<S: Simd>(probes: &Probes<Self>, probe: usize, discs: Discs<S>) -> S::mask32s {
+        let ([x, y], swept) = (&probes.shape.half_step, discs.radius + discs.stride);
+        let across = discs.x.mul_sub(y[probe], discs.y * x[probe]).abs();
+        discs.within(swept + probes.reach[probe]) & across.simd_le((swept + probes.slack[probe]) * probes.radius[probe])
     }
 }
 
 /// Meets the discs whose bounding squares it meets.
-#[derive(Clone, Copy)]
-pub(crate) struct Square(Disc);
+#[derive(Default)]
+pub(crate) struct Squares;
 
-impl Square {
+impl Probes<Squares> {
     #[inline(always)]
-    pub fn around(centre: Vec2, half: f64) -> Self {
-        Self(Disc::covering(centre, half))
+    pub fn push(&mut self, centre: Vec2, half: f64, own: Slot) {
+        self.add(centre, half as f32, own);
     }
 }
 
-impl Probe for Square {
+impl Shape for Squares {
     #[inline(always)]
-    fn disc(&self) -> Disc {
-        self.0
+    fn extents<S: Simd>(&self, _: S, _: usize, [radius, slack]: [S::f32s; 2], margins: Margins) -> [S::f32s; 4] {
+        [radius + slack + margins.standing; 4]
     }
 
     #[inline(always)]
-    fn may_meet<S: Simd>(&self, discs: Discs<S>) -> S::mask32s {
-        discs.x.abs().max(discs.y.abs()).simd_le(discs.radius + self.0.radius)
+    fn may_meet<S: Simd>(probes: &Probes<Self>, probe: usize, discs: Discs<S>) -> S::mask32s {
+        discs.x.abs().max(discs.y.abs()).simd_le(discs.radius + probes.reach[probe])
     }
 }
 
-/// A sector of the plane.
-#[derive(Clone, Copy)]
+/// Sectors of the plane.
+#[derive(Default)]
+pub(crate) struct Beams {
+    axis: [Column; 2],
+    half: [Column; 2],
+    hollow: Column,
+}
+
+/// One of them, but for its apex.
 pub(crate) struct Beam {
-    apex: Disc,
-    axis: [f32; 2],
-    /// The cosine and sine of half the sector's angle, which lies from 0 to π.
-    half: [f32; 2],
-    length: f32,
-    /// Discs whose rim comes nearer to the apex than this may be passed over.
-    hollow: f32,
+    pub axis: [f32; 2],
+    /// The cosine and sine of half its angle, which lies from 0 to π.
+    pub half: [f32; 2],
+    pub length: f32,
+    /// It may pass over the discs that reach to within this distance of its apex.
+    pub hollow: f32,
 }
 
-impl Beam {
+impl Probes<Beams> {
     #[inline(always)]
-    pub fn new(apex: Vec2, axis: Vec2, half: Vec2, length: f64) -> Self {
-        let single = |vector: Vec2| [vector.x as f32, vector.y as f32];
-        Self {
-            apex: Disc::covering(apex, 0.0),
-            axis: single(axis),
-            half: single(half),
-            length: length as f32,
-            hollow: 0.0,
-        }
-    }
-
-    /// Lets it pass over the discs that reach to within `distance` of its apex.
-    #[inline(always)]
-    pub fn beyond(self, distance: f64) -> Self {
-        // The apex is a point, so its radius is all slack. That of a disc in sight is much the same.
-        Self { hollow: distance as f32 - 4.0 * self.apex.radius, ..self }
+    pub fn push(&mut self, apex: Vec2, Beam { axis, half, length, hollow }: Beam, own: Slot) {
+        let (at, beams) = (self.add(apex, length, own), &mut self.shape);
+        [beams.axis[0][at], beams.axis[1][at]] = axis;
+        [beams.half[0][at], beams.half[1][at]] = half;
+        beams.hollow[at] = hollow;
     }
 }
 
-impl Probe for Beam {
+impl Shape for Beams {
     #[inline(always)]
-    fn disc(&self) -> Disc {
-        self.apex
-    }
-
-    #[inline(always)]
-    fn window(&self, largest: f32) -> [f32; 4] {
-        let Self { apex, axis: [x, y], half: [cos, sin], length, .. } = *self;
-        let (margin, length) = (largest + apex.radius, length + largest + apex.radius);
-        let (along, across) = ([-x, -y, x, y], [y.abs(), x.abs(), y.abs(), x.abs()]);
-        let (mut window, outwards) = ([apex.x, apex.y, apex.x, apex.y], [-1.0, -1.0, 1.0, 1.0]);
-        for side in 0..4 {
-            let edge = if along[side] >= cos { 1.0 } else { along[side] * cos + across[side] * sin };
-            window[side] += outwards[side] * min(max(edge, 0.0) * length + margin, length);
+    fn extents<S: Simd>(&self, simd: S, first: usize, [length, slack]: [S::f32s; 2], margins: Margins) -> [S::f32s; 4] {
+        let (x, y) = (load(simd, &self.axis[0], first), load(simd, &self.axis[1], first));
+        let (cos, sin) = (load(simd, &self.half[0], first), load(simd, &self.half[1], first));
+        let margin = slack + margins.standing;
+        let (length, mut extents) = (length + margin, [margin; 4]);
+        for (extent, (along, across)) in extents.iter_mut().zip([(-x, y), (-y, x), (x, y), (y, x)]) {
+            let edge = along.mul_add(cos, across.abs() * sin).max(0.0);
+            *extent = along.simd_ge(cos).select(length, edge.mul_add(length, margin).min(length));
         }
-        window
+        extents
     }
 
     #[inline(always)]
-    fn may_meet<S: Simd>(&self, discs: Discs<S>) -> S::mask32s {
-        let Self { apex, axis: [x, y], half: [cos, sin], length, .. } = *self;
-        let (along, across) = (discs.x * x + discs.y * y, (discs.x * y - discs.y * x).abs());
+    fn may_meet<S: Simd>(probes: &Probes<Self>, probe: usize, discs: Discs<S>) -> S::mask32s {
+        let Self { axis: [x, y], half: [cos, sin], hollow } = &probes.shape;
+        let along = discs.x.mul_add(x[probe], discs.y * y[probe]);
+        let across = discs.x.mul_sub(y[probe], discs.y * x[probe]).abs();
         // How far the centre lies outside the line of the beam's nearer edge.
-        let outside = across * cos - along * sin;
-        outside.simd_le(discs.radius + apex.radius) & discs.within(length + apex.radius)
-    }
-
-    #[inline(always)]
-    fn may_report<S: Simd>(&self, discs: Discs<S>, _first: u32) -> u64 {
-        if self.hollow > 0.0 { !discs.within(self.hollow).to_bitmask() } else { u64::MAX }
+        let outside = across.mul_sub(cos[probe], along * sin[probe]);
+        // A disc in sight has much the same slack as the apex, and its leeway besides.
+        let inner = discs.radius + (hollow[probe] - 8.0 * probes.slack[probe]);
+        outside.simd_le(discs.radius + probes.slack[probe])
+            & discs.within(discs.radius + probes.reach[probe])
+            & discs.squared_distance().simd_ge(inner * inner.abs())
     }
 }
 
-/// One of the grid's own discs, which finds the smaller ones that it overlaps, and of equal ones the earlier.
-#[derive(Clone, Copy)]
-pub(super) struct Member {
-    pub disc: Disc,
-    pub number: u32,
+/// A grid's own discs. Each finds the smaller ones that it overlaps, so no window need be wider than twice its
+/// own disc. Of two equal discs, the one in the higher slot finds the other.
+#[derive(Default)]
+pub(super) struct Members;
+
+impl Probes<Members> {
+    #[inline(always)]
+    pub(super) fn copy(&mut self, grid: &Grid, discs: Range<usize>) {
+        let ([x, y, radius, _], at) = (&grid.numbers, discs.start..discs.start + BATCH);
+        self.x.copy_from_slice(&x[at.clone()]);
+        self.y.copy_from_slice(&y[at.clone()]);
+        self.radius.copy_from_slice(&radius[at.clone()]);
+        self.own.copy_from_slice(&grid.slots[at]);
+        self.len = discs.len();
+    }
 }
 
-impl Probe for Member {
+impl Shape for Members {
     #[inline(always)]
-    fn disc(&self) -> Disc {
-        self.disc
+    fn extents<S: Simd>(&self, _: S, _: usize, [radius, _]: [S::f32s; 2], _: Margins) -> [S::f32s; 4] {
+        [radius + radius; 4]
     }
 
     #[inline(always)]
-    fn window(&self, _largest: f32) -> [f32; 4] {
-        self.disc.window(self.disc.radius)
+    fn may_meet<S: Simd>(probes: &Probes<Self>, probe: usize, discs: Discs<S>) -> S::mask32s {
+        discs.within(discs.radius + probes.radius[probe])
     }
 
     #[inline(always)]
-    fn may_meet<S: Simd>(&self, discs: Discs<S>) -> S::mask32s {
-        discs.within(self.disc.radius)
-    }
-
-    #[inline(always)]
-    fn may_report<S: Simd>(&self, discs: Discs<S>, first: u32) -> u64 {
-        let earlier = (1 << self.number.saturating_sub(first).min(32)) - 1;
-        discs.radius.simd_lt(self.disc.radius).to_bitmask()
-            | discs.radius.simd_eq(self.disc.radius).to_bitmask() & earlier
+    fn may_report<S: Simd>(probes: &Probes<Self>, probe: usize, discs: Discs<S>) -> S::mask32s {
+        let radius = probes.radius[probe];
+        discs.radius.simd_lt(radius) | discs.radius.simd_eq(radius) & discs.slots.simd_lt(probes.own[probe])
     }
 }

@@ -1,0 +1,47 @@
+//! Whether the grid that shots and collisions search still shows a bot where it is.
+
+use super::Bot;
+use crate::space::{Intake, LEEWAY};
+
+/// The greatest radius that the bot's disc in the grid covers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Footprint(u16);
+
+impl Footprint {
+    /// It is in no grid, or has jumped.
+    pub const NONE: Self = Self(0);
+    /// It is on this cycle's list of strays, and is searched for there.
+    const STRAY: Self = Self(u16::MAX);
+}
+
+impl Bot {
+    /// Adds its disc to a grid. The `stride` is for shots.
+    #[inline(always)]
+    pub fn enter(&mut self, intake: &mut Intake, stride: f32) {
+        intake.add(self.position, self.radius, stride, self.slot);
+        self.footprint = Footprint((self.radius as f32 + LEEWAY) as u16);
+    }
+
+    #[inline(always)]
+    pub fn is_stray(&self) -> bool {
+        self.footprint == Footprint::STRAY
+    }
+
+    /// Makes it a stray if it has left its disc, and tells whether that is news.
+    #[inline(always)]
+    pub fn goes_astray(&mut self) -> bool {
+        let has_left = (self.radius > f64::from(self.footprint.0)) | (self.position != self.origin);
+        let is_news = has_left && !self.is_stray();
+        if is_news {
+            self.footprint = Footprint::STRAY;
+        }
+        is_news
+    }
+
+    /// Notes a jump, after which `origin` no longer tells that it has moved.
+    pub fn lose_footprint(&mut self) {
+        if !self.is_stray() {
+            self.footprint = Footprint::NONE;
+        }
+    }
+}

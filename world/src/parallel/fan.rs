@@ -1,0 +1,144 @@
+//! Hands the items of a pass to the threads.
+//!
+//! Each thread has a *lot* of neighbouring items, the same in every pass, so a shard stays in the caches of one
+//! core. A thread that is through with its own lot helps with others, from their far ends.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use rayon::iter::plumbing::{Producer, ProducerCallback};
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use super::Apart;
+
+/// With how many lots a thread offers to help.
+const NEIGHBOURS: usize = 7;
+
+thread_local! {
+    /// While a step is being timed: how long this thread has been inside shared passes.
+    static SHARED_TIME: Cell<Option<Duration>> = const { Cell::new(None) };
+}
+
+/// The end at which a thread begins its lot. A pass that begins where the last one has ended finds its first
+/// shards still in the cache.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Start {
+    Front,
+    Back,
+}
+
+impl Start {
+    #[must_use]
+    pub fn other(self) -> Self {
+        if self == Self::Front { Self::Back } else { Self::Front }
+    }
+}
+
+/// Runs `task` on every item, each with its index, on the current rayon pool.
+pub(crate) fn fan_out<I>(items: I, task: impl Fn(usize, I::Item) + Sync)
+where
+    I: IntoParallelIterator<Iter: IndexedParallelIterator>,
+{
+    fan_out_from(Start::Front, items, task);
+}
+
+/// [`fan_out`], unless there is so little to do that handing it over would take longer.
+pub(crate) fn fan_out_if<I>(is_worth_sharing: bool, items: I, task: impl Fn(usize, I::Item) + Sync)
+where
+    I: IntoParallelIterator<Iter: IndexedParallelIterator>,
+{
+    if is_worth_sharing {
+        return fan_out(items, task);
+    }
+    let items = items.into_par_iter();
+    let pass = Pass { task: &task, count: items.len(), threads: 1, start: Start::Front };
+    items.with_producer(pass);
+}
+
+pub(crate) fn fan_out_from<I>(start: Start, items: I, task: impl Fn(usize, I::Item) + Sync)
+where
+    I: IntoParallelIterator<Iter: IndexedParallelIterator>,
+{
+    // Taking the total away keeps another world, whose step this thread may steal meanwhile, from adding to it.
+    let timing = SHARED_TIME.take().map(|total| (total, Instant::now()));
+    let items = items.into_par_iter();
+    let count = items.len();
+    items.with_producer(Pass { task: &task, count, threads: rayon::current_num_threads().min(count), start });
+    SHARED_TIME.set(timing.map(|(total, start)| total + start.elapsed()));
+}
+
+/// Runs `work`, and tells how much of its time went into tasks that more threads could have shared.
+pub(crate) fn measure_shared<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let outer = SHARED_TIME.replace(Some(Duration::ZERO));
+    let result = work();
+    (result, SHARED_TIME.replace(outer).unwrap_or_default())
+}
+
+struct Pass<'a, T> {
+    /// Erasing its type compiles this plumbing once for each kind of item, not once for each pass.
+    task: &'a (dyn Fn(usize, T) + Sync),
+    count: usize,
+    threads: usize,
+    start: Start,
+}
+
+impl<T> ProducerCallback<T> for Pass<'_, T> {
+    type Output = ();
+
+    fn callback<P: Producer<Item = T>>(self, mut items: P) {
+        let Self { task, count, threads, start } = self;
+        if threads <= 1 {
+            let mut items = items.into_iter().enumerate();
+            while let Some((index, item)) = if start == Start::Front { items.next() } else { items.next_back() } {
+                task(index, item);
+            }
+            return;
+        }
+        let mut lots = SmallVec::<[Apart<Lot<P>>; 4]>::new();
+        for thread in 0..threads {
+            let (indices, own) = (thread * count / threads..(thread + 1) * count / threads, items);
+            let (own, rest) = own.split_at(indices.len());
+            lots.push(Apart(Lot(Mutex::new(Some((indices, own))))));
+            items = rest;
+        }
+        let work_off = |lot: usize, start| {
+            while let Some((index, item)) = lots[lot % threads].take(start) {
+                task(index, item);
+            }
+        };
+        // Any thread may get any job, so a job sees to the lot of its number as well as to its thread's.
+        each_job(threads, &|job| {
+            let own = rayon::current_thread_index().unwrap_or(job);
+            work_off(own, start);
+            let neighbours = (own + 1..own + threads).take(NEIGHBOURS);
+            neighbours.chain((threads > NEIGHBOURS + 1).then_some(job)).for_each(|lot| work_off(lot, start.other()));
+        });
+    }
+}
+
+fn each_job(jobs: usize, job: &(dyn Fn(usize) + Sync)) {
+    (0..jobs).into_par_iter().with_max_len(1).for_each(job);
+}
+
+/// The items that no thread has taken yet, with their indices.
+struct Lot<P>(Mutex<Option<(Range<usize>, P)>>);
+
+impl<P: Producer> Lot<P> {
+    fn take(&self, start: Start) -> Option<(usize, P::Item)> {
+        let mut lot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut indices, items) = lot.take()?;
+        let (index, (taken, rest)) = match start {
+            Start::Front => (indices.next()?, items.split_at(1)),
+            Start::Back => {
+                let (index, (rest, taken)) = (indices.next_back()?, items.split_at(indices.len()));
+                (index, (taken, rest))
+            }
+        };
+        *lot = Some((indices, rest));
+        drop(lot);
+        Some((index, taken.into_iter().next()?))
+    }
+}

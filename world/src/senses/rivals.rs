@@ -1,0 +1,111 @@
+//! The candidates of a batch of looks, as their viewers have them before them. This is
+//! [`Prospect`](super::eye::Prospect) for vector instructions: the same gap, and the rest in single precision.
+
+use fearless_simd::prelude::*;
+
+use super::scene::Portrait;
+use crate::math::Vec2;
+use crate::parallel::Sharded;
+use crate::space::{BATCH, Candidate};
+
+/// The columns are kept in blocks of this many rows, which is a whole number of vectors at any width.
+const BLOCK: usize = 16;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Viewpoint {
+    position: Vec2,
+    radius: f64,
+    pub forward: [f32; 2],
+}
+
+impl Viewpoint {
+    #[inline(always)]
+    pub fn of(&Portrait { position, radius, forward, .. }: &Portrait) -> Self {
+        Self { position, radius, forward: [forward.x as f32, forward.y as f32] }
+    }
+}
+
+pub(super) struct Rival {
+    pub gap: f32,
+    /// The unit vector towards it, relative to the viewer's heading. It is not a number for one on the very spot.
+    pub bearing: [f32; 2],
+    /// The cosine and sine of half the angle that it fills.
+    pub half: [f32; 2],
+}
+
+/// What is gathered of each candidate, one by one.
+#[derive(Clone, Default)]
+#[repr(C, align(64))]
+struct Gathered {
+    x: [f64; BLOCK],
+    y: [f64; BLOCK],
+    radius: [f64; BLOCK],
+    own_radius: [f64; BLOCK],
+    forward: [[f32; BLOCK]; 2],
+}
+
+#[derive(Default)]
+pub(super) struct Rivals {
+    gathered: Vec<Gathered>,
+    /// The fields of [`Rival`].
+    measured: [Vec<f32>; 5],
+    len: usize,
+}
+
+impl Rivals {
+    #[inline(always)]
+    pub fn measure<S: Simd>(
+        &mut self,
+        simd: S,
+        candidates: impl ExactSizeIterator<Item = Candidate>,
+        viewpoints: &[Viewpoint; BATCH],
+        portraits: &Sharded<Portrait>,
+    ) {
+        self.len = candidates.len();
+        let (blocks, lanes) = (self.len.div_ceil(BLOCK), S::f32s::LEN);
+        if self.gathered.len() < blocks {
+            self.gathered.resize(2 * blocks, Gathered::default());
+            self.measured.iter_mut().for_each(|column| column.resize(2 * blocks * BLOCK, 0.0));
+        }
+        let gathered = &mut self.gathered[..blocks];
+        for (number, Candidate { probe, slot }) in candidates.enumerate() {
+            let (block, at, viewer, other) = (&mut gathered[number / BLOCK], number % BLOCK, &viewpoints[probe], &portraits[slot]);
+            Vec2 { x: block.x[at], y: block.y[at] } = other.position - viewer.position;
+            (block.radius[at], block.own_radius[at]) = (other.radius, viewer.radius);
+            [block.forward[0][at], block.forward[1][at]] = viewer.forward;
+        }
+        for first in (0..self.len).step_by(lanes) {
+            let (block, at) = (&gathered[first / BLOCK], first % BLOCK);
+            let [low, high] = [block.place(simd, at), block.place(simd, at + lanes / 2)];
+            let (x, y, radius) = (low[0].narrow(high[0]), low[1].narrow(high[1]), low[2].narrow(high[2]));
+            let (distance, gap) = (low[3].narrow(high[3]), low[4].narrow(high[4]));
+            let cos = S::f32s::from_slice(simd, &block.forward[0][at..at + lanes]);
+            let sin = S::f32s::from_slice(simd, &block.forward[1][at..at + lanes]);
+            let one = S::f32s::splat(simd, 1.0);
+            let (per_distance, per_slant) = (one / distance, one / distance.mul_add(distance, radius * radius).sqrt());
+            let bearing = [x.mul_add(cos, y * sin) * per_distance, y.mul_sub(cos, x * sin) * per_distance];
+            let fields = [gap, bearing[0], bearing[1], distance * per_slant, radius * per_slant];
+            for (column, field) in self.measured.iter_mut().zip(fields) {
+                field.store_slice(&mut column[first..first + lanes]);
+            }
+        }
+    }
+
+    /// In the order of the candidates.
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = Rival> {
+        let [gap, x, y, cos, sin] = self.measured.each_ref().map(|column| &column[..self.len]);
+        (0..self.len).map(move |at| Rival { gap: gap[at], bearing: [x[at], y[at]], half: [cos[at], sin[at]] })
+    }
+}
+
+impl Gathered {
+    /// `x`, `y`, radius, distance and gap of one vector of candidates.
+    #[inline(always)]
+    fn place<S: Simd>(&self, simd: S, first: usize) -> [S::f64s; 5] {
+        let at = first..first + S::f64s::LEN;
+        let (x, y) = (S::f64s::from_slice(simd, &self.x[at.clone()]), S::f64s::from_slice(simd, &self.y[at.clone()]));
+        let (radius, distance) = (S::f64s::from_slice(simd, &self.radius[at.clone()]), (x * x + y * y).sqrt());
+        [x, y, radius, distance, distance - radius - S::f64s::from_slice(simd, &self.own_radius[at])]
+    }
+}

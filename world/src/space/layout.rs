@@ -1,0 +1,75 @@
+//! How a grid divides the field into cells.
+//!
+//! In a field too large for its population, rows are folded onto each other and cells are widened, which keeps
+//! the grid's size in proportion to the discs.
+
+use fearless_simd::prelude::*;
+
+use crate::math::{Vec2, max, min, within};
+
+/// Adding this rounds to a whole number, which then stands in the low bits.
+const ROUNDER: f32 = 8_388_608.0;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Layout {
+    /// These two hold the values for columns and for rows.
+    pub cells_per_unit: [f32; 2],
+    last: [f32; 2],
+    pub columns: u32,
+    /// Rows are kept modulo this plus one.
+    pub row_mask: u32,
+    /// Neighbouring rows form a *band*, which one task sorts. It holds 2 to this power rows.
+    pub band_shift: u32,
+    pub bands: usize,
+}
+
+impl Layout {
+    pub fn new(field: Vec2, discs: usize, tasks: usize) -> Self {
+        let discs = discs.max(1) as f64;
+        let height = within(2.0 * (field.x * field.y / discs).sqrt(), 256.0, 2048.0);
+        let most_cells = 8.0 * discs + 256.0;
+        let field_rows = (field.y / height).ceil() as usize;
+        let row_mask = field_rows.min(most_cells.sqrt() as usize).next_power_of_two() - 1;
+        let rows = field_rows.min(row_mask + 1);
+        let columns = (4.0 * field.x / height).min(most_cells / rows as f64).ceil() as u32;
+        let band_shift = rows.div_ceil(tasks).next_power_of_two().ilog2();
+        Self {
+            cells_per_unit: [(f64::from(columns) / field.x) as f32, (1.0 / height) as f32],
+            last: [(columns - 1) as f32, (field_rows - 1) as f32],
+            columns,
+            row_mask: row_mask as u32,
+            band_shift,
+            bands: rows.div_ceil(1 << band_shift),
+        }
+    }
+
+    /// The column and the row of a point. Neither falls as its coordinate rises.
+    #[inline(always)]
+    pub fn locate(&self, point: [f32; 2]) -> [u32; 2] {
+        [0, 1].map(|axis| {
+            let position = min(max(point[axis] * self.cells_per_unit[axis] - 0.5, 0.0), self.last[axis]);
+            (position + ROUNDER).to_bits() - ROUNDER.to_bits()
+        })
+    }
+
+    /// [`locate`](Self::locate), operation for operation, for two corners of a vector of windows.
+    #[inline(always)]
+    pub fn windows<S: Simd>(&self, simd: S, sides: [S::f32s; 4]) -> [S::u32s; 4] {
+        let (zero, mut cells) = (S::f32s::splat(simd, 0.0), [S::u32s::splat(simd, 0); 4]);
+        for side in 0..4 {
+            let position = sides[side] * self.cells_per_unit[side % 2] - 0.5;
+            let position = position.simd_gt(zero).select(position, zero).min(self.last[side % 2]);
+            cells[side] = (position + ROUNDER).to_bits() - ROUNDER.to_bits();
+        }
+        cells
+    }
+
+    #[inline(always)]
+    pub fn cell(&self, [column, row]: [u32; 2]) -> u32 {
+        (row & self.row_mask) * self.columns + column
+    }
+
+    pub fn cells_per_band(&self) -> usize {
+        (self.columns as usize) << self.band_shift
+    }
+}
