@@ -71,7 +71,13 @@ impl Tally {
     /// The count on one meter.
     #[inline]
     pub const fn count(self, meter: Meter) -> u32 {
-        (self.bits() >> meter.shift()) as u32 & ((1 << meter.width()) - 1)
+        // Half by half, as vector instructions can do it.
+        let bits = match meter.shift() {
+            0 => self.low,
+            shift @ ..64 => self.low >> shift | self.high << (64 - shift),
+            shift => self.high >> (shift - 64),
+        };
+        bits as u32 & ((1 << meter.width()) - 1)
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! Interned genomes: equal DNA is one list of segments, which is freed with its last carrier.
 
 use std::fmt;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use darwinjit_compiler::unstable::layout::{FREE_CELLS, NAMED_SLOTS};
@@ -32,9 +32,9 @@ pub(crate) struct Interned {
     pub(crate) owner: Arc<Shared>,
     pub(crate) free_use: FreeUse,
     pub(crate) markers: u16,
-    pub(crate) has_run_natively: AtomicBool,
-    /// One bit for each of the first segments that had no machine code when the genome arose, and so is rare.
-    rare: u32,
+    /// One bit for each of the first segments that had no machine code when the genome arose, and so is rare, and
+    /// [`NEVER_NATIVE`]. A run that is wholly machine code clears them all.
+    pub(crate) rare: AtomicU32,
     /// The reference has none.
     pub(crate) segments: Segments,
     id: GenomeId,
@@ -43,6 +43,8 @@ pub(crate) struct Interned {
     hash: u64,
     effective_tokens: OnceLock<u32>,
 }
+
+const NEVER_NATIVE: u32 = 1 << 31;
 
 /// The living genome with this DNA, or a new one.
 pub(crate) fn intern(dna: Dna, owner: &Arc<Shared>) -> Genome {
@@ -54,13 +56,13 @@ pub(crate) fn intern(dna: Dna, owner: &Arc<Shared>) -> Genome {
     let is_compiled = owner.engine != Engine::Reference;
     let segments = if is_compiled { segment::link(&dna, owner) } else { Segments::new() };
     let effects = is_compiled.then(|| Effects::of_all(segments.iter().map(|segment| &segment.effects)));
-    let rare = (0..u32::BITS).zip(&segments).filter(|(_, segment)| segment.native.entry().is_null());
+    let rare = (0..NEVER_NATIVE.ilog2()).zip(&segments).filter(|(_, segment)| segment.native.entry().is_null());
     let genome = Arc::new(Interned {
         owner: owner.clone(),
         free_use: effects.as_ref().map(FreeUse::of).unwrap_or_default(),
         markers: segments.iter().map(|segment| segment.bytecode.markers()).sum(),
-        has_run_natively: AtomicBool::new(false),
-        rare: rare.map(|(place, _)| 1 << place).sum(),
+        
+        rare: AtomicU32::new(rare.fold(NEVER_NATIVE, |bits, (place, _)| bits | 1 << place)),
         segments,
         id: GenomeId(counters.genomes_seen.next()),
         effects,
@@ -152,7 +154,7 @@ impl Genome {
 
     #[inline]
     fn rare_segments(&self) -> impl Iterator<Item = &Segment> {
-        let mut rare = self.0.rare;
+        let mut rare = self.0.rare.load(Ordering::Relaxed) & !NEVER_NATIVE;
         std::iter::from_fn(move || {
             let place = (rare != 0).then(|| rare.trailing_zeros())?;
             rare &= rare - 1;

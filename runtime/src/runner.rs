@@ -43,7 +43,7 @@ impl Runner<'_> {
     }
 
     /// Runs a genome once. One that another runtime interned runs as that runtime would run it.
-    #[inline]
+    #[inline(always)]
     pub fn run(&mut self, genome: &Genome, memory: &mut Memory, surroundings: &Surroundings) -> Outcome {
         if !std::ptr::eq(&*genome.0.owner, self.shared) {
             return run_foreign(genome, memory, surroundings);
@@ -73,8 +73,8 @@ impl Runner<'_> {
         }
         self.native_runs += u64::from(is_native);
         self.threaded_runs += u64::from(!is_native);
-        if is_native & !genome.has_run_natively.load(Relaxed) {
-            self.shared.counters.genomes_compiled.add((!genome.has_run_natively.swap(true, Relaxed)).into());
+        if is_native & (genome.rare.load(Relaxed) != 0) {
+            self.shared.counters.genomes_compiled.add((genome.rare.swap(0, Relaxed) != 0).into());
         }
         Outcome(Receipt { markers: genome.markers, ..receipt })
     }

@@ -3,6 +3,8 @@
 use darwinjit_compiler::Cell;
 use darwinjit_runtime::Memory;
 
+use crate::math::to_cell;
+
 /// Access to several cells at once.
 pub(crate) trait Cells {
     fn get_all<const N: usize>(&self, cells: &[Cell; N]) -> [i16; N];
@@ -52,6 +54,16 @@ impl<const N: usize> Span<N> {
     #[inline(always)]
     pub fn set(self, memory: &mut Memory, values: [i16; N]) {
         memory.set_slots(self.0[0], values);
+    }
+
+    /// Shows amounts in the cells, rounded.
+    #[inline(always)]
+    pub fn report(self, memory: &mut Memory, amounts: [f64; N]) {
+        let mut values = [0; N];
+        for index in 0..N {
+            values[index] = to_cell(amounts[index]);
+        }
+        self.set(memory, values);
     }
 }
 

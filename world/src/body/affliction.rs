@@ -65,7 +65,7 @@ impl Affliction {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn suffer(bot: &mut Bot) {
     endure(bot, |bot| &mut bot.paralysis, Cell::PARALYZED);
     endure(bot, |bot| &mut bot.poisoning, Cell::POISONED);

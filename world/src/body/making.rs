@@ -73,7 +73,7 @@ pub(crate) fn make_substances(bot: &mut Bot, cycle: &Cycle) {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn convert_body(bot: &mut Bot) {
     let (stored, fed) = (bot.take(Cell::STRBODY), bot.take(Cell::FDBODY));
     if stored > 0 {

@@ -14,7 +14,7 @@ const TRACE: f64 = 0.5;
 /// A bot with no more energy than this cannot go into shock.
 const SHOCK_FLOOR: f64 = 3000.0;
 
-#[inline]
+#[inline(always)]
 fn age_cost(age: u32, costs: &Costs) -> f64 {
     let excess = f64::from(age.saturating_sub(costs.age_start));
     match costs.age_growth {
@@ -25,7 +25,7 @@ fn age_cost(age: u32, costs: &Costs) -> f64 {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn pay_upkeep(bot: &mut Bot, cycle: &Cycle) {
     let costs = &cycle.settings.costs;
     let tokens = f64::from(bot.dna_length - 1);
@@ -37,14 +37,14 @@ pub(crate) fn pay_upkeep(bot: &mut Bot, cycle: &Cycle) {
     bot.report(Cell::POISON, bot.poison);
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn hold_limits(bot: &mut Bot) {
     bot.energy = limit(bot.energy, CAP);
     (bot.venom, bot.poison, bot.waste) = (stock(bot.venom), stock(bot.poison), stock(bot.waste));
 }
 
 /// An animal that has lost over half of a large store of energy turns the rest into body, and so dies.
-#[inline]
+#[inline(always)]
 pub(crate) fn shock(bot: &mut Bot) {
     if (bot.energy < bot.remembered_energy / 2.0) & (SHOCK_FLOOR < bot.energy) & !bot.is_plant() {
         bot.body = min(bot.body + bot.energy / ENERGY_PER_BODY, CAP);

@@ -15,7 +15,7 @@ const MOST_WRITES: f64 = 65536.0;
 const AFTER_OVERFLOW: f64 = 31000.0;
 const OVERFLOW_SHOT: f64 = 500.0;
 
-#[inline]
+#[inline(always)]
 pub(crate) fn handle_waste(bot: &mut Bot, cycle: &Cycle, fired: &mut Vec<Shot>) {
     if bot.waste > 0.0 && bot.chloroplasts > 0.0 {
         plants::digest(bot, cycle);

@@ -296,13 +296,6 @@ footprint: Footprint::NONE,
         self.memory.set_rounded(cell, amount);
     }
 
-    /// Shows an amount in one cell and its negative in another.
-    #[inline(always)]
-    pub fn report_both_ways(&mut self, [cell, opposite]: [Cell; 2], amount: f64) {
-        self.report(cell, amount);
-        self.report(opposite, -amount);
-    }
-
     /// Writes any cell, senses included.
     pub fn poke(&mut self, cell: Cell, value: i16) {
         self.look.overwrite(cell);

@@ -15,7 +15,7 @@ use crate::random::{Dice, Purpose};
 const MOST_EVENTS: usize = 10_000;
 const CLOCKED: [Operator; 2] = [Operator::Point, Operator::SysvarPoint];
 
-#[inline]
+#[inline(always)]
 pub(crate) fn mutate_in_life(bot: &mut Bot, cycle: &Cycle) {
     let (rules, heredity) = (&cycle.settings.mutation, &bot.heredity);
     let rates = &*heredity.rates;

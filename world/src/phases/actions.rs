@@ -105,7 +105,9 @@ impl Actions {
     ) {
         let (shards, rules) = (bots.count(), &cycle.settings.mutation);
         let speciates = rules.speciation_percent > 0 && register.has_room(rules.max_species);
-        let published = (scene.portraits.shards(shards), scene.grid.open(cycle.field, bots.total(), shards));
+        let lanes = scene.grid.lanes;
+let mut portraits = scene.portraits.open(bots);
+let published = (&mut portraits[..], scene.grid.open(cycle.field, bots.total(), shards));
         let lists = (
             bots.all_mut(),
             shots.all_mut(),
@@ -113,9 +115,9 @@ impl Actions {
             (self.onlookers.shards(shards), self.diverged.shards(shards), self.eventful.shards(shards)),
             self.tallies.shards(shards),
         );
-        fan_out_from(cycle.start.other(), lists, |_, (bots, fired, (portraits, mut intake), (onlookers, diverged, eventful), sum)| {
+        fan_out_from(cycle.start.other(), lists, |_, (bots, fired, (portraits, mut intake), (onlookers, diverged, eventful), sum)| lanes.run(#[inline(always)] || {
 let mut tally = Tally::default();
-            portraits.resize(bots.len(), Portrait::VACANT);
+            
             onlookers.clear();
 eventful.clear();
             for (batch, portraits) in bots.chunks_mut(BATCH).zip(portraits.chunks_mut(BATCH)) {
@@ -154,7 +156,7 @@ eventful.clear();
                 }
             }
             sum.0 = tally;
-        });
+        }));
         scene.grid.sort();
     }
 

@@ -35,7 +35,7 @@ impl Sensing {
             for (slots, sightings) in onlookers.chunks(BATCH).zip(sightings.chunks_mut(BATCH)) {
                 for &slot in slots {
                     lines::fetch::<{ lines::MIND | lines::COMMANDS }>(&shard[slot.index()]);
-                    scene.portraits[slot].prefetch();
+                    scene.portraits.prefetch_viewer(slot);
                 }
                 observer.look_early(slots.iter().map(|slot| &shard[slot.index()]), &mut batch);
                 observer.each_sighting(&batch, |place, sighting| {

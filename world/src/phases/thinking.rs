@@ -1,6 +1,6 @@
 //! The DNA and forgetting phases, in a pass that also sorts the bots into the lists of the phases that follow.
 
-use darwinjit_runtime::{Outcome, Prices, Runner, Surroundings, draws};
+use darwinjit_runtime::{Bills, Prices, Runner, Surroundings, mix};
 
 use super::{Whereabouts, forces};
 use crate::bot::{Bot, lines};
@@ -91,6 +91,8 @@ struct Thinker<'a> {
     runner: Runner<'a>,
     prices: Prices,
     world: Surroundings,
+/// What [`draws`](darwinjit_runtime::draws) makes of the seed and the cycle.
+draws: u64,
 }
 
 impl<'a> Thinker<'a> {
@@ -102,21 +104,14 @@ impl<'a> Thinker<'a> {
             looks: Batch::new(),
             runner: cycle.runtime.runner(),
             prices: cycle.dna_prices(),
+draws: mix(cycle.settings.seed, cycle.number),
             world: Surroundings::new(0).field(cycle.settings.field.width, cycle.settings.field.height),
         }
     }
 
     #[inline(always)]
-    fn surroundings(&self, bot: &Bot, [seed, cycle]: [u64; 2]) -> Surroundings {
-        let key = draws(seed, cycle, bot.id.0);
-        self.world.draws(key).position(bot.position.x as f32, bot.position.y as f32)
-    }
-
-    #[inline(always)]
-    fn settle(&self, bot: &mut Bot, outcome: &Outcome) {
-        bot.energy -= outcome.energy(&self.prices);
-        bot.tie_marks |= outcome.tie_flags();
-        senses::forget(bot);
+    fn surroundings(&self, bot: &Bot) -> Surroundings {
+        self.world.draws(mix(self.draws, bot.id.0)).position(bot.position.x as f32, bot.position.y as f32)
     }
 
     fn think(&mut self, block: &mut [Bot], queue: &Queue) {
@@ -129,8 +124,8 @@ impl<'a> Thinker<'a> {
             }
             self.observer.fill_for_dna(batch, &mut self.looks);
         }
-        let ((order, count), time) = (queue.order(), [self.cycle.settings.seed, self.cycle.number]);
-        let (order, mut outcomes) = (&order[..count], [Outcome::default(); BLOCK]);
+        let ((order, count), mut bills) = (queue.order(), Bills::<BLOCK>::new());
+        let order = &order[..count];
         for (place, &index) in order.iter().enumerate() {
             if let Some(&later) = order.get(place + 2) {
                 let later = &block[usize::from(later)];
@@ -138,22 +133,32 @@ impl<'a> Thinker<'a> {
                 later.genome.prefetch_code();
             }
             let bot = &mut block[usize::from(index)];
-            let surroundings = self.surroundings(bot, time);
-            outcomes[place] = self.runner.run(&bot.genome, &mut bot.memory, &surroundings);
+            let surroundings = self.surroundings(bot);
+            let outcome = self.runner.run(&bot.genome, &mut bot.memory, &surroundings);
+            bot.tie_marks |= outcome.tie_flags();
+            bills.note(place, &outcome);
         }
-        order
-            .iter()
-            .zip(&outcomes)
-            .for_each(|(&index, outcome)| self.settle(&mut block[usize::from(index)], outcome));
+        self.scene.grid.lanes.run(
+            #[inline(always)]
+            || {
+                for (&index, energy) in order.iter().zip(bills.energies(count, &self.prices)) {
+                    let bot = &mut block[usize::from(index)];
+                    bot.energy -= energy;
+                    senses::forget(bot);
+                }
+            },
+        );
     }
 
     #[cold]
     fn think_and_check(&mut self, bot: &mut Bot) -> Option<Disagreement> {
-        let surroundings = self.surroundings(bot, [self.cycle.settings.seed, self.cycle.number]);
+        let surroundings = self.surroundings(bot);
         let expectation = Expectation::of(bot, surroundings, self.scene, self.cycle);
         self.observer.fill_for_dna(std::slice::from_mut(bot), &mut self.looks);
         let outcome = self.runner.run(&bot.genome, &mut bot.memory, &surroundings);
-        self.settle(bot, &outcome);
+        bot.energy -= outcome.energy(&self.prices);
+bot.tie_marks |= outcome.tie_flags();
+senses::forget(bot);
         expectation.check(bot, outcome, self.scene, self.cycle)
     }
 }

@@ -12,7 +12,7 @@ use crate::random::Purpose;
 const RESERVE: f64 = 100.0;
 const LN_100: f64 = 2.0 * std::f64::consts::LN_10;
 
-#[inline]
+#[inline(always)]
 pub(crate) fn keep_chloroplasts(bot: &mut Bot, cycle: &Cycle, climate: &Climate) {
     if bot.switches.has(Switches::NO_CHLOROPLASTS) {
         return;

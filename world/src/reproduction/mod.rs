@@ -44,7 +44,7 @@ impl Request {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn ask(bot: &mut Bot, cycle: &Cycle) {
     if bot.fertility >= 0 {
         bot.fertility -= 1;

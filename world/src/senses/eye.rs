@@ -42,7 +42,7 @@ pub(super) fn bot_brightness(reach: f64, gap: f64) -> f64 {
 /// Which eye, from 0, a value of `.focuseye` selects.
 #[inline]
 pub(super) fn focus_eye(cell: i16) -> usize {
-    (i32::from(cell) + 4).unsigned_abs() as usize % 9
+    usize::from(cell.abs_diff(-4) % 9)
 }
 
 /// A vector of the field as a bot that faces `forward` has it: `x` ahead, and `y` to its right.

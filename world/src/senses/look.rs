@@ -7,8 +7,8 @@ use darwinjit_compiler::{Cell, CellSet};
 use darwinjit_runtime::{Genome, Memory};
 
 use super::description::Description;
-use super::scene::Scene;
-use super::sight::{Method, Sight, Stage, Target, View};
+use super::scene::{Portrait, Scene};
+use super::sight::{Method, Sight, Stage, Target, View, Views};
 use super::touch;
 use crate::bot::Bot;
 use crate::cells::EYE_READINGS;
@@ -95,7 +95,7 @@ impl Look {
 }
 
 /// Clears what a bot senses for one run of its DNA only.
-#[inline]
+#[inline(always)]
 pub(crate) fn forget(bot: &mut Bot) {
     touch::clear(&mut bot.memory);
     bot.look.pending &= !DESCRIPTION;
@@ -114,13 +114,12 @@ pub(crate) fn forget_plainly(memory: &mut Memory) {
 /// Room for the looks of up to [`BATCH`] bots.
 pub(crate) struct Batch<'a> {
     asks: [(usize, Look); BATCH],
-    views: Vec<View<'a>>,
-    count: usize,
+    views: Views<'a>,
 }
 
 impl Batch<'_> {
     pub fn new() -> Self {
-        Self { asks: [(0, Look::DONE); _], views: Vec::new(), count: 0 }
+        Self { asks: [(0, Look::DONE); _], views: Views::new() }
     }
 }
 
@@ -153,13 +152,12 @@ impl<'a> Observer<'a> {
         self.0.set_view(view, seat, parts & NINE_EYES, parts & !NINE_EYES != 0);
     }
 
-    #[inline]
     fn work_out(&self, look: Look, parts: u16) -> Option<Sighting> {
         let parts = Some(parts & look.pending).filter(|&parts| parts != 0)?;
-        let mut views = [View::blank()];
-        self.set_view(&mut views[0], look.seat, parts);
+        let mut views = Views { count: 1, ..Views::new() };
+        self.set_view(&mut views.all[0], look.seat, parts);
         self.0.search(&mut views);
-        Some(Sighting { parts, sight: self.0.sight(&views[0]), spied: None })
+        Some(Sighting { parts, sight: self.0.sight(&views.all[0]), spied: None })
     }
 
     /// Works out, for up to one batch of bots, the parts of their looks that they want and `also` those.
@@ -168,32 +166,32 @@ impl<'a> Observer<'a> {
         let mut count = 0;
         for (place, bot) in bots.enumerate() {
             let pending = bot.look.pending & (bot.interests.parts | also);
-            batch.asks[count] = (place, Look { pending, ..bot.look });
+            batch.asks[count % BATCH] = (place, Look { pending, ..bot.look });
             count += usize::from(pending != 0);
         }
-        batch.count = count;
-        if batch.views.len() < count {
-            batch.views.resize_with(count, View::blank);
+        batch.views.count = count;
+        for (view, (_, look)) in batch.views.asked_mut().iter_mut().zip(&batch.asks) {
+            self.set_view(view, look.seat, look.pending);
         }
-        let views = &mut batch.views[..count];
-        views
-            .iter_mut()
-            .zip(&batch.asks)
-            .for_each(|(view, (_, look))| self.set_view(view, look.seat, look.pending));
-        self.0.search(views);
+        if count > 0 {
+            self.0.search(&mut batch.views);
+        }
+        for view in batch.views.asked() {
+            self.0.scene.portraits.prefetch_likeness(view.seen_by(view.focus.into()).unwrap_or(Slot::NONE));
+        }
     }
 
     /// Gives each sighting of a batch, with its bot's place in that.
     #[inline(always)]
     pub fn each_sighting(&self, batch: &Batch, mut visit: impl FnMut(usize, Sighting)) {
-        for (&(place, look), view) in batch.asks.iter().zip(&batch.views[..batch.count]) {
+        for (&(place, look), view) in batch.asks.iter().zip(batch.views.asked()) {
             visit(place, Sighting { parts: look.pending, sight: self.0.sight(view), spied: None });
         }
     }
 
     /// Tells whether a description was written.
     #[inline(always)]
-    fn write(&self, sighting: &Sighting, seat: Slot, memory: &mut Memory) -> bool {
+    fn write(&self, sighting: &Sighting, viewer: &Portrait, memory: &mut Memory) -> bool {
         let (Sighting { parts, ref sight, spied }, Stage { scene, settings, .. }) = (*sighting, self.0);
         let mut readings = EYE_READINGS.get(memory);
         for (eye, reading) in readings.iter_mut().enumerate() {
@@ -201,7 +199,7 @@ impl<'a> Observer<'a> {
             *reading = sight.readings[eye] & taken | *reading & !taken;
         }
         EYE_READINGS.set(memory, readings);
-        let viewer = &scene.portraits[seat];
+        
         match sight.target {
             _ if parts & DESCRIPTION == 0 => return false,
             Target::Nothing => return false,
@@ -225,25 +223,28 @@ impl<'a> Observer<'a> {
 
     #[inline(always)]
     pub fn store(&self, bot: &mut Bot, sighting: &Sighting) {
-        bot.described |= self.write(sighting, bot.look.seat, &mut bot.memory);
+        bot.described |= self.write(sighting, &self.0.scene.portraits[bot.look.seat], &mut bot.memory);
         bot.look.pending &= !sighting.parts;
     }
 
     /// Starts to fetch what a look needs of the bot itself.
     #[inline(always)]
     pub fn prepare(&self, bot: &Bot) {
-        if bot.look.pending != 0 {
-            self.0.scene.portraits[bot.look.seat].prefetch();
-        }
+        self.0.scene.portraits.prefetch_viewer(bot.look.seat);
     }
 
     /// Fills in what the DNA of up to one batch of bots can notice.
     pub fn fill_for_dna(&self, bots: &mut [Bot], batch: &mut Batch<'a>) {
-        self.work_out_batch(bots.iter(), 0, batch);
-        self.each_sighting(
-            batch,
+        self.0.scene.grid.lanes.run(
             #[inline(always)]
-            |place, sighting| self.store(&mut bots[place], &sighting),
+            || {
+                self.work_out_batch(bots.iter(), 0, batch);
+                self.each_sighting(
+                    batch,
+                    #[inline(always)]
+                    |place, sighting| self.store(&mut bots[place], &sighting),
+                );
+            },
         );
     }
 
@@ -257,7 +258,7 @@ impl<'a> Observer<'a> {
     pub fn whole_memory(&self, bot: &Bot) -> Memory {
         let mut memory = bot.memory.clone();
         if let Some(sighting) = self.work_out(bot.look, EVERYTHING) {
-            self.write(&sighting, bot.look.seat, &mut memory);
+            self.write(&sighting, &self.0.scene.portraits[bot.look.seat], &mut memory);
         }
         memory
     }
@@ -282,7 +283,7 @@ impl<'a> Observer<'a> {
     fn peek_pending(&self, look: Look, bot: &Bot, cell: Cell) -> i16 {
         let Some(sighting) = self.work_out(look, part_of(cell)) else { return bot.get(cell) };
         let mut memory = Memory::from_iter([(cell, bot.get(cell))]);
-        self.write(&sighting, look.seat, &mut memory);
+        self.write(&sighting, &self.0.scene.portraits[look.seat], &mut memory);
         memory.get(cell)
     }
 }

@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use std::ops::Index;
 
 use super::eye::Eye;
+use super::scene::Gaze;
 use super::sight::bits;
 use crate::math::{TURN, UNITS_PER_RADIAN, Vec2, max, min, whole, wrap_angle};
 
@@ -29,13 +30,26 @@ pub(super) struct Fan {
     pub limit: f32,
 }
 
-/// Only the lanes of the eyes that are asked for are filled in.
+/// The shapes of the eyes and those that are asked for, in two pieces that are each compared at once.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Key {
+    head: [i16; 16],
+    tail: u64,
+}
+
+impl Key {
+    #[inline(always)]
+    fn of(&[head @ .., a, b]: &[i16; 18], eyes: u16) -> Self {
+        Self { head, tail: u64::from(a as u16) | u64::from(b as u16) << 16 | u64::from(eyes) << 32 }
+    }
+}
+
+/// An eye that is not asked for has a limit of −∞.
 #[derive(Default)]
 #[repr(C)]
 pub(super) struct Optics {
-    shapes: [i16; 18],
-    eyes: u16,
-    /// Covers all those eyes.
+    key: Key,
+    /// Covers all the eyes that are asked for.
     pub fan: Fan,
     pub axis_x: Lanes<f32>,
     pub axis_y: Lanes<f32>,
@@ -48,7 +62,7 @@ pub(super) struct Optics {
 
 impl Optics {
     fn new(shapes: &[i16; 18], eyes: u16) -> Self {
-        let mut it = Self { shapes: *shapes, eyes, ..Self::default() };
+        let mut it = Self { key: Key::of(shapes, eyes), limit: Lanes([f32::NEG_INFINITY; _]), ..Self::default() };
         for (lane, eye) in bits(eyes).map(|index| (index, Eye::new(index, shapes))) {
             [it.axis_x.0[lane], it.axis_y.0[lane]] = single(eye.axis);
             (it.cos.0[lane], it.sin.0[lane]) = (eye.cos as f32, eye.sin as f32);
@@ -104,22 +118,15 @@ impl Cabinet {
 
     /// Gives the number of a set. At least one eye must be asked for.
     #[inline(always)]
-    pub fn find(&mut self, shapes: &[i16; 18], eyes: u16) -> usize {
-        const ODD: [u64; 5] = [
-            0x9e37_79b9_7f4a_7c15,
-            0xbf58_476d_1ce4_e5b9,
-            0x94d0_49bb_1331_11eb,
-            0xd6e8_feb8_6659_fd93,
-            0xff51_afd7_ed55_8ccd,
-        ];
-        let word = |cells: &[i16]| (0..).zip(cells).fold(0, |word, (at, &cell)| word | u64::from(cell as u16) << (16 * at));
-        let mut hash = (word(&shapes[16..]) << 16 | u64::from(eyes)).wrapping_mul(ODD[4]);
-        for (cells, odd) in shapes.chunks_exact(4).zip(ODD) {
-            hash ^= word(cells).wrapping_mul(odd);
-        }
+    pub fn find(&mut self, Gaze { shapes, .. }: &Gaze, eyes: u16) -> usize {
+        const WEIGHTS: [i16; 16] =
+            [31337, -7919, 15731, 2039, -28657, 9973, 21701, -12289, 6151, 27449, -3571, 19937, 11213, -23209, 4423, 30011];
+        let key = Key::of(shapes, eyes);
+        let sum = (0..16).fold(0i16, |sum, cell| sum.wrapping_add(key.head[cell].wrapping_mul(WEIGHTS[cell])));
+        let hash = (key.tail ^ u64::from(sum as u16) << 48).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let label = (hash >> (u64::BITS - LABELS.ilog2())) as usize;
         let number = usize::from(self.labels[label]);
-        if (self.sets[number].eyes == eyes) & (self.sets[number].shapes == *shapes) { number } else { self.add(label, shapes, eyes) }
+        if self.sets[number].key == key { number } else { self.add(label, shapes, eyes) }
     }
 
     #[cold]

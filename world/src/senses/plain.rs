@@ -19,10 +19,9 @@ pub(super) fn prospect(viewer: &Portrait, other: &Portrait) -> Prospect {
     Prospect::new(other.position - viewer.position, other.radius, viewer.radius, viewer.forward)
 }
 
-/// Notes what these eyes see: the nearest bot, and of two at the same gap the one with the lower id. Gives the gap
-/// for each, or its limit.
-pub(super) fn search(stage: &Stage, view: &mut View, eyes: u16, candidates: impl IntoIterator<Item = Slot>) -> [f64; 9] {
-    let (viewer, portraits, mut gaps) = (view.viewer, &stage.scene.portraits, [0.0; _]);
+/// Notes what these eyes see: the nearest bot, and of two at the same gap the one with the lower id. 
+pub(super) fn search(stage: &Stage, view: &mut View, eyes: u16, candidates: impl IntoIterator<Item = Slot>) {
+    let (viewer, portraits) = (view.viewer, &stage.scene.portraits);
     let others = candidates.into_iter().filter(|&slot| slot != view.seat).map(|slot| (slot, &portraits[slot]));
     let prospects: SmallVec<[_; 32]> = others
         .filter(|(_, other)| !(stage.has_screens() && stage.hides(viewer, other.position)))
@@ -33,11 +32,11 @@ pub(super) fn search(stage: &Stage, view: &mut View, eyes: u16, candidates: impl
         let limit = eye.limit(&viewer.gaze.shapes) * view.light;
         let seen = prospects.iter().filter(|(bot, ..)| bot.gap <= limit && eye.covers(bot));
         let nearest = seen.min_by(|a, b| a.0.gap.total_cmp(&b.0.gap).then(a.1.cmp(&b.1)));
-        gaps[index] = nearest.map_or(limit, |(bot, ..)| bot.gap);
+        view.gaps.0[index] = nearest.map_or(limit, |(bot, ..)| bot.gap) as f32;
         view.slots.0[index] = nearest.map_or(Slot::NONE, |&(.., slot)| slot).to_bits();
     }
     read_again(stage, view, eyes);
-    gaps
+
 }
 
 /// Works out the readings of these eyes from the bots that they see.

@@ -3,27 +3,13 @@
 
 use fearless_simd::prelude::*;
 
-use super::scene::Portrait;
+use super::scene::Portraits;
+use super::sight::Views;
 use crate::math::Vec2;
-use crate::parallel::Sharded;
-use crate::space::{BATCH, Candidate};
+use crate::space::Candidate;
 
 /// The columns are kept in blocks of this many rows, which is a whole number of vectors at any width.
 const BLOCK: usize = 16;
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Viewpoint {
-    position: Vec2,
-    radius: f64,
-    pub forward: [f32; 2],
-}
-
-impl Viewpoint {
-    #[inline(always)]
-    pub fn of(&Portrait { position, radius, forward, .. }: &Portrait) -> Self {
-        Self { position, radius, forward: [forward.x as f32, forward.y as f32] }
-    }
-}
 
 pub(super) struct Rival {
     pub gap: f32,
@@ -57,9 +43,8 @@ impl Rivals {
     pub fn measure<S: Simd>(
         &mut self,
         simd: S,
-        candidates: impl ExactSizeIterator<Item = Candidate>,
-        viewpoints: &[Viewpoint; BATCH],
-        portraits: &Sharded<Portrait>,
+        mut candidates: impl ExactSizeIterator<Item = Candidate>,
+        views: &Views, portraits: &Portraits,
     ) {
         self.len = candidates.len();
         let (blocks, lanes) = (self.len.div_ceil(BLOCK), S::f32s::LEN);
@@ -68,12 +53,15 @@ impl Rivals {
             self.measured.iter_mut().for_each(|column| column.resize(2 * blocks * BLOCK, 0.0));
         }
         let gathered = &mut self.gathered[..blocks];
-        for (number, Candidate { probe, slot }) in candidates.enumerate() {
-            let (block, at, viewer, other) = (&mut gathered[number / BLOCK], number % BLOCK, &viewpoints[probe], &portraits[slot]);
-            Vec2 { x: block.x[at], y: block.y[at] } = other.position - viewer.position;
-            (block.radius[at], block.own_radius[at]) = (other.radius, viewer.radius);
-            [block.forward[0][at], block.forward[1][at]] = viewer.forward;
+        for block in gathered.iter_mut() {
+            for (at, Candidate { probe, slot }) in (0..BLOCK).zip(&mut candidates) {
+                let (view, other) = (&views.all[probe], &portraits[slot]);
+                Vec2 { x: block.x[at], y: block.y[at] } = other.position - view.viewer.position;
+                (block.radius[at], block.own_radius[at]) = (other.radius, view.viewer.radius);
+                [block.forward[0][at], block.forward[1][at]] = view.forward;
+            }
         }
+        let mut measured = self.measured.each_mut().map(|column| &mut column[..blocks * BLOCK]);
         for first in (0..self.len).step_by(lanes) {
             let (block, at) = (&gathered[first / BLOCK], first % BLOCK);
             let [low, high] = [block.place(simd, at), block.place(simd, at + lanes / 2)];
@@ -85,7 +73,7 @@ impl Rivals {
             let (per_distance, per_slant) = (one / distance, one / distance.mul_add(distance, radius * radius).sqrt());
             let bearing = [x.mul_add(cos, y * sin) * per_distance, y.mul_sub(cos, x * sin) * per_distance];
             let fields = [gap, bearing[0], bearing[1], distance * per_slant, radius * per_slant];
-            for (column, field) in self.measured.iter_mut().zip(fields) {
+            for (column, field) in measured.iter_mut().zip(fields) {
                 field.store_slice(&mut column[first..first + lanes]);
             }
         }

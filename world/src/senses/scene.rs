@@ -1,18 +1,23 @@
 //! The world as it stood when bots last looked. It holds all that a look depends on, so a look can be taken later.
 
+use std::mem::offset_of;
+use std::ops::Index;
+
 use darwinjit_compiler::Cell;
+use darwinjit_runtime::prefetch;
+use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::description::Likeness;
 use crate::bot::{Bot, BotId};
 use crate::cells;
 use crate::math::Vec2;
-use crate::parallel::Sharded;
+use crate::parallel::{Sharded, Slot};
 use crate::scenery::Obstacle;
 use crate::space::{Grid, Lanes};
 
 pub(crate) struct Scene {
-    /// Under the slots that the bots had then.
-    pub portraits: Sharded<Portrait>,
+    pub portraits: Portraits,
     pub grid: Grid,
     pub obstacles: Vec<Obstacle>,
     pub day: bool,
@@ -20,20 +25,76 @@ pub(crate) struct Scene {
 
 impl Scene {
     pub fn new(lanes: Lanes) -> Self {
-        Self { portraits: Sharded::default(), grid: Grid::new(lanes), obstacles: Vec::new(), day: true }
+        Self { portraits: Portraits::default(), grid: Grid::new(lanes), obstacles: Vec::new(), day: true }
     }
 
     #[cfg(test)]
-    pub fn everyone(&self) -> Vec<crate::parallel::Slot> {
-        let seats = self.portraits.iter().enumerate().flat_map(|(shard, portraits)| {
-            (0..portraits.len()).map(move |index| crate::parallel::Slot::new(shard, index))
-        });
-        seats.filter(|&slot| self.portraits[slot].id != BotId::NONE).collect()
+    pub fn everyone(&self) -> Vec<Slot> {
+        self.grid.meeting(crate::math::Rect::around(Vec2::ZERO, 1e9))
     }
 
     pub fn set_stage(&mut self, obstacles: &[Obstacle], day: bool) {
         obstacles.clone_into(&mut self.obstacles);
         self.day = day;
+    }
+}
+
+/// One list, under the slots that the bots had then.
+pub(crate) struct Portraits {
+    all: Vec<Portrait>,
+    /// By shard, what turns a slot into a place in the list.
+    shifts: Box<[u32; Slot::MAX_SHARDS + 1]>,
+}
+
+impl Default for Portraits {
+    fn default() -> Self {
+        Self { all: Vec::new(), shifts: Box::new([0; _]) }
+    }
+}
+
+impl Portraits {
+    /// Gives a place for each slot, shard by shard. What the places hold is stale.
+    pub fn open(&mut self, bots: &Sharded<Bot>) -> SmallVec<[&mut [Portrait]; 32]> {
+        let (total, mut first) = (bots.total(), 0u32);
+        if self.all.len() < total || self.all.len() > 2 * total + 64 {
+            self.all = Vec::new();
+            self.all.par_extend(rayon::iter::repeat_n(Portrait::VACANT, total + total / 8).with_min_len(1024));
+        }
+        let mut rest = self.all.as_mut_slice();
+        let shards = bots.iter().zip(self.shifts.iter_mut()).enumerate().map(|(shard, (bots, shift))| {
+            *shift = first.wrapping_sub(Slot::new(shard, 0).to_bits());
+            first += bots.len() as u32;
+            rest.split_off_mut(..bots.len()).unwrap_or_default()
+        });
+        shards.collect()
+    }
+
+    #[inline(always)]
+    fn place(&self, slot: Slot) -> usize {
+        slot.to_bits().wrapping_add(self.shifts[slot.shard()]) as usize
+    }
+
+    /// Starts to fetch what a look needs of its viewer. The slot may be [`Slot::NONE`].
+    #[inline(always)]
+    pub fn prefetch_viewer(&self, slot: Slot) {
+        let portrait = self.all.as_ptr().wrapping_add(self.place(slot));
+        prefetch(portrait);
+        prefetch(portrait.wrapping_byte_add(offset_of!(Portrait, gaze)));
+    }
+
+    /// The same for what is seen.
+    #[inline(always)]
+    pub(super) fn prefetch_likeness(&self, slot: Slot) {
+        prefetch(self.all.as_ptr().wrapping_add(self.place(slot)).wrapping_byte_add(offset_of!(Portrait, likeness)));
+    }
+}
+
+impl Index<Slot> for Portraits {
+    type Output = Portrait;
+
+    #[inline(always)]
+    fn index(&self, slot: Slot) -> &Portrait {
+        &self.all[self.place(slot)]
     }
 }
 
@@ -53,9 +114,10 @@ pub(crate) struct Portrait {
 
 /// The cells that shape a look.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(super) struct Gaze {
-    pub focus: i16,
     pub shapes: [i16; 18],
+    pub focus: i16,
     /// `.velup` and `.veldx`.
     pub own_velocity: [i16; 2],
 }
@@ -71,26 +133,11 @@ impl Portrait {
         gaze: Gaze { focus: 0, shapes: [0; _], own_velocity: [0; _] },
     };
 
-    #[inline(always)]
-    pub fn prefetch(&self) {
-        Self::fetch(self);
-    }
-
-    #[inline(always)]
-    pub(super) fn prefetch_likeness(&self) {
-        darwinjit_runtime::prefetch(&self.likeness);
-    }
-
     /// Starts to fetch the portrait so many slots on.
     #[inline(always)]
     pub fn prefetch_after(&self, slots: usize) {
-        Self::fetch(std::ptr::from_ref(self).wrapping_add(slots));
-    }
-
-    #[inline(always)]
-    fn fetch(portrait: *const Self) {
-        let start = portrait.cast::<[u8; 64]>();
-        (0..size_of::<Self>() / 64).for_each(|line| darwinjit_runtime::prefetch(start.wrapping_add(line)));
+        let start = std::ptr::from_ref(self).wrapping_add(slots).cast::<[u8; 64]>();
+        (0..size_of::<Self>() / 64).for_each(|line| prefetch(start.wrapping_add(line)));
     }
 
     pub fn vacate(&mut self) {

@@ -9,6 +9,7 @@ use super::{plain, search};
 use crate::math::{CAP, Rect, Vec2, to_cell};
 use crate::parallel::Slot;
 use crate::scenario::Settings;
+use crate::space::BATCH;
 
 /// No eye reaches further.
 const HORIZON: f64 = 2721.0;
@@ -41,29 +42,51 @@ pub(super) struct Sight {
     pub target: Target,
 }
 
-/// One look on its way.
+/// One look on its way. A search fills in the lanes of the eyes that are asked for.
+#[derive(Clone, Copy)]
+#[repr(C)]
 pub(super) struct View<'a> {
     pub viewer: &'a Portrait,
+    pub light: f64,
+    pub forward: [f32; 2],
     pub seat: Slot,
     /// One bit for each eye that is asked for.
     pub eyes: u16,
-    pub focus: usize,
-    pub light: f64,
-    /// The nearest bot in each eye, and the reading. A search fills in the eyes that are asked for. The others hold
-    /// what an earlier look has left.
+    pub focus: u8,
+    /// The nearest bot in each eye, with its gap or else the eye's limit, and the reading in the low bits.
     pub slots: Lanes<u32>,
+    pub gaps: Lanes<f32>,
     pub readings: Lanes<u32>,
 }
 
 impl View<'_> {
-    pub fn blank() -> Self {
-        let (slots, readings) = (Lanes([Slot::NONE.to_bits(); _]), Lanes::default());
-        Self { viewer: &Portrait::VACANT, seat: Slot::NONE, eyes: 0, focus: 0, light: 1.0, slots, readings }
+    #[inline(always)]
+    pub fn seen_by(&self, eye: usize) -> Option<Slot> {
+        Slot::from_bits(self.slots.0[eye % LANES]).some()
+    }
+}
+
+/// A batch of them.
+pub(super) struct Views<'a> {
+    pub all: [View<'a>; BATCH],
+    pub count: usize,
+}
+
+impl<'a> Views<'a> {
+    pub fn new() -> Self {
+        let (light, forward, seat, eyes, focus, slots, gaps, readings) = Default::default();
+        let blank = View { viewer: &Portrait::VACANT, light, forward, seat, eyes, focus, slots, gaps, readings };
+        Self { all: [blank; _], count: 0 }
     }
 
     #[inline(always)]
-    pub fn seen_by(&self, eye: usize) -> Option<Slot> {
-        Slot::from_bits(self.slots.0[eye % LANES]).some().filter(|_| self.eyes >> eye & 1 == 1)
+    pub fn asked(&self) -> &[View<'a>] {
+        &self.all[..self.count]
+    }
+
+    #[inline(always)]
+    pub fn asked_mut(&mut self) -> &mut [View<'a>] {
+        &mut self.all[..self.count]
     }
 }
 
@@ -77,7 +100,8 @@ pub(super) struct Stage<'a> {
 
 /// The numbers of the bits that are set.
 #[inline(always)]
-pub(super) fn bits(mut mask: u16) -> impl Iterator<Item = usize> {
+pub(super) fn bits(mask: impl Into<u32>) -> impl Iterator<Item = usize> {
+let mut mask = mask.into();
     std::iter::from_fn(move || {
         let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
         mask &= mask.wrapping_sub(1);
@@ -90,30 +114,33 @@ impl<'a> Stage<'a> {
     #[inline(always)]
     pub fn set_view(&self, view: &mut View<'a>, seat: Slot, eyes: u16, with_focus: bool) {
         let viewer = &self.scene.portraits[seat];
-        (view.viewer, view.seat, view.focus) = (viewer, seat, eye::focus_eye(viewer.gaze.focus));
+        (view.viewer, view.seat, view.focus) = (viewer, seat, eye::focus_eye(viewer.gaze.focus) as u8);
+view.forward = [viewer.forward.x as f32, viewer.forward.y as f32];
         view.eyes = eyes | u16::from(with_focus) << view.focus;
         view.light = eye::light(viewer.position.y, self.scene.day, self.settings);
     }
 
-    /// Finds the bots of up to one batch of views.
-    pub fn search(&self, views: &mut [View]) {
-        match self.method {
-            Method::Plain => {
-                views.iter_mut().for_each(|view| _ = plain::search(self, view, view.eyes, plain::candidates(self, view)))
-            }
-            Method::Sifted => search::search(self, views),
+    /// Finds the bots of the views.
+    pub fn search(&self, views: &mut Views) {
+        let candidates = match self.method {
+            Method::Sifted => return search::search(self, views),
+            Method::Plain => plain::candidates,
             #[cfg(test)]
-            Method::Exhaustive => {
-                views.iter_mut().for_each(|view| _ = plain::search(self, view, view.eyes, self.scene.everyone()))
-            }
+            Method::Exhaustive => |stage: &Stage, _: &View| stage.scene.everyone(),
+        };
+        for view in views.asked_mut() {
+            view.slots = Lanes([Slot::NONE.to_bits(); _]);
+            plain::search(self, view, view.eyes, candidates(self, view));
         }
     }
 
     /// What a view comes to after its search.
     #[inline(always)]
     pub fn sight(&self, view: &View) -> Sight {
-        let readings = std::array::from_fn(|eye| view.readings.0[if eye < 9 { eye } else { view.focus % LANES }] as i16);
-        let mut sight = Sight { readings, target: view.seen_by(view.focus).map_or(Target::Nothing, Target::Bot) };
+        let focus = usize::from(view.focus) % LANES;
+let mut readings: [i16; 10] = std::array::from_fn(|eye| view.readings.0[eye] as i16);
+readings[9] = view.readings.0[focus] as i16;
+        let mut sight = Sight { readings, target: view.seen_by(focus).map_or(Target::Nothing, Target::Bot) };
         if self.settings.obstacles.visible {
             sight = self.with_obstacles(view, sight);
         }
@@ -138,7 +165,7 @@ impl<'a> Stage<'a> {
     /// An eye sees an obstacle in place of a bot if it is brighter, or as bright and nearer. Of two, it sees the first.
     #[inline(never)]
     fn with_obstacles(&self, view: &View, mut sight: Sight) -> Sight {
-        let focus = view.focus;
+        let focus = usize::from(view.focus);
         let &Portrait { position, radius, forward, .. } = view.viewer;
         let around = Rect::around(position, HORIZON);
         let rects = self.scene.obstacles.iter().map(|obstacle| &obstacle.rect).enumerate();

@@ -16,7 +16,7 @@ const SCATTER: i32 = 20;
 /// A `.shootval` of no more than this size buys no boost.
 const NO_BOOST: f64 = 4.0;
 
-#[inline]
+#[inline(always)]
 pub(crate) fn fire(bot: &mut Bot, cycle: &Cycle, fired: &mut Vec<Shot>) {
     let command = bot.take(Cell::SHOOT);
     if command != 0 {

@@ -17,7 +17,7 @@ use crate::random::{Dice, Purpose};
 const MOST_FORCE: f64 = 1600.0;
 const LEAST_RANGE: f64 = 11.0;
 
-#[inline]
+#[inline(always)]
 pub(crate) fn tend_virus(bot: &mut Bot, cycle: &Cycle, fired: &mut Vec<Shot>) {
     bot.virus_timer -= i16::from(bot.virus_timer > 1);
     bot.set(Cell::VTIMER, bot.virus_timer);
@@ -34,6 +34,7 @@ pub(crate) fn tend_virus(bot: &mut Bot, cycle: &Cycle, fired: &mut Vec<Shot>) {
     bot.set(Cell::GENES, bot.genes);
 }
 
+#[cold]
 fn make(bot: &mut Bot, cycle: &Cycle) {
     if bot.chloroplasts > 0.0 {
         bot.chloroplasts = 0.0;
@@ -49,6 +50,7 @@ fn make(bot: &mut Bot, cycle: &Cycle) {
     }
 }
 
+#[cold]
 fn launch(bot: &mut Bot, cycle: &Cycle) -> Option<Shot> {
     let force = f64::from(bot.get(Cell::VSHOOT).max(1));
     bot.energy -= min(force, MOST_FORCE) + cycle.price(cycle.settings.costs.shot);
@@ -62,6 +64,7 @@ fn launch(bot: &mut Bot, cycle: &Cycle) -> Option<Shot> {
     Some(Shot { value, range, ..Shot::new(bot, kind, course, Stage::Virus, cycle) })
 }
 
+#[cold]
 fn delete_gene(bot: &mut Bot, cycle: &Cycle) {
     let number = bot.take(Cell::DELGENE);
     let dna = bot.genome.dna();

@@ -4,12 +4,13 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
 use smallvec::SmallVec;
 
 use super::lanes::Lanes;
 use super::layout::Layout;
-use super::probe::BATCH;
-use crate::math::{Rect, Vec2, max};
+use super::probe::{BATCH, Probes, Shape};
+use crate::math::{Rect, Vec2, max, min};
 use crate::parallel::{Apart, Outbox, Post, Slot, fan_out_if};
 
 /// Single precision errs by less than this for each unit of a coordinate. The *slack* of a shape is that, and 1.
@@ -181,17 +182,23 @@ impl Grid {
         runs.chain([self.oversized.clone()]).flatten().map(|disc| Slot::from_bits(self.slots[disc as usize])).collect()
     }
 
-    /// About how far apart the discs lie around a point: closer than on average only in a real crowd.
+    /// About how far apart the discs lie around each probe: closer than on average only in a real crowd.
     #[inline(always)]
-    pub fn spacing(&self, point: Vec2) -> f32 {
+    pub fn spacings<S: Simd, P: Shape>(&self, simd: S, probes: &Probes<P>, spacings: &mut [f32; BATCH]) {
         /// So many in a cell can be chance.
-        const CHANCE: u32 = 6;
-        let cell = self.layout.cell(self.layout.locate([point.x as f32, point.y as f32])) as usize;
-        let crowd = self.starts[cell + 1] - self.starts[cell];
-        if crowd <= CHANCE {
-            return self.spacing;
+        const CHANCE: f32 = 6.0;
+        let (layout, lanes, mut crowds) = (self.layout, S::f32s::LEN, [0; BATCH]);
+        for at in (0..BATCH).step_by(lanes).map(|first| first..first + lanes) {
+            let (x, y) = (S::f32s::from_slice(simd, &probes.x[at.clone()]), S::f32s::from_slice(simd, &probes.y[at.clone()]));
+            let [column, row] = layout.locate_all(simd, [x, y]);
+            ((row & layout.row_mask) * layout.columns + column).store_slice(&mut crowds[at]);
         }
-        let [across, down] = self.layout.cells_per_unit;
-        (1.0 / (across * down * crowd as f32)).sqrt().min(self.spacing)
+        for cell in &mut crowds[..probes.len()] {
+            *cell = self.starts[*cell as usize + 1] - self.starts[*cell as usize];
+        }
+        let area = 1.0 / (layout.cells_per_unit[0] * layout.cells_per_unit[1]);
+        for (spacing, crowd) in spacings.iter_mut().zip(crowds.map(|crowd| crowd as i32 as f32)) {
+            *spacing = if crowd > CHANCE { min((area / crowd).sqrt(), self.spacing) } else { self.spacing };
+        }
     }
 }

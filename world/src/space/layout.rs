@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::math::{Vec2, max, min, within};
+use crate::math::{Vec2, max, within};
 
 /// Adding this rounds to a whole number, which then stands in the low bits.
 const ROUNDER: f32 = 8_388_608.0;
@@ -14,7 +14,7 @@ const ROUNDER: f32 = 8_388_608.0;
 pub(super) struct Layout {
     /// These two hold the values for columns and for rows.
     pub cells_per_unit: [f32; 2],
-    last: [f32; 2],
+    last: [u32; 2],
     pub columns: u32,
     /// Rows are kept modulo this plus one.
     pub row_mask: u32,
@@ -35,7 +35,7 @@ impl Layout {
         let band_shift = rows.div_ceil(tasks).next_power_of_two().ilog2();
         Self {
             cells_per_unit: [(f64::from(columns) / field.x) as f32, (1.0 / height) as f32],
-            last: [(columns - 1) as f32, (field_rows - 1) as f32],
+            last: [columns - 1, field_rows as u32 - 1],
             columns,
             row_mask: row_mask as u32,
             band_shift,
@@ -47,19 +47,20 @@ impl Layout {
     #[inline(always)]
     pub fn locate(&self, point: [f32; 2]) -> [u32; 2] {
         [0, 1].map(|axis| {
-            let position = min(max(point[axis] * self.cells_per_unit[axis] - 0.5, 0.0), self.last[axis]);
-            (position + ROUNDER).to_bits() - ROUNDER.to_bits()
+            let position = max(point[axis] * self.cells_per_unit[axis] - 0.5, 0.0);
+            // Positive numbers are in the order of their bits.
+            ((position + ROUNDER).to_bits() - ROUNDER.to_bits()).min(self.last[axis])
         })
     }
 
-    /// [`locate`](Self::locate), operation for operation, for two corners of a vector of windows.
+    /// [`locate`](Self::locate), operation for operation, for a vector of points.
     #[inline(always)]
-    pub fn windows<S: Simd>(&self, simd: S, sides: [S::f32s; 4]) -> [S::u32s; 4] {
-        let (zero, mut cells) = (S::f32s::splat(simd, 0.0), [S::u32s::splat(simd, 0); 4]);
-        for side in 0..4 {
-            let position = sides[side] * self.cells_per_unit[side % 2] - 0.5;
-            let position = position.simd_gt(zero).select(position, zero).min(self.last[side % 2]);
-            cells[side] = (position + ROUNDER).to_bits() - ROUNDER.to_bits();
+    pub fn locate_all<S: Simd>(&self, simd: S, points: [S::f32s; 2]) -> [S::u32s; 2] {
+        let (zero, mut cells) = (S::f32s::splat(simd, 0.0), [S::u32s::splat(simd, 0); 2]);
+        for axis in 0..2 {
+            let position = points[axis] * self.cells_per_unit[axis] - 0.5;
+            let position = position.simd_gt(zero).select(position, zero);
+            cells[axis] = ((position + ROUNDER).to_bits() - ROUNDER.to_bits()).min(self.last[axis]);
         }
         cells
     }

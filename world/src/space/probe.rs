@@ -63,6 +63,8 @@ pub(crate) struct Probes<P> {
     own: [u32; BATCH],
     shape: P,
     len: usize,
+/// One bit for each that the next search is to use.
+pub(super) open: u32,
 }
 
 impl<P: Shape> Probes<P> {
@@ -71,7 +73,7 @@ impl<P: Shape> Probes<P> {
     }
 
     pub fn clear(&mut self) {
-        self.len = 0;
+        (self.len, self.open) = (0, 0);
     }
 
     #[inline(always)]
@@ -79,13 +81,27 @@ impl<P: Shape> Probes<P> {
         Slot::from_bits(self.own[probe])
     }
 
-    /// Gives the new probe's place.
+    /// Adds a probe without extent, and gives its place.
     #[inline(always)]
-    fn add(&mut self, centre: Vec2, radius: f32, own: Slot) -> usize {
+    pub fn add(&mut self, centre: Vec2, own: Slot) -> usize {
         let at = self.len;
-        (self.x[at], self.y[at], self.radius[at], self.own[at]) = (centre.x as f32, centre.y as f32, radius, own.to_bits());
+        (self.x[at], self.y[at], self.own[at]) = (centre.x as f32, centre.y as f32, own.to_bits());
         self.len += 1;
         at
+    }
+
+    #[inline(always)]
+    fn open(&mut self, probe: usize, radius: f32) {
+        (self.radius[probe], self.open) = (radius, self.open | 1 << probe);
+    }
+
+    /// The next search leaves out all that are not aimed again.
+    pub fn close_all(&mut self) {
+        self.open = 0;
+    }
+
+    pub fn any_open(&self) -> bool {
+        self.open != 0
     }
 
     /// Readies one vector of probes for the tests. Gives the left, top, right and bottom of where the centre of a
@@ -124,7 +140,8 @@ impl Probes<Paths> {
     #[inline(always)]
     pub fn push(&mut self, start: Vec2, step: Vec2, own: Slot) {
         let (half, [x, y]) = (step * 0.5, [(step.x * 0.5) as f32, (step.y * 0.5) as f32]);
-        let at = self.add(start + half, (x * x + y * y).sqrt(), own);
+        let at = self.add(start + half, own);
+self.open(at, (x * x + y * y).sqrt());
         (self.shape.half_step[0][at], self.shape.half_step[1][at]) = (x, y);
     }
 }
@@ -150,7 +167,8 @@ pub(crate) struct Squares;
 impl Probes<Squares> {
     #[inline(always)]
     pub fn push(&mut self, centre: Vec2, half: f64, own: Slot) {
-        self.add(centre, half as f32, own);
+        let at = self.add(centre, own);
+self.open(at, half as f32);
     }
 }
 
@@ -180,17 +198,19 @@ pub(crate) struct Beam {
     /// The cosine and sine of half its angle, which lies from 0 to π.
     pub half: [f32; 2],
     pub length: f32,
-    /// It may pass over the discs that reach to within this distance of its apex.
+    /// It may pass over the discs that reach to within this distance of its apex. That is −∞ in a first search.
     pub hollow: f32,
 }
 
 impl Probes<Beams> {
     #[inline(always)]
-    pub fn push(&mut self, apex: Vec2, Beam { axis, half, length, hollow }: Beam, own: Slot) {
-        let (at, beams) = (self.add(apex, length, own), &mut self.shape);
+    pub fn aim(&mut self, at: usize, Beam { axis, half, length, hollow }: Beam) {
+        self.open(at, length);
+        let beams = &mut self.shape;
         [beams.axis[0][at], beams.axis[1][at]] = axis;
         [beams.half[0][at], beams.half[1][at]] = half;
-        beams.hollow[at] = hollow;
+        // A disc in sight has much the same slack as the apex, which an earlier search has worked out, and its leeway.
+        beams.hollow[at] = hollow - 8.0 * self.slack[at];
     }
 }
 
@@ -215,8 +235,7 @@ impl Shape for Beams {
         let across = discs.x.mul_sub(y[probe], discs.y * x[probe]).abs();
         // How far the centre lies outside the line of the beam's nearer edge.
         let outside = across.mul_sub(cos[probe], along * sin[probe]);
-        // A disc in sight has much the same slack as the apex, and its leeway besides.
-        let inner = discs.radius + (hollow[probe] - 8.0 * probes.slack[probe]);
+        let inner = discs.radius + hollow[probe];
         outside.simd_le(discs.radius + probes.slack[probe])
             & discs.within(discs.radius + probes.reach[probe])
             & discs.squared_distance().simd_ge(inner * inner.abs())
@@ -236,7 +255,7 @@ impl Probes<Members> {
         self.y.copy_from_slice(&y[at.clone()]);
         self.radius.copy_from_slice(&radius[at.clone()]);
         self.own.copy_from_slice(&grid.slots[at]);
-        self.len = discs.len();
+        (self.len, self.open) = (discs.len(), u32::MAX >> (BATCH - discs.len()));
     }
 }
 

@@ -34,10 +34,9 @@ impl<const N: usize> Default for Lists<N> {
 }
 
 impl<const N: usize> Lists<N> {
-    /// The columns, with room for so many more rows.
+    /// So many rows of the columns, filled or not.
     #[inline(always)]
-    fn with_room(&mut self, more: usize) -> [&mut [u32]; N] {
-        let needed = self.len + more;
+    fn with_room(&mut self, needed: usize) -> [&mut [u32]; N] {
         if self.columns[0].len() < needed {
             self.columns.iter_mut().for_each(|column| column.resize(2 * needed, 0));
         }
@@ -50,20 +49,12 @@ impl<const N: usize> Lists<N> {
     }
 }
 
-/// Up to one vector of a run of discs is tested at a time.
-#[derive(Clone, Copy, Default)]
-struct Run {
-    probe: u32,
-    first: u32,
-    end: u32,
-}
-
 /// The room that searches need, and what they have found.
 #[derive(Default)]
 pub(crate) struct Sieve {
-    /// Probe, first cell and last cell of each row of each window.
+    /// For each row of each window: the probe, and the start and end, first in cells and then in discs.
     rows: Lists<3>,
-    runs: Vec<Run>,
+    
     /// Probe and slot.
     found: Lists<2>,
 }
@@ -82,6 +73,13 @@ impl Sieve {
         for grid in grids {
             dispatch!(grid.lanes.level(), simd => self.search(simd, grid, probes));
         }
+    }
+
+    /// The same in one grid, from code that has chosen that grid's vectors already.
+    #[inline(always)]
+    pub fn gather_with<S: Simd, P: Shape>(&mut self, simd: S, grid: &Grid, probes: &mut Probes<P>) {
+        self.found.len = 0;
+        self.search(simd, grid, probes);
     }
 
     /// In an order on which nothing may depend.
@@ -105,83 +103,96 @@ impl Sieve {
     #[inline(always)]
     fn search<S: Simd, P: Shape>(&mut self, simd: S, grid: &Grid, probes: &mut Probes<P>) {
         self.list_rows(simd, grid, probes);
-        let mut count = self.list_runs(grid, probes.len());
-        while count > 0 {
-            count = self.test(simd, grid, probes, count);
+        // Only the baseline's vectors ever stand in for none.
+        if S::u32s::LEN > 4 || grid.lanes.0.is_some() {
+            self.test_all::<S, P, true>(simd, grid, probes);
+        } else {
+            self.test_all::<S, P, false>(simd, grid, probes);
         }
     }
 
     #[inline(always)]
     fn list_rows<S: Simd, P: Shape>(&mut self, simd: S, grid: &Grid, probes: &mut Probes<P>) {
-        let (lanes, layout) = (S::u32s::LEN, grid.layout);
-        self.rows.len = 0;
-        for first in (0..probes.len()).step_by(lanes) {
-            let numbers = counting(simd) + first as u32;
-            let [left, mut row, right, bottom] = layout.windows(simd, probes.prepare(simd, first, grid.margins));
+        let (lanes, layout, mut len) = (S::u32s::LEN, grid.layout, 0);
+        for first in (0..BATCH).step_by(lanes) {
+            let mut is_open = S::mask32s::from_bitmask(simd, (probes.open >> first).into());
+            if !is_open.any_true() {
+                continue;
+            }
+            let ([left, top, right, bottom], numbers) = (probes.prepare(simd, first, grid.margins), counting(simd) + first as u32);
+            let ([left, mut row], [right, bottom]) = (layout.locate_all(simd, [left, top]), layout.locate_all(simd, [right, bottom]));
             let bottom = bottom.min(row + layout.row_mask);
-            let mut is_open = numbers.simd_lt(probes.len() as u32);
             while is_open.any_true() {
-                let (cell, len) = ((row & layout.row_mask) * layout.columns, self.rows.len);
-                for (column, values) in self.rows.with_room(lanes).into_iter().zip([numbers, cell + left, cell + right]) {
+                let (cell, columns) = ((row & layout.row_mask) * layout.columns, self.rows.with_room(len + lanes));
+                for (column, values) in columns.into_iter().zip([numbers, cell + left, cell + right + 1]) {
                     values.compress(is_open).store_slice(&mut column[len..]);
                 }
-                self.rows.len += is_open.to_bitmask().count_ones() as usize;
+                len += is_open.to_bitmask().count_ones() as usize;
                 is_open &= row.cast_signed().simd_lt(bottom.cast_signed());
                 row += 1;
             }
         }
+        for probe in (0..BATCH as u32).filter(|probe| probes.open >> probe & 1 == 1).take(BATCH * grid.oversized.len()) {
+            let row = [probe, grid.starts.len() as u32 - 2, grid.starts.len() as u32 - 1];
+            self.rows.with_room(len + 1).into_iter().zip(row).for_each(|(column, value)| column[len] = value);
+            len += 1;
+        }
+        self.rows.len = len;
     }
 
-    /// Gives the number of runs, none of which is empty.
+    /// Tests the first vector of discs of each row, then the second of each row that has one, and so on.
     #[inline(always)]
-    fn list_runs(&mut self, grid: &Grid, probes: usize) -> usize {
-        if self.runs.len() < self.rows.len + probes {
-            self.runs.resize(2 * (self.rows.len + probes), Run::default());
-        }
-        let ([numbers, lefts, rights], runs, starts) = (self.rows.filled(), &mut self.runs[..], &grid.starts[..]);
-        let mut count = 0;
-        for ((&probe, &left), &right) in numbers.iter().zip(lefts).zip(rights) {
-            let (first, end) = (starts[left as usize], starts[right as usize + 1]);
-            runs[count] = Run { probe, first, end };
-            count += usize::from(first < end);
-        }
-        for probe in (0..probes as u32).take_while(|_| !grid.oversized.is_empty()) {
-            runs[count] = Run { probe, first: grid.oversized.start, end: grid.oversized.end };
-            count += 1;
-        }
-        count
-    }
-
-    /// Tests the first vector of each run, and gives the number of runs that go on.
-    #[inline(always)]
-    fn test<S: Simd, P: Shape>(&mut self, simd: S, grid: &Grid, probes: &Probes<P>, count: usize) -> usize {
-        let (lanes, is_sifted) = (S::u32s::LEN, grid.lanes.0.is_some());
-        let (slots, runs, mut len, mut unfinished) = (&grid.slots[..], &mut self.runs[..count], self.found.len, 0);
+    fn test_all<S: Simd, P: Shape, const SIFTS: bool>(&mut self, simd: S, grid: &Grid, probes: &Probes<P>) {
+        let (lanes, slots, starts, mut count) = (S::u32s::LEN, &grid.slots[..], &grid.starts[..], self.rows.len);
         let [x, y, radius, stride] = grid.numbers.each_ref().map(|numbers| &numbers[..slots.len()]);
-        let [found_probes, found_slots] = self.found.with_room(count * lanes);
-        for index in 0..count {
-            let Run { probe, first, end } = runs[index];
-            let (at, number) = (first as usize..first as usize + lanes, probe as usize % BATCH);
-            let discs = Discs::<S> {
-                slots: S::u32s::from_slice(simd, &slots[at.clone()]),
-                x: S::f32s::from_slice(simd, &x[at.clone()]) - probes.x[number],
-                y: S::f32s::from_slice(simd, &y[at.clone()]) - probes.y[number],
-                radius: S::f32s::from_slice(simd, &radius[at.clone()]),
-                stride: S::f32s::from_slice(simd, &stride[at]),
-            };
-            let mut passed = counting(simd).cast_signed().simd_lt((end - first) as i32);
-            passed &= P::may_report(probes, number, discs);
-            if is_sifted {
-                passed &= P::may_meet(probes, number, discs);
+        let [_, firsts, ends] = self.rows.with_room(count);
+        firsts.iter_mut().for_each(|first| *first = starts[*first as usize]);
+        ends.iter_mut().for_each(|end| *end = starts[*end as usize]);
+        while count > 0 {
+            let ([numbers, firsts, ends], mut len) = (self.rows.with_room(count), self.found.len);
+            let [found_probes, found_slots] = self.found.with_room(len + count * lanes);
+            for row in 0..count {
+                let (probe, first) = (numbers[row] as usize % BATCH, firsts[row] as usize);
+                let at = first..first + lanes;
+                let discs = Discs::<S> {
+                    slots: S::u32s::from_slice(simd, &slots[at.clone()]),
+                    x: S::f32s::from_slice(simd, &x[at.clone()]) - probes.x[probe],
+                    y: S::f32s::from_slice(simd, &y[at.clone()]) - probes.y[probe],
+                    radius: S::f32s::from_slice(simd, &radius[at.clone()]),
+                    stride: S::f32s::from_slice(simd, &stride[at]),
+                };
+                let mut passed = (counting(simd) + firsts[row]).cast_signed().simd_lt(ends[row] as i32);
+                passed &= P::may_report(probes, probe, discs);
+                if SIFTS {
+                    passed &= P::may_meet(probes, probe, discs);
+                }
+                let at = len as u32 as usize..len as u32 as usize + lanes;
+                discs.slots.compress(passed).store_slice(&mut found_slots[at.clone()]);
+                S::u32s::splat(simd, numbers[row]).store_slice(&mut found_probes[at]);
+                len += passed.to_bitmask().count_ones() as usize;
             }
-            discs.slots.compress(passed).store_slice(&mut found_slots[len..len + lanes]);
-            S::u32s::splat(simd, probe).store_slice(&mut found_probes[len..len + lanes]);
-            len += passed.to_bitmask().count_ones() as usize;
-            runs[unfinished] = Run { probe, first: first + lanes as u32, end };
-            unfinished += usize::from(first + (lanes as u32) < end);
+            (self.found.len, count) = (len, self.shorten_rows(simd, count));
         }
-        self.found.len = len;
-        unfinished
+    }
+
+    /// Takes a vector of discs off each row, and gives the number of rows that have more.
+    #[inline(always)]
+    fn shorten_rows<S: Simd>(&mut self, simd: S, count: usize) -> usize {
+        let (lanes, mut kept) = (S::u32s::LEN, 0);
+        let mut columns = self.rows.with_room(count + lanes);
+        for row in (0..count).step_by(lanes) {
+            let mut values = [S::u32s::splat(simd, 0); 3];
+            for (values, column) in values.iter_mut().zip(&columns) {
+                *values = S::u32s::from_slice(simd, &column[row..row + lanes]);
+            }
+            values[1] += lanes as u32;
+            let goes_on = values[1].simd_lt(values[2]) & counting(simd).simd_lt((count - row) as u32);
+            for (values, column) in values.into_iter().zip(&mut columns) {
+                values.compress(goes_on).store_slice(&mut column[kept..kept + lanes]);
+            }
+            kept += goes_on.to_bitmask().count_ones() as usize;
+        }
+        kept
     }
 
     /// Every pair of a grid's discs that may overlap, once over all `parts`.
