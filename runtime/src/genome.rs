@@ -56,12 +56,13 @@ pub(crate) fn intern(dna: Dna, owner: &Arc<Shared>) -> Genome {
     let is_compiled = owner.engine != Engine::Reference;
     let segments = if is_compiled { segment::link(&dna, owner) } else { Segments::new() };
     let effects = is_compiled.then(|| Effects::of_all(segments.iter().map(|segment| &segment.effects)));
-    let rare = (0..NEVER_NATIVE.ilog2()).zip(&segments).filter(|(_, segment)| segment.native.entry().is_null());
+    let rare =
+        (0..NEVER_NATIVE.ilog2()).zip(&segments).filter(|(_, segment)| segment.native.entry().is_null());
     let genome = Arc::new(Interned {
         owner: owner.clone(),
         free_use: effects.as_ref().map(FreeUse::of).unwrap_or_default(),
         markers: segments.iter().map(|segment| segment.bytecode.markers()).sum(),
-        
+
         rare: AtomicU32::new(rare.fold(NEVER_NATIVE, |bits, (place, _)| bits | 1 << place)),
         segments,
         id: GenomeId(counters.genomes_seen.next()),

@@ -43,6 +43,26 @@ static BLANK: FreeBank = FreeBank([0; FREE_SLOTS]);
 const _: () =
     assert!(size_of::<Memory>() == 2 * NAMED_SLOTS && offset_of!(Memory, high) == 2 * POINTER_SLOTS.end);
 
+/// For one value, a branch that is never taken is shorter than two conditional moves.
+#[inline(always)]
+fn limited(value: i16) -> i16 {
+    #[cold]
+    #[inline(never)]
+    fn limit(value: i16) -> i16 {
+        value.signum() * CELL_LIMIT as i16
+    }
+    if (-CELL_LIMIT..=CELL_LIMIT).contains(&value.into()) { value } else { limit(value) }
+}
+
+#[inline(always)]
+fn rounded(value: f64) -> i16 {
+    /// Adding 1.5 · 2⁵² leaves the rounded value in the low bits.
+    const ROUNDER: f64 = 6_755_399_441_055_744.0;
+    const LIMIT: f64 = CELL_LIMIT as f64;
+    let value = if value > -LIMIT { value } else { -LIMIT };
+    (if value < LIMIT { value } else { LIMIT } + ROUNDER).to_bits() as i16
+}
+
 impl Memory {
     /// The value of a cell.
     #[inline]
@@ -58,7 +78,7 @@ impl Memory {
     /// Writes a cell, limiting the value to the range of a cell.
     #[inline]
     pub fn set(&mut self, cell: Cell, value: i16) {
-        self.put(cell, value.clamp(-CELL_LIMIT as i16, CELL_LIMIT as i16));
+        self.put(cell, limited(value));
     }
 
     #[inline(always)]
@@ -75,11 +95,15 @@ impl Memory {
     #[doc(hidden)]
     #[inline(always)]
     pub fn set_rounded(&mut self, cell: Cell, value: f64) {
-        /// Adding 1.5 · 2⁵² leaves the rounded value in the low bits.
-        const ROUNDER: f64 = 6_755_399_441_055_744.0;
-        const LIMIT: f64 = CELL_LIMIT as f64;
-        let value = if value > -LIMIT { value } else { -LIMIT };
-        self.put(cell, (if value < LIMIT { value } else { LIMIT } + ROUNDER).to_bits() as i16);
+        self.put(cell, rounded(value));
+    }
+
+    /// The same, and its negative into the second cell.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn set_rounded_both_ways(&mut self, [cell, opposite]: [Cell; 2], value: f64) {
+        self.put(cell, rounded(value));
+        self.put(opposite, -rounded(value));
     }
 
     /// Sets a cell to 0.
@@ -113,7 +137,7 @@ impl Memory {
             None => &mut self.low[first.slot()..],
         };
         for (slot, value) in slots[..N].iter_mut().zip(values) {
-            *slot = value.clamp(-CELL_LIMIT as i16, CELL_LIMIT as i16);
+            *slot = if N < 8 { limited(value) } else { value.clamp(-CELL_LIMIT as i16, CELL_LIMIT as i16) };
         }
     }
 

@@ -3,15 +3,19 @@
 use darwinjit_compiler::Cell;
 use darwinjit_runtime::Memory;
 
-use crate::math::to_cell;
-
 /// Access to several cells at once.
 pub(crate) trait Cells {
     fn get_all<const N: usize>(&self, cells: &[Cell; N]) -> [i16; N];
     fn set_all<const N: usize>(&mut self, cells: &[Cell; N], values: [i16; N]);
+    fn are_blank<const N: usize>(&self, cells: &[Cell; N]) -> bool;
 }
 
 impl Cells for Memory {
+    #[inline(always)]
+    fn are_blank<const N: usize>(&self, cells: &[Cell; N]) -> bool {
+        self.get_all(cells).into_iter().fold(0, |any, value| any | value) == 0
+    }
+
     #[inline(always)]
     fn get_all<const N: usize>(&self, cells: &[Cell; N]) -> [i16; N] {
         let mut values = [0; N];
@@ -54,16 +58,6 @@ impl<const N: usize> Span<N> {
     #[inline(always)]
     pub fn set(self, memory: &mut Memory, values: [i16; N]) {
         memory.set_slots(self.0[0], values);
-    }
-
-    /// Shows amounts in the cells, rounded.
-    #[inline(always)]
-    pub fn report(self, memory: &mut Memory, amounts: [f64; N]) {
-        let mut values = [0; N];
-        for index in 0..N {
-            values[index] = to_cell(amounts[index]);
-        }
-        self.set(memory, values);
     }
 }
 

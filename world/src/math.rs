@@ -108,7 +108,12 @@ impl Vec2 {
     /// This vector, cut to the length `most` if it is longer.
     #[inline]
     pub fn shortened(self, most: f64) -> Self {
-        if self.length_squared() > most * most { self * (most / self.length()) } else { self }
+        if self.length_squared() > most * most {
+            // As a branch, it spares the many that are short enough a root and a quotient.
+            std::hint::cold_path();
+            return self * (most / self.length());
+        }
+        self
     }
 }
 

@@ -24,8 +24,8 @@ pub(crate) struct Population {
     pub existing: usize,
     pub living: usize,
     pub last_id: BotId,
-/// Whether any bot has another slot than in the latest scene, or there is none.
-pub slots_have_changed: bool,
+    /// Whether any bot has another slot than in the latest scene, or there is none.
+    pub slots_have_changed: bool,
     /// The place on the curve at which each shard but the first begins.
     borders: Vec<u64>,
     /// The number of slots after the last regrouping, and the cycles since.
@@ -92,7 +92,7 @@ impl Population {
             bots,
             borders: (1..shards).map(|shard| order[start(shard)].0).collect(),
             ordered: count,
-slots_have_changed: true,
+            slots_have_changed: true,
             staleness: 0,
         }
     }

@@ -49,11 +49,14 @@ fn make(bot: &mut Bot, recipe: &Recipe, held: f64, cost: f64, cycle: &Cycle) -> 
     Some(held + change)
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn make_substances(bot: &mut Bot, cycle: &Cycle) {
-    if bot.memory.get_all(&[SLIME.command, SHELL.command, VENOM.command, POISON.command]) == [0; 4] {
-        return;
+    if !bot.memory.are_blank(&[SLIME.command, SHELL.command, VENOM.command, POISON.command]) {
+        make_each(bot, cycle);
     }
+}
+
+fn make_each(bot: &mut Bot, cycle: &Cycle) {
     let costs = &cycle.settings.costs;
     if let Some(venom) = make(bot, &VENOM, bot.venom, costs.venom, cycle) {
         bot.venom = venom;

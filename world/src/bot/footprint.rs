@@ -1,6 +1,7 @@
 //! Whether the grid that shots and collisions search still shows a bot where it is.
 
 use super::Bot;
+use crate::math::whole;
 use crate::space::{Intake, LEEWAY};
 
 /// The greatest radius that the bot's disc in the grid covers.
@@ -19,7 +20,7 @@ impl Bot {
     #[inline(always)]
     pub fn enter(&mut self, intake: &mut Intake, stride: f32) {
         intake.add(self.position, self.radius, stride, self.slot);
-        self.footprint = Footprint((self.radius as f32 + LEEWAY) as u16);
+        self.footprint = Footprint(whole(self.radius + f64::from(LEEWAY) - 0.5) as u16);
     }
 
     #[inline(always)]

@@ -192,9 +192,9 @@ impl Bot {
             dna_length: 0,
             genes: 0,
             tethered: false,
-is_pushed: false,
-ages_late: false,
-footprint: Footprint::NONE,
+            is_pushed: false,
+            ages_late: false,
+            footprint: Footprint::NONE,
             described: false,
             tie_sensed: false,
             tie_marks: 0,
@@ -294,6 +294,12 @@ footprint: Footprint::NONE,
     #[inline(always)]
     pub fn report(&mut self, cell: Cell, amount: f64) {
         self.memory.set_rounded(cell, amount);
+    }
+
+    /// Shows an amount in one cell and its negative in another.
+    #[inline(always)]
+    pub fn report_both_ways(&mut self, cells: [Cell; 2], amount: f64) {
+        self.memory.set_rounded_both_ways(cells, amount);
     }
 
     /// Writes any cell, senses included.

@@ -92,7 +92,9 @@ impl<T> ProducerCallback<T> for Pass<'_, T> {
         let Self { task, count, threads, start } = self;
         if threads <= 1 {
             let mut items = items.into_iter().enumerate();
-            while let Some((index, item)) = if start == Start::Front { items.next() } else { items.next_back() } {
+            while let Some((index, item)) =
+                if start == Start::Front { items.next() } else { items.next_back() }
+            {
                 task(index, item);
             }
             return;
@@ -114,7 +116,9 @@ impl<T> ProducerCallback<T> for Pass<'_, T> {
             let own = rayon::current_thread_index().unwrap_or(job);
             work_off(own, start);
             let neighbours = (own + 1..own + threads).take(NEIGHBOURS);
-            neighbours.chain((threads > NEIGHBOURS + 1).then_some(job)).for_each(|lot| work_off(lot, start.other()));
+            neighbours
+                .chain((threads > NEIGHBOURS + 1).then_some(job))
+                .for_each(|lot| work_off(lot, start.other()));
         });
     }
 }

@@ -92,7 +92,11 @@ pub(crate) struct Members<'a, T> {
 impl<'a, T> Members<'a, T> {
     /// Goes through links, and calls `fetch` on the two items of each a little before.
     #[inline(always)]
-    pub fn fetching<'b, F: Fn(*const T)>(&self, links: &'b [Link], fetch: F) -> impl Iterator<Item = &'b Link> + use<'a, 'b, T, F> {
+    pub fn fetching<'b, F: Fn(*const T)>(
+        &self,
+        links: &'b [Link],
+        fetch: F,
+    ) -> impl Iterator<Item = &'b Link> + use<'a, 'b, T, F> {
         let shards = self.shards;
         links.iter().enumerate().map(move |(place, link)| {
             for slot in links.get(place + AHEAD).into_iter().flat_map(|later| [later.from, later.to]) {
@@ -225,14 +229,12 @@ mod tests {
                     links.shards(8)[n as usize % 8].push(Link { order: (n, 0), from, to });
                 }
             }
-            groups.run(
-                &mut items,
-                &links,
-                |members, links| for link in links {
+            groups.run(&mut items, &links, |members, links| {
+                for link in links {
                     let (a, b) = members.pair(link.from, link.to);
                     (*a, *b) = rule(*a, *b);
-                },
-            );
+                }
+            });
             assert!(items.items().eq(expected.items()));
         }
     }

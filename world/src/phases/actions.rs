@@ -47,16 +47,22 @@ pub(super) fn steer(bot: &mut Bot, cycle: &Cycle, fired: &mut Vec<Shot>) {
 #[inline(always)]
 fn advance_loose(batch: &mut [Bot], cycle: &Cycle, fired: &mut Vec<Shot>) {
     let is_loose = |bot: &&mut Bot| bot.exists() & !bot.tethered;
-        for bot in batch.iter_mut().inspect(|bot| lines::fetch::<{ lines::CORE }>(next_batch(bot))).filter(is_loose) {
+    for bot in
+        batch.iter_mut().inspect(|bot| lines::fetch::<{ lines::CORE }>(next_batch(bot))).filter(is_loose)
+    {
         exert_late(bot, cycle);
     }
-    for bot in batch.iter_mut().inspect(|bot| lines::fetch::<{ lines::FORCES | lines::COMMANDS }>(next_batch(bot))).filter(is_loose) {
+    for bot in batch
+        .iter_mut()
+        .inspect(|bot| lines::fetch::<{ lines::FORCES | lines::COMMANDS }>(next_batch(bot)))
+        .filter(is_loose)
+    {
         TieSenses::clear(bot);
         ties::command_alone(bot);
         steer(bot, cycle, fired);
     }
-    batch.iter_mut().filter(is_loose).for_each(|bot| physics::integrate(bot, &cycle.settings.physics));
     for bot in batch.iter_mut().filter(is_loose) {
+        physics::integrate(bot, &cycle.settings.physics);
         physics::report_motion(bot, &cycle.settings.physics);
         Gauge::default().write(bot);
         if body::is_giant(bot, cycle.settings) {
@@ -77,7 +83,7 @@ fn publish(bot: &mut Bot, portrait: &mut Portrait, intake: &mut Intake) {
         std::mem::replace(&mut bot.look, if looks { Look::pending(bot.slot) } else { Look::DONE });
     *portrait = Portrait::of(bot);
     bot.enter(intake, shots::stride(bot.velocity, bot.position - bot.origin));
-bot.is_pushed = false;
+    bot.is_pushed = false;
 }
 
 #[inline(always)]
@@ -106,8 +112,8 @@ impl Actions {
         let (shards, rules) = (bots.count(), &cycle.settings.mutation);
         let speciates = rules.speciation_percent > 0 && register.has_room(rules.max_species);
         let lanes = scene.grid.lanes;
-let mut portraits = scene.portraits.open(bots);
-let published = (&mut portraits[..], scene.grid.open(cycle.field, bots.total(), shards));
+        let mut portraits = scene.portraits.open(bots);
+        let published = (&mut portraits[..], scene.grid.open(cycle.field, bots.total(), shards));
         let lists = (
             bots.all_mut(),
             shots.all_mut(),
@@ -115,48 +121,59 @@ let published = (&mut portraits[..], scene.grid.open(cycle.field, bots.total(), 
             (self.onlookers.shards(shards), self.diverged.shards(shards), self.eventful.shards(shards)),
             self.tallies.shards(shards),
         );
-        fan_out_from(cycle.start.other(), lists, |_, (bots, fired, (portraits, mut intake), (onlookers, diverged, eventful), sum)| lanes.run(#[inline(always)] || {
-let mut tally = Tally::default();
-            
-            onlookers.clear();
-eventful.clear();
-            for (batch, portraits) in bots.chunks_mut(BATCH).zip(portraits.chunks_mut(BATCH)) {
-                advance_loose(batch, cycle, fired);
-                for bot in batch.iter_mut() {
-                    lines::fetch::<{ lines::SUBSTANCES | lines::TRAITS | lines::HEREDITY | lines::TIES }>(
-                        next_batch(bot),
-                    );
-                    if bot.is_active() {
-                        act(bot, climate, cycle, fired);
-                    }
-                }
-                for bot in batch.iter_mut().filter(|bot| bot.is_active()) {
-                    senses::sense_self(bot, cycle.field, register);
-                    let spies = cells::named_by(bot.get(Cell::MEMLOC)).is_some();
-                    if spies | (bot.get(Cell::TIE) != 0) | (cycle.method == Method::Plain) {
-                        onlookers.push(bot.slot);
-                    }
-                    if speciates
-                        && bot.heredity.rates.enabled
-                        && bot.heredity.has_diverged(bot.dna_length, rules)
-                    {
-                        diverged.push(bot.slot);
-                    }
-                }
-                for (bot, portrait) in batch.iter_mut().zip(portraits) {
-                    lines::fetch::<{ lines::STATUS | lines::TOUCH | lines::GAZE }>(next_batch(bot));
-                    portrait.prefetch_after(BATCH);
-                    publish(bot, portrait, &mut intake);
-                    if bot.exists() && ageing::is_eventful(bot, cycle) {
-                        eventful.push(bot.slot);
-                    } else if bot.exists() {
-                        bot.ages_late = bot.is_alive();
-                        tally += Tally::of(bot);
-                    }
-                }
-            }
-            sum.0 = tally;
-        }));
+        fan_out_from(
+            cycle.start.other(),
+            lists,
+            |_, (bots, fired, (portraits, mut intake), (onlookers, diverged, eventful), sum)| {
+                lanes.run(
+                    #[inline(always)]
+                    || {
+                        let mut tally = Tally::default();
+
+                        onlookers.clear();
+                        eventful.clear();
+                        for (batch, portraits) in bots.chunks_mut(BATCH).zip(portraits.chunks_mut(BATCH)) {
+                            advance_loose(batch, cycle, fired);
+                            for bot in batch.iter_mut() {
+                                lines::fetch::<
+                                    { lines::SUBSTANCES | lines::TRAITS | lines::HEREDITY | lines::TIES },
+                                >(next_batch(bot));
+                                if bot.is_active() {
+                                    act(bot, climate, cycle, fired);
+                                }
+                            }
+                            for bot in batch.iter_mut().filter(|bot| bot.is_active()) {
+                                senses::sense_self(bot, cycle.field, register);
+                                let spies = cells::named_by(bot.get(Cell::MEMLOC)).is_some();
+                                if spies | (bot.get(Cell::TIE) != 0) | (cycle.method == Method::Plain) {
+                                    onlookers.push(bot.slot);
+                                }
+                                if speciates
+                                    && bot.heredity.rates.enabled
+                                    && bot.heredity.has_diverged(bot.dna_length, rules)
+                                {
+                                    diverged.push(bot.slot);
+                                }
+                            }
+                            for (bot, portrait) in batch.iter_mut().zip(portraits) {
+                                lines::fetch::<{ lines::STATUS | lines::TOUCH | lines::GAZE }>(next_batch(
+                                    bot,
+                                ));
+                                portrait.prefetch_after(BATCH);
+                                publish(bot, portrait, &mut intake);
+                                if bot.exists() && ageing::is_eventful(bot, cycle) {
+                                    eventful.push(bot.slot);
+                                } else if bot.exists() {
+                                    bot.ages_late = bot.is_alive();
+                                    tally += Tally::of(bot);
+                                }
+                            }
+                        }
+                        sum.0 = tally;
+                    },
+                )
+            },
+        );
         scene.grid.sort();
     }
 

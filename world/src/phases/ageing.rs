@@ -2,7 +2,6 @@
 
 use darwinjit_compiler::Cell;
 
-
 use crate::body;
 use crate::bot::{Bot, lines};
 use crate::cycle::Cycle;
@@ -22,7 +21,8 @@ pub(crate) struct Ageing {
 #[inline(always)]
 pub(super) fn is_eventful(bot: &Bot, cycle: &Cycle) -> bool {
     let fate = body::fate(bot, cycle.settings);
-    bot.is_alive() & (fate.becomes_corpse | fate.is_removed | bot.request.is_some() | (bot.get(Cell::TIE) != 0))
+    bot.is_alive()
+        & (fate.becomes_corpse | fate.is_removed | bot.request.is_some() | (bot.get(Cell::TIE) != 0))
 }
 
 impl Ageing {
@@ -41,7 +41,9 @@ impl Ageing {
             let observer = Observer::new(scene, cycle.settings, cycle.method);
             attempts.clear();
             tally.0 = Tally::default();
-            for slot in lines::listed::<{ lines::CORE | lines::TRAITS | lines::TOUCH }>(eventful, bots.as_ptr()) {
+            for slot in
+                lines::listed::<{ lines::CORE | lines::TRAITS | lines::TOUCH }>(eventful, bots.as_ptr())
+            {
                 let bot = &mut bots[slot.index()];
                 body::age(bot);
                 let fate = body::fate(bot, cycle.settings);

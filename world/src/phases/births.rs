@@ -53,7 +53,7 @@ impl Births {
         let (bots, rules) = (&mut population.bots, &cycle.settings.mutation);
         let (shards, speciates) = (bots.count(), register.has_room(rules.max_species));
         let is_many = self.accepted.total() > 1;
-let lists = (
+        let lists = (
             bots.all_mut(),
             self.accepted.all_mut(),
             self.diverged.shards(shards),
@@ -96,27 +96,36 @@ let lists = (
         scene: &Scene,
         cycle: &Cycle,
     ) {
-        fan_out_if(attempts.total() > FEW, (attempts.all(), self.passed.shards(bots.count())), |_, (attempts, passed)| {
-            for batch in attempts.chunks(BATCH) {
-                let (mut squares, mut blocked) = (Probes::<Squares>::default(), [false; BATCH]);
-                let place = |&(slot, request)| Birthplace::of(&bots[slot], request, &cycle.settings.physics);
-                let places: SmallVec<[Birthplace; BATCH]> = batch.iter().map(place).collect();
-                places.iter().zip(batch).for_each(|(place, &(slot, _))| squares.push(place.tested, place.room, slot));
-                Sieve::lend(|sieve| {
-                    sieve.gather([&scene.grid], &mut squares);
-                    for Candidate { probe, slot } in sieve.candidates() {
-                        blocked[probe] = blocked[probe] || places[probe].is_blocked_by(bots[slot].position, bots[slot].radius);
-                    }
-                });
-                for ((&(slot, request), &place), blocked) in batch.iter().zip(&places).zip(blocked) {
-                    let parent = &bots[slot];
-                    if !blocked && !place.is_walled_off(parent, &scene.obstacles, cycle) {
-                        let too_distant = reproduction::mate_is_too_distant(parent, request);
-                        passed.push(Attempt { parent: parent.id, slot, request, place, too_distant });
+        fan_out_if(
+            attempts.total() > FEW,
+            (attempts.all(), self.passed.shards(bots.count())),
+            |_, (attempts, passed)| {
+                for batch in attempts.chunks(BATCH) {
+                    let (mut squares, mut blocked) = (Probes::<Squares>::default(), [false; BATCH]);
+                    let place =
+                        |&(slot, request)| Birthplace::of(&bots[slot], request, &cycle.settings.physics);
+                    let places: SmallVec<[Birthplace; BATCH]> = batch.iter().map(place).collect();
+                    places
+                        .iter()
+                        .zip(batch)
+                        .for_each(|(place, &(slot, _))| squares.push(place.tested, place.room, slot));
+                    Sieve::lend(|sieve| {
+                        sieve.gather([&scene.grid], &mut squares);
+                        for Candidate { probe, slot } in sieve.candidates() {
+                            blocked[probe] = blocked[probe]
+                                || places[probe].is_blocked_by(bots[slot].position, bots[slot].radius);
+                        }
+                    });
+                    for ((&(slot, request), &place), blocked) in batch.iter().zip(&places).zip(blocked) {
+                        let parent = &bots[slot];
+                        if !blocked && !place.is_walled_off(parent, &scene.obstacles, cycle) {
+                            let too_distant = reproduction::mate_is_too_distant(parent, request);
+                            passed.push(Attempt { parent: parent.id, slot, request, place, too_distant });
+                        }
                     }
                 }
-            }
-        });
+            },
+        );
     }
 
     fn accept(&mut self, population: &mut Population, cycle: &Cycle) {

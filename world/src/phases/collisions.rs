@@ -44,7 +44,9 @@ fn describe(members: &mut Members<'_, Bot>, contacts: &[Link], spying: Option<Ob
     for (link, observer) in contacts.iter().map_while(|link| Some((link, spying?))) {
         let (a, b) = members.pair(link.from, link.to);
         for (bot, other) in [(&*a, &*b), (b, a)].into_iter().filter(|(bot, other)| is_told(bot, other)) {
-            spied.extend(cells::named_by(bot.get(Cell::MEMLOC)).map(|cell| (bot.slot, observer.peek(other, cell))));
+            spied.extend(
+                cells::named_by(bot.get(Cell::MEMLOC)).map(|cell| (bot.slot, observer.peek(other, cell))),
+            );
         }
     }
     let tell = |bot: &mut Bot, other: &Bot| {
@@ -62,7 +64,12 @@ fn describe(members: &mut Members<'_, Bot>, contacts: &[Link], spying: Option<Ob
 }
 
 /// Every pair that overlaps, with the lower id first.
-pub(crate) fn find_contacts(bots: &Sharded<Bot>, whereabouts: &Whereabouts, scene: &Scene, contacts: &mut Sharded<Link>) {
+pub(crate) fn find_contacts(
+    bots: &Sharded<Bot>,
+    whereabouts: &Whereabouts,
+    scene: &Scene,
+    contacts: &mut Sharded<Link>,
+) {
     let (settled, shards) = (whereabouts.settled(scene), bots.count());
     fan_out((contacts.shards(shards), whereabouts.strays.all()), |part, (contacts, strays)| {
         contacts.clear();
@@ -70,7 +77,9 @@ pub(crate) fn find_contacts(bots: &Sharded<Bot>, whereabouts: &Whereabouts, scen
             // The order is at first the number of strays that the pair must have to count. Judging the pairs in a
             // second loop gives their bots time to arrive.
             let mut note = |from, to, strays| {
-                [from, to].into_iter().for_each(|slot: Slot| lines::fetch::<{ lines::PLACE | lines::MIND }>(&bots[slot]));
+                [from, to]
+                    .into_iter()
+                    .for_each(|slot: Slot| lines::fetch::<{ lines::PLACE | lines::MIND }>(&bots[slot]));
                 contacts.push(Link { order: (strays, 0), from, to });
             };
             sieve.pairs(settled, (part, shards), |from, to| note(from, to, 0));
@@ -86,7 +95,8 @@ pub(crate) fn find_contacts(bots: &Sharded<Bot>, whereabouts: &Whereabouts, scen
         });
         contacts.retain_mut(|link| {
             let (a, b) = (&bots[link.from], &bots[link.to]);
-            let counts = (u64::from(a.is_stray()) + u64::from(b.is_stray()) == link.order.0) & a.exists() & b.exists();
+            let counts =
+                (u64::from(a.is_stray()) + u64::from(b.is_stray()) == link.order.0) & a.exists() & b.exists();
             let (a, b) = std::hint::select_unpredictable(a.id < b.id, (a, b), (b, a));
             *link = Link { order: (a.id.0, b.id.0), from: a.slot, to: b.slot };
             counts & overlap(a, b)

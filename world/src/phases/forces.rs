@@ -11,12 +11,11 @@ use crate::scenery::Scenery;
 use crate::senses::{Observer, Scene};
 use crate::shots::Shot;
 
-
 #[derive(Default)]
 pub(crate) struct Forces {
     /// The multibots that are about to jump. They move others, so they go one by one.
     jumpers: Sharded<Slot>,
-    
+
     corpses: Sharded<Slot>,
 }
 
@@ -28,7 +27,10 @@ pub(super) fn is_restless(bot: &Bot, scenery: &Scenery, cycle: &Cycle) -> bool {
         scenery.obstacles.iter().any(|obstacle| obstacle.rect.overlaps(&around))
             || scenery.teleporters.iter().any(|teleporter| teleporter.swallows(bot))
     };
-    bot.tethered | bot.is_corpse() | !bot.is_sized(&cycle.settings.physics) | physics::near_edge(bot, cycle.field)
+    bot.tethered
+        | bot.is_corpse()
+        | !bot.is_sized(&cycle.settings.physics)
+        | physics::near_edge(bot, cycle.field)
         || meets_scenery()
 }
 
@@ -88,7 +90,8 @@ impl Forces {
     ) {
         let shards = bots.count();
         if !scenery.teleporters.is_empty() {
-            fan_out_if(tethered.total() > FEW, 
+            fan_out_if(
+                tethered.total() > FEW,
                 (bots.all_mut(), tethered.all(), self.jumpers.shards(shards)),
                 |_, (bots, tethered, jumpers)| {
                     for &slot in tethered.iter() {
@@ -108,7 +111,8 @@ impl Forces {
         }
 
         let wraps = cycle.settings.field.wrap_x || cycle.settings.field.wrap_y;
-        fan_out_if(tethered.total() > FEW, 
+        fan_out_if(
+            tethered.total() > FEW,
             (bots.all_mut(), tethered.all(), self.jumpers.shards(shards)),
             |_, (bots, tethered, jumpers)| {
                 let observer = Observer::new(scene, cycle.settings, cycle.method);
@@ -141,7 +145,8 @@ impl Forces {
     ) {
         let (shards, gravity) = (bots.count(), cycle.settings.physics.mutual_gravity);
         let attractors = if gravity != 0.0 { attractors(bots) } else { Vec::new() };
-        let listed = (restless.all(), victims.all(), whereabouts.strays.all_mut(), self.corpses.shards(shards));
+        let listed =
+            (restless.all(), victims.all(), whereabouts.strays.all_mut(), self.corpses.shards(shards));
         let is_many = restless.total() + victims.total() > FEW;
         fan_out_if(is_many, (bots.all_mut(), listed), |_, (bots, (restless, victims, strays, corpses))| {
             let observer = Observer::new(scene, cycle.settings, cycle.method);

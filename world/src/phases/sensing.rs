@@ -26,38 +26,42 @@ impl Sensing {
         cycle: &Cycle,
     ) {
         let (shards, all) = (bots.count(), &*bots);
-        fan_out_if(onlookers.total() > FEW, (onlookers.all(), self.sightings.shards(shards)), |shard, (onlookers, sightings)| {
-            let [observer, earlier] =
-                [scene, last_scene].map(|scene| Observer::new(scene, cycle.settings, cycle.method));
-            let (shard, mut batch) = (&all.all()[shard], Batch::new());
-            sightings.clear();
-            sightings.resize(onlookers.len(), None);
-            for (slots, sightings) in onlookers.chunks(BATCH).zip(sightings.chunks_mut(BATCH)) {
-                for &slot in slots {
-                    lines::fetch::<{ lines::MIND | lines::COMMANDS }>(&shard[slot.index()]);
-                    scene.portraits.prefetch_viewer(slot);
-                }
-                observer.look_early(slots.iter().map(|slot| &shard[slot.index()]), &mut batch);
-                observer.each_sighting(&batch, |place, sighting| {
-                    sightings[place] = Some(sighting);
-                    if let (Target::Bot(seen), Some(cell)) =
-                        (sighting.target(), spied_cell(&shard[slots[place].index()]))
+        fan_out_if(
+            onlookers.total() > FEW,
+            (onlookers.all(), self.sightings.shards(shards)),
+            |shard, (onlookers, sightings)| {
+                let [observer, earlier] =
+                    [scene, last_scene].map(|scene| Observer::new(scene, cycle.settings, cycle.method));
+                let (shard, mut batch) = (&all.all()[shard], Batch::new());
+                sightings.clear();
+                sightings.resize(onlookers.len(), None);
+                for (slots, sightings) in onlookers.chunks(BATCH).zip(sightings.chunks_mut(BATCH)) {
+                    for &slot in slots {
+                        lines::fetch::<{ lines::MIND | lines::COMMANDS }>(&shard[slot.index()]);
+                        scene.portraits.prefetch_viewer(slot);
+                    }
+                    observer.look_early(slots.iter().map(|slot| &shard[slot.index()]), &mut batch);
+                    observer.each_sighting(&batch, |place, sighting| {
+                        sightings[place] = Some(sighting);
+                        if let (Target::Bot(seen), Some(cell)) =
+                            (sighting.target(), spied_cell(&shard[slots[place].index()]))
+                        {
+                            lines::fetch_cell(&all[seen], cell);
+                        }
+                    });
+                    for (slot, sighting) in slots
+                        .iter()
+                        .zip(sightings)
+                        .filter_map(|(slot, sighting)| Some((slot, sighting.as_mut()?)))
                     {
-                        lines::fetch_cell(&all[seen], cell);
-                    }
-                });
-                for (slot, sighting) in slots
-                    .iter()
-                    .zip(sightings)
-                    .filter_map(|(slot, sighting)| Some((slot, sighting.as_mut()?)))
-                {
-                    if let Target::Bot(seen) = sighting.target() {
-                        sighting.spied = spied_cell(&shard[slot.index()])
-                            .map(|cell| earlier.peek_before_look(&all[seen], cell));
+                        if let Target::Bot(seen) = sighting.target() {
+                            sighting.spied = spied_cell(&shard[slot.index()])
+                                .map(|cell| earlier.peek_before_look(&all[seen], cell));
+                        }
                     }
                 }
-            }
-        });
+            },
+        );
         let lists = (bots.all_mut(), onlookers.all(), self.sightings.all(), self.attempts.shards(shards));
         fan_out_if(onlookers.total() > FEW, lists, |_, (bots, onlookers, sightings, attempts)| {
             let observer = Observer::new(scene, cycle.settings, cycle.method);

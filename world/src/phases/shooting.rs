@@ -26,8 +26,8 @@ pub(crate) struct Shooting {
     /// The owners that have killed.
     kills: Post<Slot>,
     energies: PerShard<Tally>,
-/// The bots that were hit in this cycle, some of them twice.
-pub victims: Sharded<Slot>,
+    /// The bots that were hit in this cycle, some of them twice.
+    pub victims: Sharded<Slot>,
 }
 
 impl Shooting {
@@ -37,7 +37,7 @@ impl Shooting {
         shots: &mut Sharded<Shot>,
         bots: &mut Sharded<Bot>,
         whereabouts: &mut Whereabouts,
-(scenery, scene): (&Scenery, &Scene),
+        (scenery, scene): (&Scenery, &Scene),
         cycle: &Cycle,
     ) -> Tally {
         let (shards, obstacles) = (bots.count(), &scenery.obstacles);
@@ -73,7 +73,12 @@ impl Shooting {
 
     fn apply(&mut self, bots: &mut Sharded<Bot>, round: Purpose, cycle: &Cycle) {
         let (shards, hits) = (bots.count(), &self.hits);
-        let lists = (bots.all_mut(), self.returned.shards(shards), self.kills.outboxes(shards), self.victims.all_mut());
+        let lists = (
+            bots.all_mut(),
+            self.returned.shards(shards),
+            self.kills.outboxes(shards),
+            self.victims.all_mut(),
+        );
         fan_out(lists, |shard, (bots, returned, kills, victims)| {
             kills.reset(shards);
             let mut queue: Vec<(Slot, &Hit)> = hits.inbox(shard).map(|hit| (hit.victim, hit)).collect();
@@ -83,7 +88,7 @@ impl Shooting {
             for hits in queue.chunk_by(|a, b| a.0 == b.0) {
                 let victim = &mut bots[hits[0].0.index()];
                 victims.push(victim.slot);
-let mut dice = cycle.chance.dice(victim.id, round);
+                let mut dice = cycle.chance.dice(victim.id, round);
                 for (number, (_, Hit { shot, time, .. })) in (0..).zip(hits) {
                     let impact = strike(victim, shot, *time, number, cycle, &mut dice);
                     returned.extend(impact.returned);
@@ -132,7 +137,9 @@ impl Course<'_> {
                 energy += Tally::energy(if matches!(shot.kind, Kind::Energy) { shot.value } else { 0.0 });
             }
             sieve.gather(self.targets.into_iter().flatten(), &mut paths);
-            sieve.candidates().for_each(|found| lines::fetch::<{ lines::PLACE | lines::FOOD }>(&self.bots[found.slot]));
+            sieve
+                .candidates()
+                .for_each(|found| lines::fetch::<{ lines::PLACE | lines::FOOD }>(&self.bots[found.slot]));
             let mut meetings = [Meeting::NONE; BATCH];
             for Candidate { probe, slot } in sieve.candidates() {
                 meetings[probe].consider(&shots[first + probe], &self.bots[slot]);

@@ -81,9 +81,9 @@ impl Sunlight {
                     continue;
                 }
                 if std::mem::take(&mut bot.ages_late) {
-body::age(bot);
-}
-(bot.drift, bot.origin) = (bot.position - bot.origin, bot.position);
+                    body::age(bot);
+                }
+                (bot.drift, bot.origin) = (bot.position - bot.origin, bot.position);
                 climate.feed(bot, cycle);
                 existing += 1;
                 living += usize::from(bot.is_alive());

@@ -24,16 +24,20 @@ impl Tethers {
     /// Springs and torque, then the memory writes.
     pub fn pull(&mut self, bots: &mut Sharded<Bot>, tethered: &Sharded<Slot>) {
         let (shards, all) = (bots.count(), &*bots);
-        fan_out_if(tethered.total() > FEW, (tethered.all(), self.partners.shards(shards)), |shard, (tethered, partners)| {
-            partners.clear();
-            for slot in lines::listed::<{ lines::PLACE | lines::TIES | lines::FORCES }>(
-                tethered,
-                all.all()[shard].as_ptr(),
-            ) {
-                let bot = &all[slot];
-                partners.extend(bot.ties.iter().map(|tie| Partner::of(bot, &all[tie.partner])));
-            }
-        });
+        fan_out_if(
+            tethered.total() > FEW,
+            (tethered.all(), self.partners.shards(shards)),
+            |shard, (tethered, partners)| {
+                partners.clear();
+                for slot in lines::listed::<{ lines::PLACE | lines::TIES | lines::FORCES }>(
+                    tethered,
+                    all.all()[shard].as_ptr(),
+                ) {
+                    let bot = &all[slot];
+                    partners.extend(bot.ties.iter().map(|tie| Partner::of(bot, &all[tie.partner])));
+                }
+            },
+        );
         let lists = (bots.all_mut(), tethered.all(), self.partners.all(), self.writes.outboxes(shards));
         fan_out_if(tethered.total() > FEW, lists, |_, (bots, tethered, partners, writes)| {
             let mut partners = partners.as_slice();
@@ -72,30 +76,37 @@ impl Tethers {
     /// The tie commands: first of the bots that touch no other, then of the rest in order of their ids.
     pub fn command(&mut self, bots: &mut Sharded<Bot>, tethered: &Sharded<Slot>, cycle: &Cycle) {
         let shards = bots.count();
-        fan_out_if(tethered.total() > FEW, (bots.all_mut(), tethered.all(), self.links.shards(shards)), |_, (bots, tethered, links)| {
-            links.clear();
-            for from in lines::listed::<{ lines::EYES | lines::TIES | lines::COMMANDS | lines::STATUS }>(
-                tethered,
-                bots.as_ptr(),
-            ) {
-                match &mut bots[from.index()] {
-                    bot if ties::needs_partners(bot) => {
-                        let link = |(place, tie): (u64, &ties::Tie)| Link {
-                            order: (bot.id.0, place),
-                            from,
-                            to: tie.partner,
-                        };
-                        links.extend((0..).zip(&bot.ties).map(link));
+        fan_out_if(
+            tethered.total() > FEW,
+            (bots.all_mut(), tethered.all(), self.links.shards(shards)),
+            |_, (bots, tethered, links)| {
+                links.clear();
+                for from in lines::listed::<{ lines::EYES | lines::TIES | lines::COMMANDS | lines::STATUS }>(
+                    tethered,
+                    bots.as_ptr(),
+                ) {
+                    match &mut bots[from.index()] {
+                        bot if ties::needs_partners(bot) => {
+                            let link = |(place, tie): (u64, &ties::Tie)| Link {
+                                order: (bot.id.0, place),
+                                from,
+                                to: tie.partner,
+                            };
+                            links.extend((0..).zip(&bot.ties).map(link));
+                        }
+                        bot if bot.exists() => ties::command_alone(bot),
+                        _ => {}
                     }
-                    bot if bot.exists() => ties::command_alone(bot),
-                    _ => {}
                 }
-            }
-        });
+            },
+        );
         // A bot's first link stands for its turn; the others only bring its partners into the group.
         self.groups.run(bots, &self.links, |members, links| {
-            let links = members.fetching(links, lines::fetch::<{ lines::ACTING | lines::EYES | lines::TIE_SENSES }>);
-            links.filter(|link| link.order.1 == 0).for_each(|link| ties::command_together(members, link.from, cycle));
+            let links =
+                members.fetching(links, lines::fetch::<{ lines::ACTING | lines::EYES | lines::TIE_SENSES }>);
+            links
+                .filter(|link| link.order.1 == 0)
+                .for_each(|link| ties::command_together(members, link.from, cycle));
         });
     }
 

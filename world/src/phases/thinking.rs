@@ -37,45 +37,51 @@ impl Thinking {
     ) -> Option<Disagreement> {
         let (shards, is_fresh) = (bots.count(), whereabouts.is_fresh);
         let intakes = whereabouts.fresh.open(cycle.field, if is_fresh { bots.total() } else { 0 }, shards);
-        let listed = (self.tethered.shards(shards), self.restless.shards(shards), whereabouts.strays.shards(shards));
-        let lists = (bots.all_mut(), intakes, listed, self.counts.shards(shards), self.findings.shards(shards));
-        fan_out_from(cycle.start, lists, |_, (bots, mut intake, (tethered, restless, strays), count, finding)| {
-            let mut thinker = Thinker::new(scene, cycle);
-            [&mut *tethered, restless, strays].into_iter().for_each(|list| list.clear());
-            count.reset(register);
-            for block in bots.chunks_mut(BLOCK) {
-                let mut queue = Queue::new();
-                for (index, bot) in block.iter_mut().enumerate() {
-                    lines::fetch_after::<{ lines::CORE }>(bot);
-                    if !bot.exists() {
-                        continue;
+        let listed =
+            (self.tethered.shards(shards), self.restless.shards(shards), whereabouts.strays.shards(shards));
+        let lists =
+            (bots.all_mut(), intakes, listed, self.counts.shards(shards), self.findings.shards(shards));
+        fan_out_from(
+            cycle.start,
+            lists,
+            |_, (bots, mut intake, (tethered, restless, strays), count, finding)| {
+                let mut thinker = Thinker::new(scene, cycle);
+                [&mut *tethered, restless, strays].into_iter().for_each(|list| list.clear());
+                count.reset(register);
+                for block in bots.chunks_mut(BLOCK) {
+                    let mut queue = Queue::new();
+                    for (index, bot) in block.iter_mut().enumerate() {
+                        lines::fetch_after::<{ lines::CORE }>(bot);
+                        if !bot.exists() {
+                            continue;
+                        }
+                        count.add(bot, register);
+                        if is_fresh {
+                            bot.enter(&mut intake, shots::stride(bot.velocity, bot.drift));
+                        } else if bot.goes_astray() {
+                            strays.push(bot.slot);
+                        }
+                        bot.tethered = bot.tethered && !bot.ties.is_empty()
+                            || cycle.settings.physics.mutual_gravity != 0.0;
+                        if bot.tethered {
+                            tethered.push(bot.slot);
+                        }
+                        if forces::is_restless(bot, scenery, cycle) {
+                            restless.push(bot.slot);
+                        }
+                        if bot.is_active() && cycle.verifies(bot.id) {
+                            let found = thinker.think_and_check(bot);
+                            finding.0 = finding.take().into_iter().chain(found).min_by_key(Disagreement::bot);
+                        } else if bot.is_active() {
+                            thinker.observer.prepare(bot);
+                            bot.genome.prefetch_handle();
+                            queue.push(bot.species.0 as u8, index);
+                        }
                     }
-                    count.add(bot, register);
-                    if is_fresh {
-                        bot.enter(&mut intake, shots::stride(bot.velocity, bot.drift));
-                    } else if bot.goes_astray() {
-                        strays.push(bot.slot);
-                    }
-                    bot.tethered =
-                        bot.tethered && !bot.ties.is_empty() || cycle.settings.physics.mutual_gravity != 0.0;
-                    if bot.tethered {
-                        tethered.push(bot.slot);
-                    }
-                    if forces::is_restless(bot, scenery, cycle) {
-                        restless.push(bot.slot);
-                    }
-                    if bot.is_active() && cycle.verifies(bot.id) {
-                        let found = thinker.think_and_check(bot);
-                        finding.0 = finding.take().into_iter().chain(found).min_by_key(Disagreement::bot);
-                    } else if bot.is_active() {
-                        thinker.observer.prepare(bot);
-                        bot.genome.prefetch_handle();
-                        queue.push(bot.species.0 as u8, index);
-                    }
+                    thinker.think(block, &queue);
                 }
-                thinker.think(block, &queue);
-            }
-        });
+            },
+        );
         if is_fresh {
             whereabouts.fresh.sort();
         }
@@ -91,8 +97,8 @@ struct Thinker<'a> {
     runner: Runner<'a>,
     prices: Prices,
     world: Surroundings,
-/// What [`draws`](darwinjit_runtime::draws) makes of the seed and the cycle.
-draws: u64,
+    /// What [`draws`](darwinjit_runtime::draws) makes of the seed and the cycle.
+    draws: u64,
 }
 
 impl<'a> Thinker<'a> {
@@ -104,7 +110,7 @@ impl<'a> Thinker<'a> {
             looks: Batch::new(),
             runner: cycle.runtime.runner(),
             prices: cycle.dna_prices(),
-draws: mix(cycle.settings.seed, cycle.number),
+            draws: mix(cycle.settings.seed, cycle.number),
             world: Surroundings::new(0).field(cycle.settings.field.width, cycle.settings.field.height),
         }
     }
@@ -132,6 +138,7 @@ draws: mix(cycle.settings.seed, cycle.number),
                 later.memory.prefetch_for(&later.genome);
                 later.genome.prefetch_code();
             }
+            lines::fetch::<{ lines::CORE }>(block.as_ptr().wrapping_add(BLOCK + place));
             let bot = &mut block[usize::from(index)];
             let surroundings = self.surroundings(bot);
             let outcome = self.runner.run(&bot.genome, &mut bot.memory, &surroundings);
@@ -157,8 +164,8 @@ draws: mix(cycle.settings.seed, cycle.number),
         self.observer.fill_for_dna(std::slice::from_mut(bot), &mut self.looks);
         let outcome = self.runner.run(&bot.genome, &mut bot.memory, &surroundings);
         bot.energy -= outcome.energy(&self.prices);
-bot.tie_marks |= outcome.tie_flags();
-senses::forget(bot);
+        bot.tie_marks |= outcome.tie_flags();
+        senses::forget(bot);
         expectation.check(bot, outcome, self.scene, self.cycle)
     }
 }

@@ -34,7 +34,7 @@ impl Whereabouts {
         (self.is_fresh, self.gathered) = (slots_have_changed || shots > bots, 0);
     }
 
-    /// Brings the grid of the strays up to date. 
+    /// Brings the grid of the strays up to date.
     pub fn gather_strays(&mut self, bots: &Sharded<Bot>, field: Vec2) {
         self.gathered = self.strays.total();
         if self.gathered == 0 {

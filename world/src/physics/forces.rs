@@ -156,12 +156,11 @@ fn sink_or_float(bot: &mut Bot, cycle: &Cycle) {
 
 #[inline(always)]
 fn thrust(bot: &mut Bot, cycle: &Cycle) {
-    let commands = bot.memory.get_all(&THRUST);
-    if commands == [0; 4] {
+    if bot.memory.are_blank(&THRUST) {
         return;
     }
     let Settings { physics, costs, .. } = cycle.settings;
-    let [up, down, left, right] = commands.map(f64::from);
+    let [up, down, left, right] = bot.memory.get_all(&THRUST).map(f64::from);
     let mut force =
         (bot.forward * limit(up - down, CAP) + bot.forward.right() * limit(right - left, CAP)) * bot.mass;
     let mut strength = force.length();
@@ -181,11 +180,9 @@ pub(super) fn sticks(bot: &Bot, physics: &Physics) -> bool {
     let speed = bot.velocity.length_squared();
     // grip · |sin φ| > |J|, squared and multiplied out.
     let across = bot.velocity.right().dot(bot.impulse);
-    if speed < REST * REST {
-        grip * grip > impulse
-    } else {
-        grip * grip * across * across > impulse * impulse * speed
-    }
+    let is_at_rest = speed < REST * REST;
+    is_at_rest & (grip * grip > impulse)
+        | !is_at_rest & (grip * grip * across * across > impulse * impulse * speed)
 }
 
 #[inline(always)]

@@ -18,7 +18,7 @@ fn shift(nearest: Vec2, target: Vec2, margin: f64) -> Vec2 {
 fn land(bot: &mut Bot, shift: Vec2) {
     bot.position += shift;
     bot.origin = bot.position;
-bot.lose_footprint();
+    bot.lose_footprint();
 }
 
 /// What jumps: a bot alone, or a multibot with all that hangs on it.

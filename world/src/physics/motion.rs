@@ -6,9 +6,9 @@ use darwinjit_compiler::Cell;
 
 use super::forces::{THRUST, sticks};
 use crate::bot::Bot;
-use crate::cells::{Cells, Span};
+use crate::cells::Cells;
 use crate::cycle::Cycle;
-use crate::math::{CAP, TURN, UNITS_PER_RADIAN, Vec2, round, sign, to_cell, whole, wrap_angle};
+use crate::math::{CAP, TURN, UNITS_PER_RADIAN, Vec2, round, sign, whole, wrap_angle};
 use crate::scenario::settings::Physics;
 
 #[inline(always)]
@@ -42,7 +42,7 @@ pub(crate) fn turn(bot: &mut Bot, cycle: &Cycle) {
         }
     }
     bot.report(Cell::AIM, UNITS_PER_RADIAN * bot.heading);
-    bot.set(Cell::SETAIM, bot.get(Cell::AIM));
+    bot.report(Cell::SETAIM, UNITS_PER_RADIAN * bot.heading);
 }
 
 /// Applies what the forces have collected.
@@ -62,13 +62,13 @@ pub(crate) fn integrate(bot: &mut Bot, physics: &Physics) {
 /// What follows the move.
 #[inline(always)]
 pub(crate) fn report_motion(bot: &mut Bot, physics: &Physics) {
-    const SCALARS: Span<3> = Span::new([Cell::MASS, Cell::MAXVEL, Cell::VELSCALAR]);
-    const COMPONENTS: Span<4> = Span::new([Cell::VELSX, Cell::VELDX, Cell::VELDN, Cell::VELUP]);
-    SCALARS.report(&mut bot.memory, [bot.mass, physics.max_velocity, bot.velocity.length()]);
+    bot.report(Cell::VELSCALAR, bot.velocity.length());
+    bot.report(Cell::MASS, bot.mass);
+    bot.report(Cell::MAXVEL, physics.max_velocity);
     if physics.zero_momentum {
         bot.velocity = Vec2::ZERO;
     }
-    let [up, right] = [bot.forward, bot.forward.right()].map(|axis| to_cell(bot.velocity.dot(axis)));
-    COMPONENTS.set(&mut bot.memory, [-right, right, -up, up]);
+    bot.report_both_ways([Cell::VELUP, Cell::VELDN], bot.velocity.dot(bot.forward));
+    bot.report_both_ways([Cell::VELDX, Cell::VELSX], bot.velocity.dot(bot.forward.right()));
     bot.memory.set_all(&THRUST, [0; _]);
 }

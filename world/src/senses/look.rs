@@ -199,7 +199,7 @@ impl<'a> Observer<'a> {
             *reading = sight.readings[eye] & taken | *reading & !taken;
         }
         EYE_READINGS.set(memory, readings);
-        
+
         match sight.target {
             _ if parts & DESCRIPTION == 0 => return false,
             Target::Nothing => return false,

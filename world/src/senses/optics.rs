@@ -62,7 +62,8 @@ pub(super) struct Optics {
 
 impl Optics {
     fn new(shapes: &[i16; 18], eyes: u16) -> Self {
-        let mut it = Self { key: Key::of(shapes, eyes), limit: Lanes([f32::NEG_INFINITY; _]), ..Self::default() };
+        let mut it =
+            Self { key: Key::of(shapes, eyes), limit: Lanes([f32::NEG_INFINITY; _]), ..Self::default() };
         for (lane, eye) in bits(eyes).map(|index| (index, Eye::new(index, shapes))) {
             [it.axis_x.0[lane], it.axis_y.0[lane]] = single(eye.axis);
             (it.cos.0[lane], it.sin.0[lane]) = (eye.cos as f32, eye.sin as f32);
@@ -79,7 +80,8 @@ impl Optics {
         let (mut right, mut left, mut limit) = (0.0, 0.0, 0.0);
         for lane in bits(eyes) {
             let (centre, half) = (wrap_angle(middle(lane) - reference), self.edges[lane][1] - middle(lane));
-            (right, left, limit) = (min(right, centre - half), max(left, centre + half), max(limit, self.limit.0[lane]));
+            (right, left, limit) =
+                (min(right, centre - half), max(left, centre + half), max(limit, self.limit.0[lane]));
         }
         // Both angles are rounded to whole units, which the half angle makes up for.
         let axis = whole(wrap_angle(reference + (left + right) / 2.0) * UNITS_PER_RADIAN) as i32;
@@ -119,10 +121,13 @@ impl Cabinet {
     /// Gives the number of a set. At least one eye must be asked for.
     #[inline(always)]
     pub fn find(&mut self, Gaze { shapes, .. }: &Gaze, eyes: u16) -> usize {
-        const WEIGHTS: [i16; 16] =
-            [31337, -7919, 15731, 2039, -28657, 9973, 21701, -12289, 6151, 27449, -3571, 19937, 11213, -23209, 4423, 30011];
+        const WEIGHTS: [i16; 16] = [
+            31337, -7919, 15731, 2039, -28657, 9973, 21701, -12289, 6151, 27449, -3571, 19937, 11213, -23209,
+            4423, 30011,
+        ];
         let key = Key::of(shapes, eyes);
-        let sum = (0..16).fold(0i16, |sum, cell| sum.wrapping_add(key.head[cell].wrapping_mul(WEIGHTS[cell])));
+        let sum =
+            (0..16).fold(0i16, |sum, cell| sum.wrapping_add(key.head[cell].wrapping_mul(WEIGHTS[cell])));
         let hash = (key.tail ^ u64::from(sum as u16) << 48).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let label = (hash >> (u64::BITS - LABELS.ilog2())) as usize;
         let number = usize::from(self.labels[label]);

@@ -3,14 +3,11 @@
 use darwinjit_compiler::Cell;
 
 use crate::bot::Bot;
-use crate::cells::Span;
-use crate::math::{CAP, Vec2, count_to_cell, max, stock, to_cell, whole};
+use crate::math::{CAP, Vec2, count_to_cell, max, stock, whole};
 use crate::species::Register;
 
 /// The headings that count as facing the sun.
 const UPWARDS: (f64, f64) = (1.39, 1.75);
-
-const CONDITION: Span<8> = Span::new([Cell::BODGAIN, Cell::BODLOSS, Cell::PAIN, Cell::PLEAS, Cell::FIXED, Cell::YPOS, Cell::XPOS, Cell::NRG]);
 
 /// A point as `.xpos` and `.ypos` show it: scaled down in a field that a cell cannot span.
 #[inline(always)]
@@ -29,10 +26,14 @@ pub(super) fn position_cells(point: Vec2, field: Vec2) -> [i16; 2] {
 pub(crate) fn sense_self(bot: &mut Bot, field: Vec2, register: &Register) {
     bot.energy = stock(bot.energy);
     bot.position = bot.position.map(|value| max(value, 0.0));
-    let [gain, pleasure] = [bot.body - bot.remembered_body, bot.energy - bot.remembered_energy].map(to_cell);
+    bot.report(Cell::NRG, bot.energy);
+    bot.report_both_ways([Cell::PLEAS, Cell::PAIN], bot.energy - bot.remembered_energy);
+    bot.report_both_ways([Cell::BODGAIN, Cell::BODLOSS], bot.body - bot.remembered_body);
     (bot.remembered_energy, bot.remembered_body) = (bot.energy, bot.body);
     let [x, y] = position_cells(bot.position, field);
-    CONDITION.set(&mut bot.memory, [gain, -gain, -pleasure, pleasure, bot.anchored.into(), y, x, to_cell(bot.energy)]);
+    bot.set(Cell::XPOS, x);
+    bot.set(Cell::YPOS, y);
+    bot.set(Cell::FIXED, bot.anchored.into());
     bot.set(Cell::SUN, ((UPWARDS.0 < bot.heading) & (bot.heading < UPWARDS.1)).into());
     bot.set(Cell::TOTALBOTS, count_to_cell(register.everyone));
     bot.set(Cell::TOTALMYSPECIES, count_to_cell(register.members(bot.species)));

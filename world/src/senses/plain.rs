@@ -19,10 +19,11 @@ pub(super) fn prospect(viewer: &Portrait, other: &Portrait) -> Prospect {
     Prospect::new(other.position - viewer.position, other.radius, viewer.radius, viewer.forward)
 }
 
-/// Notes what these eyes see: the nearest bot, and of two at the same gap the one with the lower id. 
+/// Notes what these eyes see: the nearest bot, and of two at the same gap the one with the lower id.
 pub(super) fn search(stage: &Stage, view: &mut View, eyes: u16, candidates: impl IntoIterator<Item = Slot>) {
     let (viewer, portraits) = (view.viewer, &stage.scene.portraits);
-    let others = candidates.into_iter().filter(|&slot| slot != view.seat).map(|slot| (slot, &portraits[slot]));
+    let others =
+        candidates.into_iter().filter(|&slot| slot != view.seat).map(|slot| (slot, &portraits[slot]));
     let prospects: SmallVec<[_; 32]> = others
         .filter(|(_, other)| !(stage.has_screens() && stage.hides(viewer, other.position)))
         .map(|(slot, other)| (prospect(viewer, other), other.id, slot))
@@ -36,7 +37,6 @@ pub(super) fn search(stage: &Stage, view: &mut View, eyes: u16, candidates: impl
         view.slots.0[index] = nearest.map_or(Slot::NONE, |&(.., slot)| slot).to_bits();
     }
     read_again(stage, view, eyes);
-
 }
 
 /// Works out the readings of these eyes from the bots that they see.

@@ -35,7 +35,6 @@ pub(super) struct Rivals {
     gathered: Vec<Gathered>,
     /// The fields of [`Rival`].
     measured: [Vec<f32>; 5],
-    len: usize,
 }
 
 impl Rivals {
@@ -44,10 +43,11 @@ impl Rivals {
         &mut self,
         simd: S,
         mut candidates: impl ExactSizeIterator<Item = Candidate>,
-        views: &Views, portraits: &Portraits,
+        views: &Views,
+        portraits: &Portraits,
     ) {
-        self.len = candidates.len();
-        let (blocks, lanes) = (self.len.div_ceil(BLOCK), S::f32s::LEN);
+        let count = candidates.len();
+        let (blocks, lanes) = (count.div_ceil(BLOCK), S::f32s::LEN);
         if self.gathered.len() < blocks {
             self.gathered.resize(2 * blocks, Gathered::default());
             self.measured.iter_mut().for_each(|column| column.resize(2 * blocks * BLOCK, 0.0));
@@ -62,7 +62,7 @@ impl Rivals {
             }
         }
         let mut measured = self.measured.each_mut().map(|column| &mut column[..blocks * BLOCK]);
-        for first in (0..self.len).step_by(lanes) {
+        for first in (0..count).step_by(lanes) {
             let (block, at) = (&gathered[first / BLOCK], first % BLOCK);
             let [low, high] = [block.place(simd, at), block.place(simd, at + lanes / 2)];
             let (x, y, radius) = (low[0].narrow(high[0]), low[1].narrow(high[1]), low[2].narrow(high[2]));
@@ -70,7 +70,8 @@ impl Rivals {
             let cos = S::f32s::from_slice(simd, &block.forward[0][at..at + lanes]);
             let sin = S::f32s::from_slice(simd, &block.forward[1][at..at + lanes]);
             let one = S::f32s::splat(simd, 1.0);
-            let (per_distance, per_slant) = (one / distance, one / distance.mul_add(distance, radius * radius).sqrt());
+            let (per_distance, per_slant) =
+                (one / distance, one / distance.mul_add(distance, radius * radius).sqrt());
             let bearing = [x.mul_add(cos, y * sin) * per_distance, y.mul_sub(cos, x * sin) * per_distance];
             let fields = [gap, bearing[0], bearing[1], distance * per_slant, radius * per_slant];
             for (column, field) in measured.iter_mut().zip(fields) {
@@ -79,11 +80,13 @@ impl Rivals {
         }
     }
 
-    /// In the order of the candidates.
+    /// Gives the rival of the candidate at each place.
     #[inline(always)]
-    pub fn iter(&self) -> impl Iterator<Item = Rival> {
-        let [gap, x, y, cos, sin] = self.measured.each_ref().map(|column| &column[..self.len]);
-        (0..self.len).map(move |at| Rival { gap: gap[at], bearing: [x[at], y[at]], half: [cos[at], sin[at]] })
+    pub fn by_place(&self, count: usize) -> impl Fn(usize) -> Rival {
+        let [gap, x, y, cos, sin] = &self.measured;
+        let (gap, x, y, cos, sin) = (&gap[..count], &x[..count], &y[..count], &cos[..count], &sin[..count]);
+        #[inline(always)]
+        move |at| Rival { gap: gap[at], bearing: [x[at], y[at]], half: [cos[at], sin[at]] }
     }
 }
 
@@ -92,8 +95,10 @@ impl Gathered {
     #[inline(always)]
     fn place<S: Simd>(&self, simd: S, first: usize) -> [S::f64s; 5] {
         let at = first..first + S::f64s::LEN;
-        let (x, y) = (S::f64s::from_slice(simd, &self.x[at.clone()]), S::f64s::from_slice(simd, &self.y[at.clone()]));
-        let (radius, distance) = (S::f64s::from_slice(simd, &self.radius[at.clone()]), (x * x + y * y).sqrt());
+        let (x, y) =
+            (S::f64s::from_slice(simd, &self.x[at.clone()]), S::f64s::from_slice(simd, &self.y[at.clone()]));
+        let (radius, distance) =
+            (S::f64s::from_slice(simd, &self.radius[at.clone()]), (x * x + y * y).sqrt());
         [x, y, radius, distance, distance - radius - S::f64s::from_slice(simd, &self.own_radius[at])]
     }
 }

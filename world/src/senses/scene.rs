@@ -58,7 +58,8 @@ impl Portraits {
         let (total, mut first) = (bots.total(), 0u32);
         if self.all.len() < total || self.all.len() > 2 * total + 64 {
             self.all = Vec::new();
-            self.all.par_extend(rayon::iter::repeat_n(Portrait::VACANT, total + total / 8).with_min_len(1024));
+            self.all
+                .par_extend(rayon::iter::repeat_n(Portrait::VACANT, total + total / 8).with_min_len(1024));
         }
         let mut rest = self.all.as_mut_slice();
         let shards = bots.iter().zip(self.shifts.iter_mut()).enumerate().map(|(shard, (bots, shift))| {
@@ -85,7 +86,12 @@ impl Portraits {
     /// The same for what is seen.
     #[inline(always)]
     pub(super) fn prefetch_likeness(&self, slot: Slot) {
-        prefetch(self.all.as_ptr().wrapping_add(self.place(slot)).wrapping_byte_add(offset_of!(Portrait, likeness)));
+        prefetch(
+            self.all
+                .as_ptr()
+                .wrapping_add(self.place(slot))
+                .wrapping_byte_add(offset_of!(Portrait, likeness)),
+        );
     }
 }
 

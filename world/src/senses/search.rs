@@ -39,7 +39,9 @@ struct Room {
 /// one beyond it.
 pub(super) fn search(stage: &Stage, views: &mut Views) {
     thread_local!(static ROOM: RefCell<Box<Room>> = RefCell::default());
-    ROOM.with_borrow_mut(|room| dispatch!(stage.scene.grid.lanes.level(), simd => room.search(simd, stage, views)));
+    ROOM.with_borrow_mut(
+        |room| dispatch!(stage.scene.grid.lanes.level(), simd => room.search(simd, stage, views)),
+    );
 }
 
 impl Room {
@@ -51,7 +53,8 @@ impl Room {
         for (view, number) in views.asked().iter().zip(&mut numbers) {
             *number = cabinet.find(&view.viewer.gaze, view.eyes);
         }
-        let mut search = Search { simd, optics: [&cabinet[0]; _], all_eyes: 0, open: [0; _], reach: [0.0; _] };
+        let mut search =
+            Search { simd, optics: [&cabinet[0]; _], all_eyes: 0, open: [0; _], reach: [0.0; _] };
         beams.clear();
         for (place, view) in views.asked_mut().iter_mut().enumerate() {
             search.optics[place] = &cabinet[numbers[place]];
@@ -67,7 +70,9 @@ impl Room {
         loop {
             sieve.gather_with(simd, &scene.grid, beams);
             if stage.has_screens() {
-                sieve.retain(|found| !stage.hides(views.all[found.probe].viewer, scene.portraits[found.slot].position));
+                sieve.retain(|found| {
+                    !stage.hides(views.all[found.probe].viewer, scene.portraits[found.slot].position)
+                });
             }
             rivals.measure(simd, sieve.candidates(), views, &scene.portraits);
             for place in bits(search.compare(sieve, rivals, views)) {
@@ -93,7 +98,12 @@ impl Room {
 /// Does one search of one look by the rule.
 #[cold]
 fn settle_doubt(stage: &Stage, view: &mut View, eyes: u16, (sieve, place): (&Sieve, usize)) {
-    plain::search(stage, view, eyes, sieve.candidates().filter(|found| found.probe == place).map(|found| found.slot));
+    plain::search(
+        stage,
+        view,
+        eyes,
+        sieve.candidates().filter(|found| found.probe == place).map(|found| found.slot),
+    );
 }
 
 /// The state of a batch, by the places of its views.
@@ -132,10 +142,12 @@ impl<S: Simd> Search<'_, S> {
     /// Gives the view's bit, unless this search is sure to be its last.
     #[inline(always)]
     fn aim(&self, place: usize, view: &View, (fan, searched): (Fan, f32), beams: &mut Probes<Beams>) -> u32 {
-        let (limit, reach, radius) = (fan.limit * view.light as f32, self.reach[place], view.viewer.radius as f32);
+        let (limit, reach, radius) =
+            (fan.limit * view.light as f32, self.reach[place], view.viewer.radius as f32);
         let is_last = reach * 1.5 > limit;
         let ([x, y], [cos, sin]) = (fan.axis, view.forward);
-        let (axis, length) = ([x * cos - y * sin, x * sin + y * cos], if is_last { limit } else { reach } + radius);
+        let (axis, length) =
+            ([x * cos - y * sin, x * sin + y * cos], if is_last { limit } else { reach } + radius);
         beams.aim(place, Beam { axis, half: fan.half, length, hollow: searched + radius });
         u32::from(!is_last) << place
     }
@@ -159,8 +171,9 @@ impl<S: Simd> Search<'_, S> {
     #[inline(always)]
     fn compare(&self, sieve: &Sieve, rivals: &Rivals, views: &mut Views) -> u32 {
         let (simd, mut doubts) = (self.simd, 0);
-        for (Candidate { probe, slot }, rival) in sieve.candidates().zip(rivals.iter()) {
-            let (optics, view) = (self.optics[probe], &mut views.all[probe]);
+        let rival_at = rivals.by_place(sieve.candidates().len());
+        for (place, Candidate { probe, slot }) in sieve.candidates().enumerate() {
+            let (optics, view, rival) = (self.optics[probe], &mut views.all[probe], rival_at(place));
             for first in self.vectors() {
                 let (cos, sin) = (self.load(&optics.cos, first), self.load(&optics.sin, first));
                 let threshold = cos.mul_sub(rival.half[0], sin * rival.half[1]);
@@ -172,15 +185,21 @@ impl<S: Simd> Search<'_, S> {
                 let (slots, lead) = (S::u32s::from_slice(simd, &view.slots.0[at.clone()]), gaps - rival.gap);
                 // A margin that is not a number is neither inside nor outside.
                 let is_inside = margin.simd_gt(COSINE_ERROR) | is_all_round;
-                let (is_nearer, is_outside) = (is_inside & lead.simd_gt(GAP_ERROR), margin.simd_lt(-COSINE_ERROR));
+                let (is_nearer, is_outside) =
+                    (is_inside & lead.simd_gt(GAP_ERROR), margin.simd_lt(-COSINE_ERROR));
                 let is_out = is_outside & !is_all_round | lead.simd_lt(-GAP_ERROR);
                 if (is_nearer | is_out).any_false() {
                     std::hint::cold_path();
                     // A wider search meets again what an earlier one has found.
-                    doubts |= u32::from((is_nearer | is_out | slots.simd_eq(slot.to_bits())).any_false()) << probe;
+                    doubts |=
+                        u32::from((is_nearer | is_out | slots.simd_eq(slot.to_bits())).any_false()) << probe;
                 }
-                is_nearer.select(S::f32s::splat(simd, rival.gap), gaps).store_slice(&mut view.gaps.0[at.clone()]);
-                is_nearer.select(S::u32s::splat(simd, slot.to_bits()), slots).store_slice(&mut view.slots.0[at]);
+                is_nearer
+                    .select(S::f32s::splat(simd, rival.gap), gaps)
+                    .store_slice(&mut view.gaps.0[at.clone()]);
+                is_nearer
+                    .select(S::u32s::splat(simd, slot.to_bits()), slots)
+                    .store_slice(&mut view.slots.0[at]);
             }
         }
         doubts

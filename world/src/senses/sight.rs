@@ -75,7 +75,8 @@ pub(super) struct Views<'a> {
 impl<'a> Views<'a> {
     pub fn new() -> Self {
         let (light, forward, seat, eyes, focus, slots, gaps, readings) = Default::default();
-        let blank = View { viewer: &Portrait::VACANT, light, forward, seat, eyes, focus, slots, gaps, readings };
+        let blank =
+            View { viewer: &Portrait::VACANT, light, forward, seat, eyes, focus, slots, gaps, readings };
         Self { all: [blank; _], count: 0 }
     }
 
@@ -101,7 +102,7 @@ pub(super) struct Stage<'a> {
 /// The numbers of the bits that are set.
 #[inline(always)]
 pub(super) fn bits(mask: impl Into<u32>) -> impl Iterator<Item = usize> {
-let mut mask = mask.into();
+    let mut mask = mask.into();
     std::iter::from_fn(move || {
         let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
         mask &= mask.wrapping_sub(1);
@@ -115,7 +116,7 @@ impl<'a> Stage<'a> {
     pub fn set_view(&self, view: &mut View<'a>, seat: Slot, eyes: u16, with_focus: bool) {
         let viewer = &self.scene.portraits[seat];
         (view.viewer, view.seat, view.focus) = (viewer, seat, eye::focus_eye(viewer.gaze.focus) as u8);
-view.forward = [viewer.forward.x as f32, viewer.forward.y as f32];
+        view.forward = [viewer.forward.x as f32, viewer.forward.y as f32];
         view.eyes = eyes | u16::from(with_focus) << view.focus;
         view.light = eye::light(viewer.position.y, self.scene.day, self.settings);
     }
@@ -138,8 +139,8 @@ view.forward = [viewer.forward.x as f32, viewer.forward.y as f32];
     #[inline(always)]
     pub fn sight(&self, view: &View) -> Sight {
         let focus = usize::from(view.focus) % LANES;
-let mut readings: [i16; 10] = std::array::from_fn(|eye| view.readings.0[eye] as i16);
-readings[9] = view.readings.0[focus] as i16;
+        let mut readings: [i16; 10] = std::array::from_fn(|eye| view.readings.0[eye] as i16);
+        readings[9] = view.readings.0[focus] as i16;
         let mut sight = Sight { readings, target: view.seen_by(focus).map_or(Target::Nothing, Target::Bot) };
         if self.settings.obstacles.visible {
             sight = self.with_obstacles(view, sight);
@@ -175,8 +176,10 @@ readings[9] = view.readings.0[focus] as i16;
         }
         for index in bits(view.eyes).filter(|_| !near.is_empty()) {
             let eye = Eye::new(index, &view.viewer.gaze.shapes).in_field(forward, view.light);
-            let gap = view.seen_by(index).map(|slot| plain::prospect(view.viewer, &self.scene.portraits[slot]).gap);
-            let mut best = gap.map_or((0.0, f64::NEG_INFINITY), |gap| (eye::bot_brightness(eye.reach, gap), -gap));
+            let gap =
+                view.seen_by(index).map(|slot| plain::prospect(view.viewer, &self.scene.portraits[slot]).gap);
+            let mut best =
+                gap.map_or((0.0, f64::NEG_INFINITY), |gap| (eye::bot_brightness(eye.reach, gap), -gap));
             for &(number, rect) in &near {
                 let Some(point) = eye.point_seen(position, rect) else { continue };
                 let gap = (point - position).length() - radius;

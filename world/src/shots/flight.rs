@@ -51,7 +51,9 @@ impl Shot {
             if clearance < 0.0 { 0.0 } else { (-along - (along * along - pace * clearance).sqrt()) / pace };
         // A time that is not real is not within the range.
         let met = (0.0..=1.0).contains(&time);
-        (met && bot.exists() && bot.id != self.serial.owner && !(bot.age <= 1 && bot.parent == self.serial.owner))
+        (met && bot.exists()
+            && bot.id != self.serial.owner
+            && !(bot.age <= 1 && bot.parent == self.serial.owner))
             .then_some(time)
     }
 

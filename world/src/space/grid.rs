@@ -58,7 +58,8 @@ struct Band<'a> {
 
 impl Band<'_> {
     fn sort(&mut self, post: &Post<Arrival>, number: usize) {
-        let (first_disc, first_cell, ends, slots) = (self.first_disc, self.first_cell, &mut *self.ends, &mut *self.slots);
+        let (first_disc, first_cell, ends, slots) =
+            (self.first_disc, self.first_cell, &mut *self.ends, &mut *self.slots);
         let [x, y, radius, stride] = self.numbers.each_mut().map(|numbers| &mut numbers[..slots.len()]);
         ends.fill(0);
         for bundle in post.bundles(number) {
@@ -164,8 +165,11 @@ impl Grid {
             first_disc += size as u32;
         }
         bands[layout.bands].sort(post, layout.bands);
-        fan_out_if(total >= WORTH_SHARING, &mut bands[..layout.bands], |number, band| band.sort(post, number));
-        self.margins = bands[..layout.bands].iter().fold(Margins::default(), |all, band| all.join(band.margins));
+        fan_out_if(total >= WORTH_SHARING, &mut bands[..layout.bands], |number, band| {
+            band.sort(post, number)
+        });
+        self.margins =
+            bands[..layout.bands].iter().fold(Margins::default(), |all, band| all.join(band.margins));
         self.oversized = (total - sizes[layout.bands]) as u32..total as u32;
     }
 
@@ -178,8 +182,12 @@ impl Grid {
         };
         let ([left, top], [right, bottom]) = (corner(min, -1.0), corner(max, 1.0));
         let start = |column, row| self.starts[self.layout.cell([column, row]) as usize];
-        let runs = (top..=bottom.min(top + self.layout.row_mask)).map(|row| start(left, row)..start(right + 1, row));
-        runs.chain([self.oversized.clone()]).flatten().map(|disc| Slot::from_bits(self.slots[disc as usize])).collect()
+        let runs =
+            (top..=bottom.min(top + self.layout.row_mask)).map(|row| start(left, row)..start(right + 1, row));
+        runs.chain([self.oversized.clone()])
+            .flatten()
+            .map(|disc| Slot::from_bits(self.slots[disc as usize]))
+            .collect()
     }
 
     /// About how far apart the discs lie around each probe: closer than on average only in a real crowd.
@@ -189,7 +197,10 @@ impl Grid {
         const CHANCE: f32 = 6.0;
         let (layout, lanes, mut crowds) = (self.layout, S::f32s::LEN, [0; BATCH]);
         for at in (0..BATCH).step_by(lanes).map(|first| first..first + lanes) {
-            let (x, y) = (S::f32s::from_slice(simd, &probes.x[at.clone()]), S::f32s::from_slice(simd, &probes.y[at.clone()]));
+            let (x, y) = (
+                S::f32s::from_slice(simd, &probes.x[at.clone()]),
+                S::f32s::from_slice(simd, &probes.y[at.clone()]),
+            );
             let [column, row] = layout.locate_all(simd, [x, y]);
             ((row & layout.row_mask) * layout.columns + column).store_slice(&mut crowds[at]);
         }

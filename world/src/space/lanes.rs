@@ -32,7 +32,7 @@ impl VectorWidth {
             Self::Scalar => None,
             Self::Bits128 => best.as_sse4_2().map(Level::Sse4_2).or(Some(Level::baseline())),
             Self::Bits256 => best.as_avx2().map(Level::Avx2),
-            Self::Bits512 => best.as_avx512().or_else(avx512_without_xsaves).map(Level::Avx512),
+            Self::Bits512 => best.as_avx512().map(Level::Avx512),
         }
     }
 
@@ -40,23 +40,6 @@ impl VectorWidth {
     fn level(self) -> Option<Level> {
         (self == Self::Bits128).then(Level::new)
     }
-}
-
-/// `fearless_simd` also asks for `xsaves`, which many hypervisors hide.
-#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-#[expect(unsafe_code, reason = "it vouches for the processor")]
-fn avx512_without_xsaves() -> Option<fearless_simd::x86::Avx512> {
-    macro_rules! has {
-        ($($feature:tt)*) => { $(std::arch::is_x86_feature_detected!($feature))&&* };
-    }
-    let has_the_rest = has!(
-        "adx" "aes" "avx512bitalg" "avx512bw" "avx512cd" "avx512dq" "avx512f" "avx512ifma" "avx512vbmi" "avx512vbmi2"
-        "avx512vl" "avx512vnni" "avx512vpopcntdq" "bmi1" "bmi2" "cmpxchg16b" "fma" "fxsr" "gfni" "lzcnt" "movbe"
-        "pclmulqdq" "popcnt" "rdrand" "rdseed" "sha" "vaes" "vpclmulqdq" "xsave" "xsavec" "xsaveopt"
-    );
-    // SAFETY: these are all the features of the level but `xsaves`, whose instructions only a kernel can execute
-    // and no compiler emits by itself.
-    has_the_rest.then(|| unsafe { fearless_simd::x86::Avx512::assume_supported() })
 }
 
 impl fmt::Display for VectorWidth {
@@ -81,7 +64,7 @@ impl Lanes {
         self.0.unwrap_or(Level::baseline())
     }
 
-    /// Runs plain code that was compiled for 256-bit vectors, where there are any. It takes a sixth fewer
+    /// Runs plain code that was compiled for 256-bit vectors, where there are any. It takes fewer
     /// instructions, for the same arithmetic. Only what is inlined into `work` gains.
     #[inline(always)]
     pub fn run<T>(self, work: impl FnOnce() -> T) -> T {

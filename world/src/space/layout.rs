@@ -5,10 +5,11 @@
 
 use fearless_simd::prelude::*;
 
-use crate::math::{Vec2, max, within};
+use crate::math::{Vec2, within};
 
 /// Adding this rounds to a whole number, which then stands in the low bits.
 const ROUNDER: f32 = 8_388_608.0;
+const ZERO: i32 = ROUNDER.to_bits().cast_signed();
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Layout {
@@ -47,20 +48,20 @@ impl Layout {
     #[inline(always)]
     pub fn locate(&self, point: [f32; 2]) -> [u32; 2] {
         [0, 1].map(|axis| {
-            let position = max(point[axis] * self.cells_per_unit[axis] - 0.5, 0.0);
-            // Positive numbers are in the order of their bits.
-            ((position + ROUNDER).to_bits() - ROUNDER.to_bits()).min(self.last[axis])
+            let position = point[axis] * self.cells_per_unit[axis] - 0.5 + ROUNDER;
+            // Positive numbers are in the order of their bits, and negative ones below them.
+            ((position.to_bits().cast_signed().max(ZERO) - ZERO) as u32).min(self.last[axis])
         })
     }
 
     /// [`locate`](Self::locate), operation for operation, for a vector of points.
     #[inline(always)]
     pub fn locate_all<S: Simd>(&self, simd: S, points: [S::f32s; 2]) -> [S::u32s; 2] {
-        let (zero, mut cells) = (S::f32s::splat(simd, 0.0), [S::u32s::splat(simd, 0); 2]);
+        let mut cells = [S::u32s::splat(simd, 0); 2];
         for axis in 0..2 {
-            let position = points[axis] * self.cells_per_unit[axis] - 0.5;
-            let position = position.simd_gt(zero).select(position, zero);
-            cells[axis] = ((position + ROUNDER).to_bits() - ROUNDER.to_bits()).min(self.last[axis]);
+            let position = points[axis] * self.cells_per_unit[axis] - 0.5 + ROUNDER;
+            cells[axis] =
+                (position.to_bits().cast_signed().max(ZERO) - ZERO).cast_unsigned().min(self.last[axis]);
         }
         cells
     }

@@ -63,8 +63,8 @@ pub(crate) struct Probes<P> {
     own: [u32; BATCH],
     shape: P,
     len: usize,
-/// One bit for each that the next search is to use.
-pub(super) open: u32,
+    /// One bit for each that the next search is to use.
+    pub(super) open: u32,
 }
 
 impl<P: Shape> Probes<P> {
@@ -108,7 +108,8 @@ impl<P: Shape> Probes<P> {
     /// disc that they meet can lie.
     #[inline(always)]
     pub(super) fn prepare<S: Simd>(&mut self, simd: S, first: usize, margins: Margins) -> [S::f32s; 4] {
-        let (x, y, radius) = (load(simd, &self.x, first), load(simd, &self.y, first), load(simd, &self.radius, first));
+        let (x, y, radius) =
+            (load(simd, &self.x, first), load(simd, &self.y, first), load(simd, &self.radius, first));
         let slack = (x.abs() + y.abs() + radius) * SLACK_PER_UNIT + 1.0;
         store::<S>(slack, &mut self.slack, first);
         store::<S>(radius + slack, &mut self.reach, first);
@@ -119,7 +120,13 @@ impl<P: Shape> Probes<P> {
 
 pub(crate) trait Shape: Sized {
     /// How far the windows of one vector of probes reach to the left, up, to the right and down.
-    fn extents<S: Simd>(&self, simd: S, first: usize, radius_and_slack: [S::f32s; 2], margins: Margins) -> [S::f32s; 4];
+    fn extents<S: Simd>(
+        &self,
+        simd: S,
+        first: usize,
+        radius_and_slack: [S::f32s; 2],
+        margins: Margins,
+    ) -> [S::f32s; 4];
 
     fn may_meet<S: Simd>(probes: &Probes<Self>, probe: usize, discs: Discs<S>) -> S::mask32s;
 
@@ -141,14 +148,20 @@ impl Probes<Paths> {
     pub fn push(&mut self, start: Vec2, step: Vec2, own: Slot) {
         let (half, [x, y]) = (step * 0.5, [(step.x * 0.5) as f32, (step.y * 0.5) as f32]);
         let at = self.add(start + half, own);
-self.open(at, (x * x + y * y).sqrt());
+        self.open(at, (x * x + y * y).sqrt());
         (self.shape.half_step[0][at], self.shape.half_step[1][at]) = (x, y);
     }
 }
 
 impl Shape for Paths {
     #[inline(always)]
-    fn extents<S: Simd>(&self, _: S, _: usize, [radius, slack]: [S::f32s; 2], margins: Margins) -> [S::f32s; 4] {
+    fn extents<S: Simd>(
+        &self,
+        _: S,
+        _: usize,
+        [radius, slack]: [S::f32s; 2],
+        margins: Margins,
+    ) -> [S::f32s; 4] {
         [radius + slack + margins.striding; 4]
     }
 
@@ -156,7 +169,8 @@ impl Shape for Paths {
     fn may_meet<S: Simd>(probes: &Probes<Self>, probe: usize, discs: Discs<S>) -> S::mask32s {
         let ([x, y], swept) = (&probes.shape.half_step, discs.radius + discs.stride);
         let across = discs.x.mul_sub(y[probe], discs.y * x[probe]).abs();
-        discs.within(swept + probes.reach[probe]) & across.simd_le((swept + probes.slack[probe]) * probes.radius[probe])
+        discs.within(swept + probes.reach[probe])
+            & across.simd_le((swept + probes.slack[probe]) * probes.radius[probe])
     }
 }
 
@@ -168,13 +182,19 @@ impl Probes<Squares> {
     #[inline(always)]
     pub fn push(&mut self, centre: Vec2, half: f64, own: Slot) {
         let at = self.add(centre, own);
-self.open(at, half as f32);
+        self.open(at, half as f32);
     }
 }
 
 impl Shape for Squares {
     #[inline(always)]
-    fn extents<S: Simd>(&self, _: S, _: usize, [radius, slack]: [S::f32s; 2], margins: Margins) -> [S::f32s; 4] {
+    fn extents<S: Simd>(
+        &self,
+        _: S,
+        _: usize,
+        [radius, slack]: [S::f32s; 2],
+        margins: Margins,
+    ) -> [S::f32s; 4] {
         [radius + slack + margins.standing; 4]
     }
 
@@ -216,7 +236,13 @@ impl Probes<Beams> {
 
 impl Shape for Beams {
     #[inline(always)]
-    fn extents<S: Simd>(&self, simd: S, first: usize, [length, slack]: [S::f32s; 2], margins: Margins) -> [S::f32s; 4] {
+    fn extents<S: Simd>(
+        &self,
+        simd: S,
+        first: usize,
+        [length, slack]: [S::f32s; 2],
+        margins: Margins,
+    ) -> [S::f32s; 4] {
         let (x, y) = (load(simd, &self.axis[0], first), load(simd, &self.axis[1], first));
         let (cos, sin) = (load(simd, &self.half[0], first), load(simd, &self.half[1], first));
         let margin = slack + margins.standing;

@@ -54,7 +54,7 @@ impl<const N: usize> Lists<N> {
 pub(crate) struct Sieve {
     /// For each row of each window: the probe, and the start and end, first in cells and then in discs.
     rows: Lists<3>,
-    
+
     /// Probe and slot.
     found: Lists<2>,
 }
@@ -68,7 +68,11 @@ impl Sieve {
 
     /// Finds the candidates in all these grids. A grid without vectors gives every disc in a probe's window.
     #[inline]
-    pub fn gather<'a, P: Shape>(&mut self, grids: impl IntoIterator<Item = &'a Grid>, probes: &mut Probes<P>) {
+    pub fn gather<'a, P: Shape>(
+        &mut self,
+        grids: impl IntoIterator<Item = &'a Grid>,
+        probes: &mut Probes<P>,
+    ) {
         self.found.len = 0;
         for grid in grids {
             dispatch!(grid.lanes.level(), simd => self.search(simd, grid, probes));
@@ -86,7 +90,8 @@ impl Sieve {
     #[inline(always)]
     pub fn candidates(&self) -> impl ExactSizeIterator<Item = Candidate> + Clone {
         let [probes, slots] = self.found.filled();
-        let candidate = |(&probe, &slot)| Candidate { probe: probe as usize % BATCH, slot: Slot::from_bits(slot) };
+        let candidate =
+            |(&probe, &slot)| Candidate { probe: probe as usize % BATCH, slot: Slot::from_bits(slot) };
         probes.iter().zip(slots).map(candidate)
     }
 
@@ -95,7 +100,10 @@ impl Sieve {
         let (Lists { columns: [probes, slots], len }, mut kept) = (&mut self.found, 0);
         for index in 0..*len {
             (probes[kept], slots[kept]) = (probes[index], slots[index]);
-            kept += usize::from(keeps(Candidate { probe: probes[kept] as usize, slot: Slot::from_bits(slots[kept]) }));
+            kept += usize::from(keeps(Candidate {
+                probe: probes[kept] as usize,
+                slot: Slot::from_bits(slots[kept]),
+            }));
         }
         *len = kept;
     }
@@ -119,11 +127,14 @@ impl Sieve {
             if !is_open.any_true() {
                 continue;
             }
-            let ([left, top, right, bottom], numbers) = (probes.prepare(simd, first, grid.margins), counting(simd) + first as u32);
-            let ([left, mut row], [right, bottom]) = (layout.locate_all(simd, [left, top]), layout.locate_all(simd, [right, bottom]));
+            let ([left, top, right, bottom], numbers) =
+                (probes.prepare(simd, first, grid.margins), counting(simd) + first as u32);
+            let ([left, mut row], [right, bottom]) =
+                (layout.locate_all(simd, [left, top]), layout.locate_all(simd, [right, bottom]));
             let bottom = bottom.min(row + layout.row_mask);
             while is_open.any_true() {
-                let (cell, columns) = ((row & layout.row_mask) * layout.columns, self.rows.with_room(len + lanes));
+                let (cell, columns) =
+                    ((row & layout.row_mask) * layout.columns, self.rows.with_room(len + lanes));
                 for (column, values) in columns.into_iter().zip([numbers, cell + left, cell + right + 1]) {
                     values.compress(is_open).store_slice(&mut column[len..]);
                 }
@@ -132,7 +143,9 @@ impl Sieve {
                 row += 1;
             }
         }
-        for probe in (0..BATCH as u32).filter(|probe| probes.open >> probe & 1 == 1).take(BATCH * grid.oversized.len()) {
+        for probe in
+            (0..BATCH as u32).filter(|probe| probes.open >> probe & 1 == 1).take(BATCH * grid.oversized.len())
+        {
             let row = [probe, grid.starts.len() as u32 - 2, grid.starts.len() as u32 - 1];
             self.rows.with_room(len + 1).into_iter().zip(row).for_each(|(column, value)| column[len] = value);
             len += 1;
@@ -143,7 +156,8 @@ impl Sieve {
     /// Tests the first vector of discs of each row, then the second of each row that has one, and so on.
     #[inline(always)]
     fn test_all<S: Simd, P: Shape, const SIFTS: bool>(&mut self, simd: S, grid: &Grid, probes: &Probes<P>) {
-        let (lanes, slots, starts, mut count) = (S::u32s::LEN, &grid.slots[..], &grid.starts[..], self.rows.len);
+        let (lanes, slots, starts, mut count) =
+            (S::u32s::LEN, &grid.slots[..], &grid.starts[..], self.rows.len);
         let [x, y, radius, stride] = grid.numbers.each_ref().map(|numbers| &numbers[..slots.len()]);
         let [_, firsts, ends] = self.rows.with_room(count);
         firsts.iter_mut().for_each(|first| *first = starts[*first as usize]);
