@@ -28,6 +28,10 @@ use clap_complete::Shell;
 
 use self::failure::{Failure, Outcome};
 
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Parser)]
 #[command(version, about, after_help = EXAMPLES)]
 struct Cli {

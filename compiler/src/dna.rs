@@ -91,7 +91,7 @@ impl fmt::Debug for Dna {
 }
 
 /// The indices of the markers that open a gene.
-pub(crate) fn gene_starts(tokens: &[Token]) -> impl Iterator<Item = usize> {
+fn gene_starts(tokens: &[Token]) -> impl Iterator<Item = usize> {
     let mut after_cond = false;
     let words = Marker::Cond as i16..=Marker::Stop as i16;
     let is_marker = move |token: Token| (token.class() == Class::Marker) & words.contains(&token.value());

@@ -63,7 +63,7 @@ pub mod unstable {
     }
     pub mod segment {
         pub use crate::segment::*;
-        pub use crate::token::are_same;
+        pub use crate::token::{are_same, common_ends};
     }
     pub mod tally {
         pub use crate::tally::*;

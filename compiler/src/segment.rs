@@ -4,39 +4,140 @@
 //! would run too seldom to earn machine code or to stay in a cache. Compiled in segments, it shares all but one
 //! or two of them with its kin.
 //!
-//! Every cut is before a `cond`, which resets the mode and the booleans. Only four things cross it: memory; the
-//! position that chooses random draws, for which [`Ambient::skip`](crate::arithmetic::Ambient::skip) makes up at
-//! run time; and the number of the gene and the integer stack, which are the segment's [`Joints`].
+//! A cut lies where the mode is the same in every run and no boolean matters: before a `cond`, or in a body that
+//! always runs. Only four things cross it: memory; the position that chooses random draws, for which
+//! [`Ambient::skip`](crate::arithmetic::Ambient::skip) makes up at run time; and the number of the gene and the
+//! integer stack, which are among the segment's [`Joints`].
 
-use crate::dna::gene_starts;
-use crate::words::Marker;
-use crate::{Dna, MAX_TOKENS, Token};
+use crate::token::positions;
+use crate::words::{Advanced, Basic, Logic, Marker, Word};
+use crate::{Class, Dna, MAX_TOKENS, Token};
 
 /// Shorter segments are cheaper to translate anew, and each costs a call in every run.
-pub const LEAST_SEGMENT_TOKENS: usize = 96;
+pub const LEAST_SEGMENT_TOKENS: usize = 48;
 
-/// All that the code of a segment depends on, besides its tokens.
+/// All that the code of a segment depends on, besides its tokens. The default is that of a whole genome.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Joints {
-    /// The genes before it.
+    /// The genes that have begun before it. Without any, the integer stack is empty.
     pub genes_before: i16,
-    /// Whether the segments before it may leave values on the integer stack.
-    pub inherits: bool,
-    /// Whether a later segment may look at the values that it leaves there.
-    pub bequeaths: bool,
+    /// Whether it begins within a body.
+    pub in_body: bool,
+    /// How far down the integer stack later segments can see.
+    pub bequest: Depth,
 }
 
-/// The tokens that run, in at least one segment, each with the number of genes before it. All but the last have
-/// `least` tokens or more.
-pub fn segments(dna: &Dna, least: usize) -> impl Iterator<Item = (&[Token], i16)> {
-    let tokens = &dna.tokens()[..dna.tokens().len().min(MAX_TOKENS)];
-    let mut cuts = gene_starts(tokens).zip(0..).filter(|&(at, _)| tokens[at] == Marker::Cond.token());
-    let mut next = Some((0, 0));
+/// A number of values from the top of the integer stack. All large ones are the same, so that a segment has few
+/// variants.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Depth(u8);
+
+impl Depth {
+    /// No value.
+    pub const NONE: Depth = Depth(0);
+    /// The greatest but for the whole stack.
+    pub const SHALLOW: Depth = Depth(4);
+
+    pub(crate) fn at_least(values: u32) -> Depth {
+        Depth(if values <= Depth::SHALLOW.values() { values as u8 } else { u8::MAX })
+    }
+
+    pub(crate) fn values(self) -> u32 {
+        self.0.into()
+    }
+}
+
+/// The tokens of a genome that run.
+pub fn running(dna: &Dna) -> &[Token] {
+    &dna.tokens()[..dna.tokens().len().min(MAX_TOKENS)]
+}
+
+/// Cuts the [`running`] tokens, or those from an earlier cut on, into at least one segment. Each comes with all its
+/// joints but the bequest, and all but the last have `least` tokens or more.
+pub fn segments(tokens: &[Token], first: Joints, least: usize) -> impl Iterator<Item = (&[Token], Joints)> {
+    let mode = if first.in_body { Mode::Always } else { Mode::Never };
+    let mut flow = Flow { mode, booleans: 0, genes: first.genes_before };
+    let mut next = Some((0, Joints { bequest: Depth::NONE, ..first }));
+    let mut landmarks = positions(tokens, |token| {
+        (token.class() as u16 >= Class::Comparison as u16)
+            | (token.bits() == Basic::Add.token().bits())
+            | (token.bits() == Advanced::DebugBool.token().bits())
+    });
     std::iter::from_fn(move || {
-        let (start, genes_before) = next?;
-        next = cuts.find(|&(at, _)| at >= start + least.max(1) && tokens.len() - at >= least / 2);
-        Some((&tokens[start..next.map_or(tokens.len(), |(end, _)| end)], genes_before))
+        let (start, joints) = next?;
+        let fits = |cut: usize| cut >= start + least.max(1) && tokens.len() - cut > least / 2;
+        // What a store takes should not cross a cut, since its range is lost there.
+        let is_far_from_store =
+            |at: usize| tokens[at..].iter().take(least / 2).all(|token| !token.is_store());
+        next = landmarks.find_map(|at| {
+            let (word, genes_before) = (Word::of(tokens[at]), flow.genes);
+            flow.follow(word);
+            let in_body = flow.mode == Mode::Always && flow.booleans == 0 && fits(at + 1);
+            let cut = match word {
+                Word::Marker(Marker::Cond) if fits(at) => at,
+                Word::Store(_) | Word::Logic(_) if in_body => at + 1,
+                Word::Basic(_) if in_body && is_far_from_store(at) => at + 1,
+                _ => return None,
+            };
+            Some((cut, Joints { genes_before, in_body, bequest: Depth::NONE }))
+        });
+        Some((&tokens[start..next.map_or(tokens.len(), |(end, _)| end)], joints))
     })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Never,
+    Test,
+    /// In a body that always runs, or in one that may.
+    Always,
+    Sometimes,
+}
+
+/// What holds at a token in every run.
+struct Flow {
+    mode: Mode,
+    /// The most that there can be.
+    booleans: u32,
+    genes: i16,
+}
+
+impl Flow {
+    #[inline(always)]
+    fn follow(&mut self, word: Word) {
+        let before = self.booleans;
+        let after = match word {
+            Word::Marker(marker) => return self.mark(marker),
+            Word::Comparison(_) | Word::Logic(Logic::True | Logic::False | Logic::Dup | Logic::Over) => {
+                before + 1
+            }
+            Word::Logic(Logic::And | Logic::Or | Logic::Xor) => before.max(2) - 1,
+            Word::Logic(Logic::Not) | Word::Advanced(Advanced::DebugBool) => before.max(1),
+            Word::Logic(Logic::Drop) => before.saturating_sub(1),
+            Word::Logic(Logic::Clear) => 0,
+            _ => return,
+        };
+        self.booleans = match self.mode {
+            Mode::Never => before,
+            Mode::Sometimes => before.max(after),
+            Mode::Test | Mode::Always => after,
+        };
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, marker: Marker) {
+        let is_testing = self.mode == Mode::Test;
+        self.genes += i16::from(marker == Marker::Cond || marker != Marker::Stop && !is_testing);
+        self.mode = match marker {
+            Marker::Cond => Mode::Test,
+            Marker::Start if !is_testing || self.booleans == 0 => Mode::Always,
+            Marker::Start | Marker::Else => Mode::Sometimes,
+            Marker::Stop => Mode::Never,
+        };
+        if is_testing || marker == Marker::Cond {
+            self.booleans = 0;
+        }
+    }
 }
 
 #[cfg(test)]
@@ -44,9 +145,13 @@ mod tests {
     use super::*;
     use crate::BotFile;
 
+    /// Each segment as its length and the genes before it, which are negative if it begins within a body.
     fn cut(text: &str, least: usize) -> Vec<(usize, i16)> {
         let bot = BotFile::parse(text).unwrap();
-        segments(bot.dna(), least).map(|(tokens, genes)| (tokens.len(), genes)).collect()
+        let sign = |joints: Joints| if joints.in_body { -1 } else { 1 };
+        segments(running(bot.dna()), Joints::default(), least)
+            .map(|(tokens, joints)| (tokens.len(), sign(joints) * joints.genes_before))
+            .collect()
     }
 
     #[test]
@@ -56,5 +161,19 @@ mod tests {
         assert_eq!(cut(text, 6), [(10, 0), (6, 3)]);
         assert_eq!(cut(text, 20), [(16, 0)]);
         assert_eq!(cut("", 20), [(0, 0)]);
+    }
+
+    #[test]
+    fn a_body_is_cut_only_if_it_always_runs_and_has_no_booleans() {
+        assert_eq!(cut("start 1 inc 2 inc stop", 0), [(3, 0), (2, -1), (1, -1)]);
+        assert_eq!(cut("cond start 1 inc stop", 0), [(4, 0), (1, -1)]);
+        assert_eq!(cut("cond *1 0 > start 1 inc 2 inc stop", 0), [(10, 0)]);
+        assert_eq!(cut("start *1 0 > 1 inc 2 inc dropbool 3 inc", 0), [(9, 0), (2, -1)]);
+        assert_eq!(cut("cond true start false dropbool stop start 1 inc stop", 0), [(10, 0)]);
+    }
+
+    #[test]
+    fn a_long_sum_is_cut_but_not_near_its_store() {
+        assert_eq!(cut("start 1 *1 add *2 add *3 add *4 add 5 store", 6), [(6, 0), (6, -1)]);
     }
 }

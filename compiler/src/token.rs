@@ -127,9 +127,22 @@ impl std::hash::Hash for Token {
 }
 
 /// `a == b`, without the early exit that keeps vector instructions out. It is for lists that are likely equal.
+#[inline]
 pub fn are_same(a: &[Token], b: &[Token]) -> bool {
     a.len() == b.len()
         && a.iter().zip(b).fold(0, |differences, (a, b)| differences | a.bits() ^ b.bits()) == 0
+}
+
+/// How many tokens two lists have in common at their start, and how many more at their end.
+pub fn common_ends(a: &[Token], b: &[Token]) -> (usize, usize) {
+    const BLOCK: usize = 32;
+    let blocks = a.chunks_exact(BLOCK).zip(b.chunks_exact(BLOCK)).take_while(|(a, b)| are_same(a, b)).count();
+    let start = BLOCK * blocks + a.iter().zip(b).skip(BLOCK * blocks).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[start..], &b[start..]);
+    let blocks =
+        a.rchunks_exact(BLOCK).zip(b.rchunks_exact(BLOCK)).take_while(|(a, b)| are_same(a, b)).count();
+    let (a, b) = (&a[..a.len() - BLOCK * blocks], &b[..b.len() - BLOCK * blocks]);
+    (start, BLOCK * blocks + a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count())
 }
 
 /// The indices of the tokens that pass a test, which should have no branch. It tests 64 at a time.

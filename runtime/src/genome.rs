@@ -46,15 +46,17 @@ pub(crate) struct Interned {
 
 const NEVER_NATIVE: u32 = 1 << 31;
 
-/// The living genome with this DNA, or a new one.
-pub(crate) fn intern(dna: Dna, owner: &Arc<Shared>) -> Genome {
+/// The living genome with this DNA, or a new one. That is made sooner from one that it is much like.
+pub(crate) fn intern(dna: Dna, like: Option<&Genome>, owner: &Arc<Shared>) -> Genome {
     let (table, counters) = (&owner.genomes, &owner.counters);
     let hash = table.hash(&dna);
     if let Some(known) = table.find(hash, |known| are_same(known.dna.tokens(), dna.tokens())) {
         return Genome(known);
     }
     let is_compiled = owner.engine != Engine::Reference;
-    let segments = if is_compiled { segment::link(&dna, owner) } else { Segments::new() };
+    let like =
+        like.filter(|like| Arc::ptr_eq(&like.0.owner, owner)).map(|like| (like.dna(), &like.0.segments[..]));
+    let segments = if is_compiled { segment::link(&dna, like, owner) } else { Segments::new() };
     let effects = is_compiled.then(|| Effects::of_all(segments.iter().map(|segment| &segment.effects)));
     let rare =
         (0..NEVER_NATIVE.ilog2()).zip(&segments).filter(|(_, segment)| segment.native.entry().is_null());
@@ -147,9 +149,8 @@ impl Genome {
     #[doc(hidden)]
     #[inline]
     pub fn prefetch_code(&self) {
-        for segment in self.rare_segments().filter(|segment| segment.native.entry().is_null()) {
-            prefetch_lines(segment.bytecode.instructions(), 8);
-            prefetch_lines(segment.bytecode.charges(), 3);
+        for Segment { bytecode, .. } in self.rare_segments() {
+            (0..4).for_each(|line| prefetch(bytecode.charges().wrapping_byte_add(64 * line)));
         }
     }
 

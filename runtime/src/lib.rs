@@ -48,8 +48,7 @@ pub use darwinjit_compiler::unstable::arithmetic::mix;
 pub use engine::{Engine, ParseEngineError};
 pub use genome::{Genome, GenomeId};
 pub use memory::Memory;
-#[doc(hidden)]
-pub use outcome::Bills;
+
 pub use outcome::{Outcome, Prices};
 #[doc(hidden)]
 pub use prefetch::prefetch;

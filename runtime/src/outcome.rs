@@ -1,7 +1,7 @@
 //! What a run leaves besides its memory.
 
 use darwinjit_compiler::Dna;
-use darwinjit_compiler::unstable::tally::{Meter, Receipt, STORE_PARTS, Tally};
+use darwinjit_compiler::unstable::tally::{Meter, Receipt, STORE_PARTS};
 use darwinjit_compiler::unstable::tools;
 
 /// The energy that one token of each class costs. All are 0 by default.
@@ -49,39 +49,6 @@ impl Outcome {
         let rest = count(Meter::Bitwise) * prices.bitwise + f64::from(self.0.markers) * prices.flow;
         let stores = count(Meter::Store) * prices.store / f64::from(STORE_PARTS);
         ((pushes + sums) + (tests + rest)) + stores
-    }
-}
-
-/// The outcomes of up to `N` runs, in columns, so that vector instructions can price them.
-#[doc(hidden)]
-pub struct Bills<const N: usize> {
-    low: [u64; N],
-    high: [u64; N],
-    markers: [u16; N],
-}
-
-impl<const N: usize> Bills<N> {
-    #[expect(clippy::new_without_default, reason = "it has one user")]
-    #[inline]
-    pub fn new() -> Self {
-        Self { low: [0; N], high: [0; N], markers: [0; N] }
-    }
-
-    #[inline(always)]
-    pub fn note(&mut self, place: usize, Outcome(receipt): &Outcome) {
-        (self.low[place], self.high[place]) = (receipt.tally.low, receipt.tally.high);
-        self.markers[place] = receipt.markers;
-    }
-
-    /// The [energy](Outcome::energy) of the first `count`.
-    #[inline(always)]
-    pub fn energies(&self, count: usize, prices: &Prices) -> [f64; N] {
-        let mut energies = [0.0; N];
-        for (place, energy) in energies[..count].iter_mut().enumerate() {
-            let tally = Tally { low: self.low[place], high: self.high[place] };
-            *energy = Outcome(Receipt { tally, markers: self.markers[place], tie_flags: 0 }).energy(prices);
-        }
-        energies
     }
 }
 

@@ -6,7 +6,6 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use darwinjit_compiler::unstable::layout::SpillStack;
 use darwinjit_compiler::unstable::native::Entry;
-use darwinjit_compiler::unstable::tally::Receipt;
 
 use crate::native::{CodeCache, Pin};
 use crate::runtime::Shared;
@@ -43,18 +42,30 @@ impl Runner<'_> {
     }
 
     /// Runs a genome once. One that another runtime interned runs as that runtime would run it.
-    #[inline(always)]
+    #[inline]
     pub fn run(&mut self, genome: &Genome, memory: &mut Memory, surroundings: &Surroundings) -> Outcome {
-        if !std::ptr::eq(&*genome.0.owner, self.shared) {
-            return run_foreign(genome, memory, surroundings);
+        let mut outcome = Outcome::default();
+        self.run_in_place(genome, memory, &mut { *surroundings }, &mut outcome);
+        outcome
+    }
+
+    /// [`run`](Self::run) without copies, which would wait for the narrow writes before them. The outcome must be
+    /// blank, and the draws of the surroundings are spent.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn run_in_place(
+        &mut self,
+        genome: &Genome,
+        memory: &mut Memory,
+        surroundings: &mut Surroundings,
+        outcome: &mut Outcome,
+    ) {
+        if !std::ptr::eq(&*genome.0.owner, self.shared) || genome.0.segments.is_empty() {
+            return *outcome = self.run_otherwise(genome, memory, surroundings);
         }
-        let Genome(genome) = genome;
-        if genome.segments.is_empty() {
-            self.reference_runs += 1;
-            return run_reference(&genome.dna, memory, surroundings);
-        }
-        let (banks, mut ambient) = (memory.banks(genome.free_use.writes), surroundings.0);
-        let (mut receipt, mut stack, mut is_native) = (Receipt::default(), SpillStack::empty(), true);
+        let (Genome(genome), Surroundings(ambient), Outcome(receipt)) = (genome, surroundings, outcome);
+        let (banks, mut stack, mut is_native) =
+            (memory.banks(genome.free_use.writes), SpillStack::empty(), true);
         for segment in &genome.segments {
             let entry = Some(segment.native.entry()).filter(|entry| !entry.is_null());
             // SAFETY: machine code is an `Entry`, which the borrowed genome and this runner's pin keep mapped.
@@ -63,10 +74,10 @@ impl Runner<'_> {
             unsafe {
                 if let Some(entry) = entry.or_else(|| self.count_bytecode(segment)) {
                     let entry = std::mem::transmute::<*const u8, Entry>(entry);
-                    entry(banks.named, banks.free, &ambient, &mut receipt, &mut stack);
+                    entry(banks.named, banks.free, ambient, receipt, &mut stack);
                 } else {
                     is_native = false;
-                    interpreter::run(&segment.bytecode, banks, &ambient, &mut receipt, &mut stack);
+                    interpreter::run(&segment.bytecode, banks, ambient, receipt, &mut stack);
                 }
             }
             ambient.skip(segment.tokens.len());
@@ -76,7 +87,22 @@ impl Runner<'_> {
         if is_native & (genome.rare.load(Relaxed) != 0) {
             self.shared.counters.genomes_compiled.add((genome.rare.swap(0, Relaxed) != 0).into());
         }
-        Outcome(Receipt { markers: genome.markers, ..receipt })
+        receipt.markers = genome.markers;
+    }
+
+    #[cold]
+    fn run_otherwise(
+        &mut self,
+        genome: &Genome,
+        memory: &mut Memory,
+        surroundings: &Surroundings,
+    ) -> Outcome {
+        if !std::ptr::eq(&*genome.0.owner, self.shared) {
+            // Only a runner of the genome's own runtime keeps its code from being moved.
+            return Runner::new(&genome.0.owner).run(genome, memory, surroundings);
+        }
+        self.reference_runs += 1;
+        run_reference(genome.dna(), memory, surroundings)
     }
 
     /// Notes that a segment is about to run as bytecode. Gives its machine code, if that makes some.
@@ -116,12 +142,6 @@ impl Runner<'_> {
             Engine::Reference | Engine::Threaded => u32::MAX,
         };
     }
-}
-
-/// Only a runner of the genome's own runtime keeps its code from being moved.
-#[cold]
-fn run_foreign(genome: &Genome, memory: &mut Memory, surroundings: &Surroundings) -> Outcome {
-    Runner::new(&genome.0.owner).run(genome, memory, surroundings)
 }
 
 impl Drop for Runner<'_> {

@@ -104,7 +104,13 @@ impl Runtime {
 
     /// The genome with this DNA. If none is alive, it is compiled on this thread, as far as the engine needs.
     pub fn intern(&self, dna: Dna) -> Genome {
-        genome::intern(dna, &self.shared)
+        genome::intern(dna, None, &self.shared)
+    }
+
+    /// [`intern`](Self::intern), for DNA that is much like a genome's.
+    #[doc(hidden)]
+    pub fn intern_mutant(&self, dna: Dna, parent: &Genome) -> Genome {
+        genome::intern(dna, Some(parent), &self.shared)
     }
 
     /// A handle for a batch of runs on one thread. Keep it for a cycle or less: it delays the freeing of
@@ -130,6 +136,7 @@ impl Runtime {
             genomes_seen,
             genomes_alive: genomes_seen.saturating_sub(genomes_dead),
             genomes_compiled: counters.genomes_compiled.get(),
+            segments_translated: counters.segments_translated.get(),
             translate_time: Duration::from_nanos(counters.translate_nanos.get()),
             compile_time: Duration::from_nanos(counters.compile_nanos.get()),
             code_bytes: cache.as_ref().map_or(0, |cache| cache.mapped_bytes() as u64),

@@ -14,6 +14,8 @@ pub struct Stats {
     pub genomes_alive: u64,
     /// Genomes that have had a run wholly in machine code.
     pub genomes_compiled: u64,
+    /// Segments turned into bytecode. Genomes share those that they have in common.
+    pub segments_translated: u64,
     /// Time spent turning tokens into bytecode, summed over threads.
     pub translate_time: Duration,
     /// Time spent making machine code, summed over threads.
@@ -36,6 +38,7 @@ pub(crate) struct Counters {
     pub(crate) genomes_seen: Counter,
     pub(crate) genomes_dead: Counter,
     pub(crate) genomes_compiled: Counter,
+    pub(crate) segments_translated: Counter,
     pub(crate) translate_nanos: Counter,
     pub(crate) compile_nanos: Counter,
     pub(crate) reference_runs: Counter,

@@ -68,15 +68,37 @@ fn auto_compiles_the_hot_genome_and_not_the_cold() {
 }
 
 #[test]
+fn a_mutant_shares_all_but_its_changed_segment() {
+    let gene = |number: i16| {
+        format!("cond *50 0 >= start {} {number} .up store stop ", "*51 52 addstore ".repeat(20))
+    };
+    let genome = |numbers: [i16; 8]| BotFile::parse(&numbers.map(gene).concat()).unwrap().dna().clone();
+    let runtime = Runtime::new(Engine::Native).unwrap();
+    let parent = runtime.intern(genome([1, 2, 3, 4, 5, 6, 7, 8]));
+    assert_eq!(runtime.stats().segments_translated, 8);
+    let mutant = runtime.intern_mutant(genome([1, 2, 3, 4, 5, 6, 7, 9]), &parent);
+    let stranger = runtime.intern(genome([1, 2, 0, 4, 5, 6, 7, 9]));
+    assert_eq!(runtime.stats().segments_translated, 10);
+    drop(parent);
+    assert_eq!([&mutant, &stranger].map(|genome| number_of(&mut runtime.runner(), genome)), [9, 9]);
+    drop((mutant, stranger));
+    assert_eq!(runtime.stats().code_bytes, 0);
+}
+
+#[test]
 fn a_full_cache_evicts_and_the_evicted_can_return() {
     const CAPACITY: usize = 4000;
     let tuning = Tuning { runs_to_earn: Some(100), cache_bytes: CAPACITY, ..Tuning::default() };
     let runtime = tuning.runtime(Engine::Auto).unwrap();
     let genomes: Vec<_> = (0..40).map(|number| runtime.intern(numbered(number))).collect();
     (0..).zip(&genomes).for_each(|(number, genome)| heat(&runtime, genome, number));
+    let before = runtime.stats().threaded_runs;
     heat(&runtime, &genomes[0], 0);
     let stats = runtime.stats();
-    assert!(stats.genomes_compiled == 41 && stats.code_bytes < 30 * 4096, "{stats:?}");
+    assert!(
+        stats.threaded_runs > before && stats.genomes_compiled == 40 && stats.code_bytes < 30 * 4096,
+        "{stats:?}"
+    );
 }
 
 #[test]

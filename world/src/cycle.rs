@@ -8,7 +8,7 @@ use crate::bot::BotId;
 use crate::contest::Witness;
 use crate::genetics;
 use crate::math::Vec2;
-use crate::parallel::Start;
+
 use crate::random::Chance;
 use crate::scenario::Settings;
 use crate::scenario::settings::Physics;
@@ -31,8 +31,6 @@ pub(crate) struct Cycle<'a> {
     pub mutation_factor: f64,
     pub tide: Tide,
     pub field: Vec2,
-    /// Where the first and the third pass over all bots begin. The second goes the other way.
-    pub start: Start,
 }
 
 impl<'a> Cycle<'a> {
@@ -50,7 +48,6 @@ impl<'a> Cycle<'a> {
             mutation_factor: genetics::factor(&settings.mutation, clock),
             tide: Tide::at(clock, &settings.physics),
             field: settings.field.size(),
-            start: if number.is_multiple_of(2) { Start::Front } else { Start::Back },
         }
     }
 

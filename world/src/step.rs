@@ -15,7 +15,7 @@ pub(crate) struct Workshop {
     /// The scene of the latest looks, and the one before.
     pub scene: Scene,
     last_scene: Scene,
-    whereabouts: Whereabouts,
+    pub whereabouts: Whereabouts,
     phases: Phases,
 }
 
@@ -86,15 +86,15 @@ pub(crate) fn step(state: &mut State, setup: &Setup, workshop: &mut Workshop, wa
     }
     std::mem::swap(scene, last_scene);
     scene.set_stage(&scenery.obstacles, climate.day);
-    watch.time("actions", || actions.run(bots, shots, scene, (register, climate), cycle));
+    tally += watch.time("actions", || actions.run(bots, shots, scene, (register, climate), cycle));
     actions.found_species(bots, register, cycle);
-    tally += actions.tallies.iter().copied().sum();
+    
 
     if actions.onlookers.any() {
         watch.time("early sight", || sensing.look(bots, &actions.onlookers, [scene, last_scene], cycle));
         watch.time("ties", || sensing.make_ties(bots, scene, cycle));
     }
-    tally += watch.time("ageing", || ageing.run(bots, (&actions.eventful, &mut removal.marked), (scene, climate), cycle));
+    tally += watch.time("ageing", || ageing.run(bots, (&actions.closings, &mut removal.marked), (scene, climate), cycle));
     if ageing.attempts.any() {
         tally += watch.time("births", || births.run(population, &ageing.attempts, scene, register, cycle));
     }
@@ -105,7 +105,7 @@ pub(crate) fn step(state: &mut State, setup: &Setup, workshop: &mut Workshop, wa
         tally += watch.time("sun", || replant(population, Nursery::of(setup), (register, chronicle), cycle));
     }
     climate.advance(&tally, scenery.covered_area(), cycle);
-    watch.time("sun", || sunlight.run(population, climate, cycle));
+    watch.time("sun", || sunlight.run(population, &actions.closings, climate, cycle));
     watch.time("chronicle", || chronicle.close(&mut sunlight.reports, &mut population.bots, shots, register, cycle.number));
     finding
 }

@@ -29,12 +29,7 @@ pub(super) fn emit(program: &Program) -> Bytecode {
         emitter.statement(Value::of(id), program.insts[id.index()].op);
     }
     emitter.bare(Action::Return, 0);
-    Bytecode {
-        instructions: emitter.code[..].into(),
-        charges: emitter.charges[..].into(),
-        registers: emitter.most_registers,
-        markers: program.markers(),
-    }
+    Bytecode::assemble(&emitter.charges, &emitter.code, emitter.most_registers, program.markers())
 }
 
 #[derive(Clone, Copy)]

@@ -30,6 +30,23 @@ impl Instruction {
     /// A store can pay only the charges below this.
     const FUSED_CHARGES: u32 = 1 << (Instruction::TARGET_BITS - Instruction::SLOT_BITS);
 
+    /// The word that has the bytes of this number.
+    fn holding(bits: u64) -> Instruction {
+        let (low, high) = (bits as u32, (bits >> u32::BITS) as u32);
+        let (head, operands) = if cfg!(target_endian = "little") { (low, high) } else { (high, low) };
+        Instruction { head, operands }
+    }
+
+    #[inline]
+    fn held(self) -> u64 {
+        let (low, high) = if cfg!(target_endian = "little") {
+            (self.head, self.operands)
+        } else {
+            (self.operands, self.head)
+        };
+        u64::from(low) | u64::from(high) << u32::BITS
+    }
+
     /// The index of the instruction's opcode in [`OPCODES`].
     #[inline(always)]
     pub const fn code(self) -> u8 {
@@ -67,8 +84,9 @@ impl Instruction {
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Bytecode {
-    instructions: Box<[Instruction]>,
-    charges: Box<[Tally]>,
+    /// The charges, each in two words, and then the instructions. One piece costs fewer cache misses than two.
+    words: Box<[Instruction]>,
+    charges: u32,
     registers: u32,
     markers: u16,
 }
@@ -86,16 +104,30 @@ impl Bytecode {
         bytecode
     }
 
+    fn assemble(charges: &[Tally], instructions: &[Instruction], registers: u32, markers: u16) -> Bytecode {
+        let halves = charges.iter().flat_map(|charge| [charge.low, charge.high]);
+        let mut words = Vec::with_capacity(2 * charges.len() + instructions.len());
+        words.extend(halves.map(Instruction::holding));
+        words.extend_from_slice(instructions);
+        Bytecode { words: words.into(), charges: charges.len() as u32, registers, markers }
+    }
+
     /// The instructions. The last returns.
     #[inline]
     pub fn instructions(&self) -> &[Instruction] {
-        &self.instructions
+        &self.words[2 * self.charges as usize..]
     }
 
-    /// The charges that instructions name.
+    /// Where the charges that instructions name lie. The instructions follow them.
     #[inline]
-    pub fn charges(&self) -> &[Tally] {
-        &self.charges
+    pub fn charges(&self) -> *const Tally {
+        self.words.as_ptr().cast()
+    }
+
+    /// The charge with this number.
+    #[inline]
+    pub fn charge(&self, number: usize) -> Tally {
+        Tally { low: self.words[2 * number].held(), high: self.words[2 * number + 1].held() }
     }
 
     /// How many registers a run needs. Each is written before it is read.
@@ -112,22 +144,22 @@ impl Bytecode {
 
     /// Checks that no instruction reaches outside the code, the charges, the registers or the cells.
     pub fn verify(&self) -> Result<(), String> {
-        if self.instructions.last().map(|last| last.opcode().action) != Some(Action::Return) {
+        if self.instructions().last().map(|last| last.opcode().action) != Some(Action::Return) {
             return Err("the code does not end by returning".to_owned());
         }
-        for (index, &instruction) in self.instructions.iter().enumerate() {
+        for (index, &instruction) in self.instructions().iter().enumerate() {
             let (opcode, target) = (instruction.opcode(), instruction.target());
             let (slot, charge) = instruction.slot_and_charge();
             let target_is_sound = match opcode.action {
                 Action::Set => target < self.registers(),
                 Action::Jump | Action::JumpIf | Action::JumpUnless => {
-                    index + 1 + target < self.instructions.len()
+                    index + 1 + target < self.instructions().len()
                 }
                 Action::Store | Action::StoreWrapped => {
-                    Cell::in_slot(slot).is_some() && charge < self.charges.len()
+                    Cell::in_slot(slot).is_some() && charge < self.charges as usize
                 }
                 Action::StoreSpilled => target < Store::ALL.len(),
-                Action::Charge | Action::StoreAt | Action::StoreAtAndFlag => target < self.charges.len(),
+                Action::Charge | Action::StoreAt | Action::StoreAtAndFlag => target < self.charges as usize,
                 Action::Flag | Action::Push | Action::Keep | Action::Swap | Action::Over | Action::Return => {
                     true
                 }

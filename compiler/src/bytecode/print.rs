@@ -8,12 +8,12 @@ use crate::words::Store;
 
 impl fmt::Display for Bytecode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "     charge {:?}", self.charges[Bytecode::FIRST_CHARGE])?;
+        writeln!(f, "     charge {:?}", self.charge(Bytecode::FIRST_CHARGE))?;
         let paying = |charge| match charge {
             Bytecode::NO_CHARGE => String::new(),
-            _ => format!("; charge {:?}", self.charges[charge]),
+            _ => format!("; charge {:?}", self.charge(charge)),
         };
-        for (index, &instruction) in self.instructions.iter().enumerate() {
+        for (index, &instruction) in self.instructions().iter().enumerate() {
             let (result, target) = (result(instruction), instruction.target());
             let label = index + 1 + target;
             write!(f, "{index:>3}  ")?;
@@ -35,7 +35,7 @@ impl fmt::Display for Bytecode {
                 Action::Keep => write!(f, "keep {result}"),
                 Action::Swap => write!(f, "swap"),
                 Action::Over => write!(f, "over"),
-                Action::Charge => write!(f, "charge {:?}", self.charges[target]),
+                Action::Charge => write!(f, "charge {:?}", self.charge(target)),
                 Action::Jump => write!(f, "goto {label}"),
                 Action::Return => write!(f, "return"),
             }?;

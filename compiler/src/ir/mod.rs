@@ -16,6 +16,7 @@ pub use operator::Operator;
 pub use range::Range;
 
 use crate::Cell;
+use crate::segment::Depth;
 use crate::tally::Tally;
 use crate::words::Store;
 
@@ -197,8 +198,8 @@ pub struct Program {
     /// By arm, what a run is charged for entering it.
     pub(crate) costs: Vec<Tally>,
     pub(crate) markers: u16,
-    pub(crate) takes_values: bool,
-    pub(crate) leaves_values: bool,
+    pub(crate) demand: Depth,
+    pub(crate) is_neutral: bool,
 }
 
 impl Program {
@@ -219,14 +220,14 @@ impl Program {
         self.markers
     }
 
-    /// Whether it may look at values that earlier segments have left on the integer stack.
-    pub fn takes_values(&self) -> bool {
-        self.takes_values
+    /// How far down the integer stack that earlier segments have left it can see, or pass on for later ones to see.
+    pub fn demand(&self) -> Depth {
+        self.demand
     }
 
-    /// Whether there may be values on the integer stack after it.
-    pub fn leaves_values(&self) -> bool {
-        self.leaves_values
+    /// Whether it leaves the top of the integer stack as it finds it, and so serves for any shallow bequest.
+    pub fn is_neutral(&self) -> bool {
+        self.is_neutral
     }
 
     /// The result of the instruction that is added next.

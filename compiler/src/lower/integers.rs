@@ -35,12 +35,15 @@ impl Integers {
         Integers { spilled: STACK_CAPACITY, spilled_range: Range::ANY, ..Integers::default() }
     }
 
-    /// Ends a segment, and tells whether there may be any values. They are spilled if they are `wanted`.
+    /// Ends a segment. Its symbolic values are spilled if they are `wanted`. Tells whether it has none.
     pub(super) fn hand_on(&mut self, builder: &mut Builder, wanted: bool) -> bool {
+        let is_balanced = self.values.is_empty();
         if wanted {
-            self.spill(builder);
+            self.spill(builder)
+        } else {
+            self.settle(builder)
         }
-        self.spilled + self.values.len() > 0
+        is_balanced
     }
 
     #[inline]

@@ -19,7 +19,7 @@ use integers::Integers;
 
 use crate::ir::{Op, Program, Value};
 use crate::passes::{Builder, Passes};
-use crate::segment::Joints;
+use crate::segment::{Depth, Joints};
 use crate::words::{Advanced, Marker, Word};
 use crate::{Cell, Class, MAX_TOKENS, Token};
 
@@ -28,18 +28,21 @@ pub(crate) fn lower(tokens: &[Token], joints: Joints, passes: Passes) -> Program
     let mut lowering = Lowering {
         tokens,
         builder: Builder::new(tokens.len(), passes),
-        integers: if joints.inherits { Integers::unknown() } else { Integers::default() },
+        integers: if joints.genes_before > 0 { Integers::unknown() } else { Integers::default() },
         booleans: Booleans::default(),
         gene: joints.genes_before,
     };
-    if joints.genes_before > 0 && !joints.inherits {
-        // The stack is empty by the rules, but earlier code need not have bothered to empty it.
-        lowering.builder.effect(Op::Keep(0));
-    }
-    lowering.genome();
-    let leaves_values = lowering.integers.hand_on(&mut lowering.builder, joints.bequeaths);
-    let markers = tokens.iter().filter(|token| token.class() == Class::Marker).count() as u16;
-    Program { markers, leaves_values, ..lowering.builder.program }
+    lowering.segment(joints.in_body);
+    let Lowering { mut builder, mut integers, .. } = lowering;
+    let is_balanced = integers.hand_on(&mut builder, joints.bequest != Depth::NONE);
+    builder.program.is_neutral = is_balanced && builder.program.insts.iter().all(|inst| is_neutral(inst.op));
+    builder.program.markers = tokens.iter().filter(|token| token.class() == Class::Marker).count() as u16;
+    builder.program
+}
+
+/// Whether the few values on top of the spill stack stay as they are.
+fn is_neutral(op: Op) -> bool {
+    !op.uses_stack() || matches!(op, Op::Keep(count) if u32::from(count) >= Depth::SHALLOW.values())
 }
 
 struct Lowering<'a> {
@@ -78,15 +81,17 @@ enum Otherwise {
 }
 
 impl Lowering<'_> {
-    fn genome(&mut self) {
-        // A marker that spells no word only writes `.thisgene`. Among skipped tokens that changes nothing,
-        // unless no marker has come before it.
-        if let Some(first) = self.tokens.iter().position(|token| token.class() == Class::Marker)
+    fn segment(&mut self, in_body: bool) {
+        let mut sections = sections(self.tokens).peekable();
+        if in_body {
+            self.body(0..sections.peek().map_or(self.tokens.len(), |first| first.at));
+        } else if let Some(first) = self.tokens.iter().position(|token| token.class() == Class::Marker)
             && Word::of(self.tokens[first]) == Word::Void
         {
+            // A marker that spells no word only writes `.thisgene`. Among skipped tokens that changes nothing,
+            // unless no marker has come before it.
             self.mark(first);
         }
-        let mut sections = sections(self.tokens).peekable();
         while let Some(section) = sections.next() {
             self.gene += i16::from(section.marker != Marker::Stop);
             self.mark(section.at);

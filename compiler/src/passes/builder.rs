@@ -6,6 +6,7 @@ use super::{Passes, fold, ranges};
 use crate::Cell;
 use crate::ir::{Arm, BranchId, Inst, Op, Operator, Program, Range, Value};
 use crate::layout::TIE_CELLS;
+use crate::segment::Depth;
 use crate::tally::Tally;
 use crate::words::Store;
 
@@ -49,8 +50,8 @@ impl Builder {
                 parents: Vec::with_capacity(branches),
                 costs: top_level(Tally::ZERO, 2 * branches),
                 markers: 0,
-                takes_values: false,
-                leaves_values: false,
+                demand: Depth::NONE,
+                is_neutral: false,
             },
             token: 0,
             passes,

@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use crate::ir::Op;
-use crate::layout::SPILL_RING;
+use crate::segment::Depth;
 use crate::stores::Pops;
 
 /// How far down the spill stack anything later can see. It is told of instructions from the last to the
@@ -18,14 +18,12 @@ pub(super) struct Demand {
 }
 
 impl Demand {
-    /// A later segment that looks at the stack at all is taken to see the whole of it.
-    pub(super) fn at_end(is_bequeathed: bool) -> Demand {
-        Demand { depth: if is_bequeathed { SPILL_RING as u32 } else { 0 }, branches: SmallVec::new() }
+    pub(super) fn at_end(bequest: Depth) -> Demand {
+        Demand { depth: bequest.values(), branches: SmallVec::new() }
     }
 
-    /// Whether anything from before the instructions so far can be seen.
-    pub(super) fn remains(&self) -> bool {
-        self.depth > 0
+    pub(super) fn depth(&self) -> Depth {
+        Depth::at_least(self.depth)
     }
 
     /// Whether a stack operation must stay. `is_used` tells if a pop's result is.

@@ -15,7 +15,7 @@ use crate::words::Store;
 pub(crate) fn sweep(program: &mut Program, joints: Joints, passes: Passes) {
     let mut used = vec![!passes.dead_values; program.insts.len()];
     let mut kept = Vec::with_capacity(program.insts.len());
-    let (mut overwritten, mut demand) = (Overwritten::default(), Demand::at_end(joints.bequeaths));
+    let (mut overwritten, mut demand) = (Overwritten::default(), Demand::at_end(joints.bequest));
     for (index, inst) in program.insts.iter().enumerate().rev() {
         let stays = match inst.op {
             Op::Store(cell, _) => overwritten.needs_store(cell) || !passes.dead_stores,
@@ -64,7 +64,7 @@ pub(crate) fn sweep(program: &mut Program, joints: Joints, passes: Passes) {
         kept.push(InstId(index as u32));
     }
     kept.reverse();
-    (program.body, program.takes_values) = (kept, joints.inherits && demand.remains());
+    (program.body, program.demand) = (kept, demand.depth());
 }
 
 /// Whether it makes no difference which arm runs, given what is kept after the `If`, from the last to the

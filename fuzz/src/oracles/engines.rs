@@ -7,13 +7,14 @@ use darwinjit_compiler::Dna;
 use darwinjit_compiler::unstable::bytecode::Bytecode;
 use darwinjit_compiler::unstable::ir::{Passes, compile};
 use darwinjit_runtime::unstable::Tuning;
-use darwinjit_runtime::{Engine, Memory, Runtime, Surroundings, run_reference, shrink};
+use darwinjit_runtime::{Engine, Genome, Memory, Runtime, Surroundings, run_reference, shrink};
 
 use super::effects;
 use crate::generators::{dna, state};
 
 /// How many states each genome is run from.
 const STATES: usize = 6;
+const GENERATIONS: usize = 2;
 
 /// These live on from case to case, so that their code caches are put to work too.
 static RUNTIMES: LazyLock<[Runtime; 2]> = LazyLock::new(|| {
@@ -59,6 +60,26 @@ pub fn agrees(u: &mut Unstructured<'_>, dna: &Dna) -> Result<()> {
         }
     }
     assert_eq!(RUNTIMES[1].stats().threaded_runs, 0, "{dna:?} has no machine code");
+    descendants_agree(u, (&partial, passes), &genomes[2])
+}
+
+/// So do mutants that are made from the segments of their parents.
+fn descendants_agree(
+    u: &mut Unstructured<'_>,
+    (runtime, passes): (&Runtime, Passes),
+    ancestor: &Genome,
+) -> Result<()> {
+    let mut genome = ancestor.clone();
+    for _ in 0..GENERATIONS {
+        let dna = dna::mutant(u, genome.dna())?;
+        genome = runtime.intern_mutant(dna.clone(), &genome);
+        let (before, surroundings) = (state::memory(u, &dna)?, state::surroundings(u)?);
+        let (mut expected, mut actual) = (before.clone(), before.clone());
+        let outcome = run_reference(&dna, &mut expected, &surroundings);
+        if runtime.runner().run(&genome, &mut actual, &surroundings) != outcome || actual != expected {
+            report(runtime.engine(), passes, &dna, &before, &surroundings);
+        }
+    }
     Ok(())
 }
 

@@ -48,7 +48,7 @@ impl<'a> Frame<'a> {
         Frame {
             free: banks.free.wrapping_sub(NAMED_SLOTS),
             registers,
-            charges: bytecode.charges().as_ptr(),
+            charges: bytecode.charges(),
             ambient,
             tie_flags: 0,
             stack,
@@ -59,7 +59,7 @@ impl<'a> Frame<'a> {
 impl<'a, 'b> Machine<'a, 'b> {
     #[inline]
     pub(super) fn new(bytecode: &Bytecode, banks: Banks, frame: &'a mut Frame<'b>) -> Machine<'a, 'b> {
-        let tally = bytecode.charges()[Bytecode::FIRST_CHARGE];
+        let tally = bytecode.charge(Bytecode::FIRST_CHARGE);
         Machine { next: bytecode.instructions().as_ptr(), accumulator: 0, named: banks.named, frame, tally }
     }
 

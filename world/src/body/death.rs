@@ -24,7 +24,7 @@ const FAINT: f64 = 15.0;
 /// A green giant is spared unless it has more kills than this.
 const GENTLE: i16 = 5;
 
-#[inline]
+#[inline(always)]
 pub(crate) fn age(bot: &mut Bot) {
     bot.age = bot.age.saturating_add(1);
     bot.set(Cell::ROBAGE, count_to_cell(bot.age));

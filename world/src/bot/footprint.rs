@@ -9,18 +9,23 @@ use crate::space::{Intake, LEEWAY};
 pub(crate) struct Footprint(u16);
 
 impl Footprint {
-    /// It is in no grid, or has jumped.
+    /// It is in no grid, or has jumped, or strides far.
     pub const NONE: Self = Self(0);
     /// It is on this cycle's list of strays, and is searched for there.
     const STRAY: Self = Self(u16::MAX);
 }
 
 impl Bot {
-    /// Adds its disc to a grid. The `stride` is for shots.
+    /// Adds its disc to a grid. The `stride` is for shots. One long stride would widen the search of every shot, so
+    /// a bot with such a stride is left to become a stray.
     #[inline(always)]
     pub fn enter(&mut self, intake: &mut Intake, stride: f32) {
+        const LONG_STRIDE: f32 = 512.0;
+        let covered = whole(self.radius + f64::from(LEEWAY) - 0.5) as u16;
+        let (stride, footprint) =
+            if stride < LONG_STRIDE { (stride, Footprint(covered)) } else { (0.0, Footprint::NONE) };
         intake.add(self.position, self.radius, stride, self.slot);
-        self.footprint = Footprint(whole(self.radius + f64::from(LEEWAY) - 0.5) as u16);
+        self.footprint = footprint;
     }
 
     #[inline(always)]

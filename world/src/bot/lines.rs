@@ -38,8 +38,6 @@ pub(crate) const CORE: u32 = PLACE | FOOD | MIND;
 /// What the forces need, and what the actions need.
 pub(crate) const PHYSICAL: u32 = CORE | FORCES | SUBSTANCES | TRAITS | HEREDITY | COMMANDS | TOUCH;
 pub(crate) const ACTING: u32 = PHYSICAL | TIES | STATUS | GAZE;
-/// What a description is made from.
-pub(crate) const SEEN: u32 = CORE | SUBSTANCES | TRAITS | STATUS | TOUCH | GAZE;
 
 #[inline(always)]
 pub(crate) fn fetch<const LINES: u32>(bot: *const Bot) {

@@ -90,9 +90,9 @@ pub(crate) struct Bot {
     pub genes: i16,
     /// Whether it takes the slower path of tied bots in this cycle. A new tie sets it, and thinking clears it.
     pub tethered: bool,
-    /// Whether the forces of this cycle have acted on it, and whether its ageing is left to the last pass.
+    /// Whether the forces of this cycle have acted on it.
     pub is_pushed: bool,
-    pub ages_late: bool,
+
     /// Whether a cell of the description, or of the tie senses, may be other than 0.
     pub described: bool,
     pub tie_sensed: bool,
@@ -193,7 +193,7 @@ impl Bot {
             genes: 0,
             tethered: false,
             is_pushed: false,
-            ages_late: false,
+
             footprint: Footprint::NONE,
             described: false,
             tie_sensed: false,

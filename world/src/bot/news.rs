@@ -14,6 +14,8 @@ impl News {
     pub const BITTEN: u8 = 1 << 5;
     pub const ROBBED: u8 = 1 << 6;
     pub const DIED: u8 = 1 << 7;
+    /// What the chronicle is told of.
+    pub const TOLD: u8 = !(Self::BITTEN | Self::ROBBED);
 
     #[inline(always)]
     pub fn add(&mut self, news: u8) {

@@ -108,7 +108,7 @@ impl Report {
     #[inline(always)]
     pub fn take(bot: &mut Bot) -> Option<Self> {
         let news = std::mem::take(&mut bot.news);
-        news.has(!(News::BITTEN | News::ROBBED)).then(|| Self {
+        news.has(News::TOLD).then(|| Self {
             id: bot.id,
             slot: bot.slot,
             news,

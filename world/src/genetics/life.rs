@@ -59,7 +59,7 @@ fn mutate(bot: &mut Bot, due: [bool; 2], changes_rate: bool, drifts: bool, cycle
     if rise > 0 {
         heredity.record(rise, rules, dice);
         if let Cow::Owned(tokens) = tokens {
-            bot.genome = cycle.runtime.intern(Dna::from_tokens(tokens));
+            bot.genome = cycle.runtime.intern_mutant(Dna::from_tokens(tokens), &bot.genome);
             bot.news.add(News::MUTATED);
         }
         bot.express_genome();

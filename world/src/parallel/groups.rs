@@ -10,10 +10,12 @@ use std::marker::PhantomData;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Post, Sharded, Slot, fan_out};
+use super::{Post, Sharded, Slot, fan_out, fan_out_if};
 
 /// With fewer links than this, sorting them into groups costs more than it saves.
 const WORTH_SHARING: usize = 48;
+/// With fewer, one thread does that sorting sooner than several.
+const WORTH_SORTING_TOGETHER: usize = 200;
 /// How many links ahead of its work a task fetches.
 const AHEAD: usize = 3;
 
@@ -36,12 +38,12 @@ pub(crate) struct Groups {
 }
 
 impl Groups {
-    /// Gives each task the links of some whole groups, in order.
+    /// Gives each task some whole groups.
     pub fn run<T: Send>(
         &mut self,
         items: &mut Sharded<T>,
         links: &Sharded<Link>,
-        task: impl Fn(&mut Members<'_, T>, &[Link]) + Sync,
+        task: impl Fn(&mut Members<'_, T>) + Sync,
     ) {
         let (count, total) = (items.count(), links.total());
         if total == 0 {
@@ -57,8 +59,8 @@ impl Groups {
         );
         let shards = shards.as_slice();
         let work_off = |queue: &mut Vec<Link>, owner| {
-            queue.sort_unstable_by_key(|link| link.order);
-            task(&mut Members { shards, owner, items: PhantomData }, queue);
+            queue.sort_unstable_by_key(|link| u128::from(link.order.0) << 64 | u128::from(link.order.1));
+            task(&mut Members { shards, links: queue, owner, items: PhantomData });
             queue.clear();
         };
 
@@ -69,11 +71,17 @@ impl Groups {
         }
         forest.clear(shards);
         let forest = &*forest;
-        fan_out(links.all(), |_, links| links.iter().for_each(|link| forest.join(link.from, link.to)));
-        fan_out((links.all(), routed.outboxes(links.count())), |_, (links, outbox)| {
-            outbox.reset(count);
-            links.iter().for_each(|link| outbox.send(forest.root(link.from).shard(), *link));
+        fan_out_if(total > WORTH_SORTING_TOGETHER, links.all(), |_, links| {
+            links.iter().for_each(|link| forest.join(link.from, link.to))
         });
+        fan_out_if(
+            total > WORTH_SORTING_TOGETHER,
+            (links.all(), routed.outboxes(links.count())),
+            |_, (links, outbox)| {
+                outbox.reset(count);
+                links.iter().for_each(|link| outbox.send(forest.root(link.from).shard(), *link));
+            },
+        );
         fan_out(queues, |shard, queue| {
             queue.extend(routed.inbox(shard));
             work_off(queue, Some((forest, shard)));
@@ -84,37 +92,49 @@ impl Groups {
 /// The items that one task may change: those of its own groups. Asking for any other panics.
 pub(crate) struct Members<'a, T> {
     shards: &'a [RawShard],
+    /// In order.
+    links: &'a [Link],
     /// The task owns an item if its root lies in this shard. `None` if it is the only task.
     owner: Option<(&'a Forest, usize)>,
     items: PhantomData<&'a mut T>,
 }
 
 impl<'a, T> Members<'a, T> {
-    /// Goes through links, and calls `fetch` on the two items of each a little before.
+    pub fn links(&self) -> &'a [Link] {
+        self.links
+    }
+
+    /// Calls `fetch` on the two items of a link a little after the one at this place.
     #[inline(always)]
-    pub fn fetching<'b, F: Fn(*const T)>(
-        &self,
-        links: &'b [Link],
-        fetch: F,
-    ) -> impl Iterator<Item = &'b Link> + use<'a, 'b, T, F> {
-        let shards = self.shards;
-        links.iter().enumerate().map(move |(place, link)| {
-            for slot in links.get(place + AHEAD).into_iter().flat_map(|later| [later.from, later.to]) {
-                fetch(shards[slot.shard()].start.cast::<T>().wrapping_add(slot.index()));
-            }
-            link
-        })
+    pub fn fetch_ahead(&self, place: usize, fetch: impl Fn(*const T)) {
+        if let Some(later) = self.links.get(place + AHEAD) {
+            fetch(self.address(later.from));
+            fetch(self.address(later.to));
+        }
+    }
+
+    /// The two items of the link at this place.
+    #[inline(always)]
+    pub fn linked(&mut self, place: usize) -> (&mut T, &mut T) {
+        let Link { from, to, .. } = self.links[place];
+        assert_ne!(from, to);
+        // SAFETY: as in `pair`. A link is given to the task that owns its group.
+        unsafe { (&mut *self.address(from), &mut *self.address(to)) }
+    }
+
+    /// Of any item.
+    #[inline(always)]
+    fn address(&self, slot: Slot) -> *mut T {
+        let shard = &self.shards[slot.shard()];
+        assert!(slot.index() < shard.len);
+        shard.start.cast::<T>().wrapping_add(slot.index())
     }
 
     #[inline]
     fn pointer(&self, slot: Slot) -> *mut T {
-        let shard = &self.shards[slot.shard()];
-        assert!(slot.index() < shard.len);
-        assert!(
-            self.owner.is_none_or(|(forest, task)| forest.root(slot).shard() == task),
-            "a bot outside the group"
-        );
-        shard.start.cast::<T>().wrapping_add(slot.index())
+        let is_member = self.owner.is_none_or(|(forest, task)| forest.root(slot).shard() == task);
+        assert!(is_member, "a bot outside the group");
+        self.address(slot)
     }
 
     #[inline]
@@ -229,9 +249,9 @@ mod tests {
                     links.shards(8)[n as usize % 8].push(Link { order: (n, 0), from, to });
                 }
             }
-            groups.run(&mut items, &links, |members, links| {
-                for link in links {
-                    let (a, b) = members.pair(link.from, link.to);
+            groups.run(&mut items, &links, |members| {
+                for place in 0..members.links().len() {
+                    let (a, b) = members.linked(place);
                     (*a, *b) = rule(*a, *b);
                 }
             });

@@ -3,10 +3,10 @@
 use darwinjit_compiler::Cell;
 
 use super::forces::exert_late;
-use super::{ageing, in_id_order};
-use crate::bot::{Bot, Cause, Switches, lines};
+use super::{Closing, in_id_order};
+use crate::bot::{Bot, Cause, Size, Switches, lines};
 use crate::cycle::Cycle;
-use crate::parallel::{PerShard, Sharded, Slot, fan_out_from};
+use crate::parallel::{PerShard, Sharded, Slot, Start, fan_out_from};
 use crate::plants::{self, Climate, Tally};
 use crate::senses::{self, Look, Method, Portrait, Scene};
 use crate::shots::{self, Shot};
@@ -19,9 +19,7 @@ use crate::{body, cells, genetics, physics, reproduction};
 pub(crate) struct Actions {
     /// The bots whose look cannot wait: they spy, or make a tie.
     pub onlookers: Sharded<Slot>,
-    /// The bots whose ageing cannot wait, and the sums over all others.
-    pub eventful: Sharded<Slot>,
-    pub tallies: PerShard<Tally>,
+    pub closings: PerShard<Closing>,
     diverged: Sharded<Slot>,
 }
 
@@ -97,10 +95,83 @@ fn act(bot: &mut Bot, climate: &Climate, cycle: &Cycle, fired: &mut Vec<Shot>) {
     physics::set_buoyancy(bot);
     reproduction::ask(bot, cycle);
     body::shock(bot);
-    bot.resize(&cycle.settings.physics);
+}
+
+/// Lets the radii of the active bots follow their bodies. Working one out is a long chain of steps, and those of
+/// several bots overlap only if no unforeseen branch comes between them.
+#[inline(always)]
+fn follow_bodies(batch: &mut [Bot]) {
+    let (mut changed, mut count) = ([0; BATCH], 0);
+    for (index, bot) in batch.iter().enumerate() {
+        changed[count % BATCH] = index;
+        count += usize::from(bot.is_active() & !bot.size.follows(bot.body));
+    }
+    for &index in &changed[..count] {
+        batch[index].size = Size::of(batch[index].body);
+    }
+}
+
+/// What one task works with.
+struct Actor<'a> {
+    cycle: &'a Cycle<'a>,
+    register: &'a Register,
+    climate: &'a Climate,
+    is_lit: bool,
+    speciates: bool,
+    fired: &'a mut Vec<Shot>,
+    intake: Intake<'a>,
+    onlookers: &'a mut Vec<Slot>,
+    diverged: &'a mut Vec<Slot>,
+    closing: &'a mut Closing,
+}
+
+impl Actor<'_> {
+    #[inline(always)]
+    fn run(&mut self, batch: &mut [Bot], portraits: &mut [Portrait]) {
+        let cycle = self.cycle;
+        advance_loose(batch, cycle, self.fired);
+        for bot in batch.iter_mut() {
+            lines::fetch::<{ lines::SUBSTANCES | lines::TRAITS | lines::HEREDITY | lines::TIES }>(
+                next_batch(bot),
+            );
+            if bot.is_active() {
+                act(bot, self.climate, cycle, self.fired);
+            }
+        }
+        follow_bodies(batch);
+        for bot in batch.iter_mut() {
+            lines::fetch::<{ lines::STATUS | lines::TOUCH | lines::GAZE }>(next_batch(bot));
+            if bot.is_active() {
+                self.sense(bot);
+            }
+        }
+        for (bot, portrait) in batch.iter_mut().zip(portraits) {
+            portrait.prefetch_after(BATCH);
+            publish(bot, portrait, &mut self.intake);
+            self.closing.take(bot, self.is_lit, cycle);
+        }
+    }
+
+    #[inline(always)]
+    fn sense(&mut self, bot: &mut Bot) {
+        let Cycle { settings, field, method, .. } = *self.cycle;
+        bot.resize(&settings.physics);
+        senses::sense_self(bot, field, self.register);
+        let spies = cells::named_by(bot.get(Cell::MEMLOC)).is_some();
+        if spies | (bot.get(Cell::TIE) != 0) | (method == Method::Plain) {
+            self.onlookers.push(bot.slot);
+        }
+        if self.speciates
+            && bot.heredity.rates.enabled
+            && bot.heredity.has_diverged(bot.dna_length, &settings.mutation)
+        {
+            self.diverged.push(bot.slot);
+        }
+    }
 }
 
 impl Actions {
+    /// Gives the sums over all bots but the eventful.
     pub fn run(
         &mut self,
         bots: &mut Sharded<Bot>,
@@ -108,73 +179,41 @@ impl Actions {
         scene: &mut Scene,
         (register, climate): (&Register, &Climate),
         cycle: &Cycle,
-    ) {
-        let (shards, rules) = (bots.count(), &cycle.settings.mutation);
+    ) -> Tally {
+        let (shards, lanes, rules) = (bots.count(), scene.grid.lanes, &cycle.settings.mutation);
         let speciates = rules.speciation_percent > 0 && register.has_room(rules.max_species);
-        let lanes = scene.grid.lanes;
+        let is_lit = climate.will_be_lit(&cycle.settings.sun);
         let mut portraits = scene.portraits.open(bots);
         let published = (&mut portraits[..], scene.grid.open(cycle.field, bots.total(), shards));
-        let lists = (
-            bots.all_mut(),
-            shots.all_mut(),
-            published,
-            (self.onlookers.shards(shards), self.diverged.shards(shards), self.eventful.shards(shards)),
-            self.tallies.shards(shards),
-        );
-        fan_out_from(
-            cycle.start.other(),
-            lists,
-            |_, (bots, fired, (portraits, mut intake), (onlookers, diverged, eventful), sum)| {
-                lanes.run(
-                    #[inline(always)]
-                    || {
-                        let mut tally = Tally::default();
-
-                        onlookers.clear();
-                        eventful.clear();
-                        for (batch, portraits) in bots.chunks_mut(BATCH).zip(portraits.chunks_mut(BATCH)) {
-                            advance_loose(batch, cycle, fired);
-                            for bot in batch.iter_mut() {
-                                lines::fetch::<
-                                    { lines::SUBSTANCES | lines::TRAITS | lines::HEREDITY | lines::TIES },
-                                >(next_batch(bot));
-                                if bot.is_active() {
-                                    act(bot, climate, cycle, fired);
-                                }
-                            }
-                            for bot in batch.iter_mut().filter(|bot| bot.is_active()) {
-                                senses::sense_self(bot, cycle.field, register);
-                                let spies = cells::named_by(bot.get(Cell::MEMLOC)).is_some();
-                                if spies | (bot.get(Cell::TIE) != 0) | (cycle.method == Method::Plain) {
-                                    onlookers.push(bot.slot);
-                                }
-                                if speciates
-                                    && bot.heredity.rates.enabled
-                                    && bot.heredity.has_diverged(bot.dna_length, rules)
-                                {
-                                    diverged.push(bot.slot);
-                                }
-                            }
-                            for (bot, portrait) in batch.iter_mut().zip(portraits) {
-                                lines::fetch::<{ lines::STATUS | lines::TOUCH | lines::GAZE }>(next_batch(
-                                    bot,
-                                ));
-                                portrait.prefetch_after(BATCH);
-                                publish(bot, portrait, &mut intake);
-                                if bot.exists() && ageing::is_eventful(bot, cycle) {
-                                    eventful.push(bot.slot);
-                                } else if bot.exists() {
-                                    bot.ages_late = bot.is_alive();
-                                    tally += Tally::of(bot);
-                                }
-                            }
-                        }
-                        sum.0 = tally;
-                    },
-                )
-            },
-        );
+        let listed =
+            (self.onlookers.shards(shards), self.diverged.shards(shards), self.closings.shards(shards));
+        fan_out_from(Start::Back, (bots.all_mut(), shots.all_mut(), published, listed), |_, lists| {
+            let (bots, fired, (portraits, intake), (onlookers, diverged, closing)) = lists;
+            onlookers.clear();
+            closing.begin(bots.len());
+            let mut actor = Actor {
+                cycle,
+                register,
+                climate,
+                is_lit,
+                speciates,
+                fired,
+                intake,
+                onlookers,
+                diverged,
+                closing,
+            };
+            lanes.run(
+                #[inline(always)]
+                || {
+                    for (batch, portraits) in bots.chunks_mut(BATCH).zip(portraits.chunks_mut(BATCH)) {
+                        actor.run(batch, portraits);
+                    }
+                },
+            );
+        });
         scene.grid.sort();
+        self.closings.iter().map(|closing| closing.tally).sum()
     }
 
     /// Grants the requests for new species, whose founders then sense that they are alone.

@@ -12,7 +12,7 @@ use crate::parallel::{FEW, PerShard, Sharded, Slot, fan_out_if};
 use crate::plants::Tally;
 use crate::population::Population;
 use crate::reproduction::{self, Birthplace, Request};
-use crate::senses::{Observer, Scene};
+use crate::senses::Scene;
 use crate::space::{BATCH, Candidate, Probes, Sieve, Squares};
 use crate::species::Register;
 
@@ -60,7 +60,6 @@ impl Births {
             self.tallies.shards(shards),
         );
         fan_out_if(is_many, lists, |shard, (bots, accepted, diverged, tally)| {
-            let observer = Observer::new(scene, cycle.settings, cycle.method);
             tally.0 = Tally::default();
             for (attempt, id) in accepted.drain(..) {
                 let slot = Slot::new(shard, bots.len());
@@ -72,7 +71,6 @@ impl Births {
                     attempt.request,
                     (id, slot, attempt.place.centre),
                     cycle,
-                    &observer,
                 );
                 tally.0 += Tally::cover(parent);
                 tally.0 += Tally::cover(&child);

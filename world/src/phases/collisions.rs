@@ -23,44 +23,40 @@ impl Collisions {
         find_contacts(bots, whereabouts, scene, &mut self.contacts);
         let elasticity = cycle.settings.physics.elasticity;
         let share = parting_share(elasticity);
-        self.groups.run(bots, &self.contacts, |members, contacts| {
-            let mut has_spy = false;
-            for link in members.fetching(contacts, lines::fetch::<{ lines::PHYSICAL | lines::SEEN }>) {
-                let (a, b) = members.pair(link.from, link.to);
+        self.groups.run(bots, &self.contacts, |members| {
+            let mut touched = Vec::with_capacity(2 * members.links().len());
+            for place in 0..members.links().len() {
+                members.fetch_ahead(place, lines::fetch::<{ lines::PHYSICAL }>);
+                let (a, b) = members.linked(place);
                 exert_late(a, cycle);
                 exert_late(b, cycle);
-                collide(a, b, elasticity, share);
-                has_spy |= (a.get(Cell::MEMLOC) | b.get(Cell::MEMLOC)) != 0;
+                let firsts =
+                    [&*a, &*b].map(|bot| (bot.touched == Slot::NONE && !bot.is_corpse()).then_some(bot.slot));
+                if collide(a, b, elasticity, share) {
+                    firsts.into_iter().flatten().for_each(|slot| touched.push(slot));
+                }
             }
-            describe(members, contacts, has_spy.then(|| Observer::new(scene, cycle.settings, cycle.method)));
+            describe(members, &touched, &Observer::new(scene, cycle.settings, cycle.method));
         });
     }
 }
 
 /// Gives each bot the description of the last one that it has touched. Spies read before anything is written.
-fn describe(members: &mut Members<'_, Bot>, contacts: &[Link], spying: Option<Observer>) {
-    let is_told = |bot: &Bot, other: &Bot| bot.touched == other.slot && !bot.is_corpse();
-    let mut spied = Vec::new();
-    for (link, observer) in contacts.iter().map_while(|link| Some((link, spying?))) {
-        let (a, b) = members.pair(link.from, link.to);
-        for (bot, other) in [(&*a, &*b), (b, a)].into_iter().filter(|(bot, other)| is_told(bot, other)) {
-            spied.extend(
-                cells::named_by(bot.get(Cell::MEMLOC)).map(|cell| (bot.slot, observer.peek(other, cell))),
-            );
-        }
+fn describe(members: &mut Members<'_, Bot>, touched: &[Slot], observer: &Observer) {
+    let mut contacts = Vec::with_capacity(touched.len());
+    for &slot in touched {
+        let bot = members.get(slot);
+        lines::fetch::<{ lines::STATUS | lines::GAZE | lines::EYES | lines::DESCRIPTION }>(bot);
+        let (other, cell) = (bot.touched, cells::named_by(bot.get(Cell::MEMLOC)));
+        contacts.push((slot, other, cell.map(|cell| observer.peek(members.get(other), cell))));
     }
-    let tell = |bot: &mut Bot, other: &Bot| {
-        if is_told(bot, other) {
-            Description::by_touch(bot, other).write(&mut bot.memory);
-            bot.described = true;
-        }
-    };
-    for link in members.fetching(contacts, lines::fetch::<{ lines::EYES | lines::DESCRIPTION }>) {
-        let (a, b) = members.pair(link.from, link.to);
-        tell(a, b);
-        tell(b, a);
+    for (slot, other, spied) in contacts {
+        let (bot, other) = members.pair(slot, other);
+        let mut description = Description::by_touch(bot, other);
+        description.spied = spied;
+        description.write(&mut bot.memory);
+        bot.described = true;
     }
-    spied.into_iter().for_each(|(spy, value)| members.get(spy).set(Cell::MEMVAL, value));
 }
 
 /// Every pair that overlaps, with the lower id first.

@@ -1,13 +1,13 @@
 //! The parallel loops that apply the rules, one module for each. `World::step` calls them in order.
 //!
-//! A phase owns the lists that it fills, and keeps their room from cycle to cycle. Only three passes visit every
-//! bot: thinking, the actions and the sun. The steps between them visit lists of the bots that cannot wait, and the
-//! others catch up in the next full pass. So a bot feels its forces early only if they move or resize it, or if
-//! it has ties or collides; and it ages early only if it may die, give birth or pay for a tie.
+//! A phase owns the lists that it fills, and keeps their room from cycle to cycle. Only two passes visit every bot:
+//! thinking, and the actions. All other steps visit lists of the few bots that need them at that very time. The
+//! rest feel their forces just before their move, and age just after their actions.
 
 mod actions;
 mod ageing;
 mod births;
+mod closing;
 mod collisions;
 mod forces;
 mod removal;
@@ -21,6 +21,7 @@ mod whereabouts;
 pub(crate) use self::actions::Actions;
 pub(crate) use self::ageing::Ageing;
 pub(crate) use self::births::Births;
+pub(crate) use self::closing::Closing;
 pub(crate) use self::collisions::Collisions;
 #[cfg(test)]
 pub(crate) use self::collisions::find_contacts;

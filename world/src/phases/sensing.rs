@@ -55,8 +55,11 @@ impl Sensing {
                         .filter_map(|(slot, sighting)| Some((slot, sighting.as_mut()?)))
                     {
                         if let Target::Bot(seen) = sighting.target() {
-                            sighting.spied = spied_cell(&shard[slot.index()])
-                                .map(|cell| earlier.peek_before_look(&all[seen], cell));
+                            sighting.spied = spied_cell(&shard[slot.index()]).map(|cell| {
+                                observer
+                                    .peek_at_clock(&all[seen], cell)
+                                    .unwrap_or_else(|| earlier.peek_before_look(&all[seen], cell))
+                            });
                         }
                     }
                 }
@@ -84,10 +87,11 @@ impl Sensing {
 
     /// Carries out the attempts that [`look`](Self::look) has chosen.
     pub fn make_ties(&mut self, bots: &mut Sharded<Bot>, scene: &Scene, cycle: &Cycle) {
-        self.groups.run(bots, &self.attempts, |members, attempts| {
+        self.groups.run(bots, &self.attempts, |members| {
             let observer = Observer::new(scene, cycle.settings, cycle.method);
-            for link in members.fetching(attempts, lines::fetch::<{ lines::ACTING }>) {
-                let (maker, target) = members.pair(link.from, link.to);
+            for place in 0..members.links().len() {
+                members.fetch_ahead(place, lines::fetch::<{ lines::ACTING }>);
+                let (maker, target) = members.linked(place);
                 ties::attempt(maker, target, cycle, &observer);
             }
         });

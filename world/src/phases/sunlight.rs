@@ -3,12 +3,13 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::body;
+use super::closing::{Closing, Headcount};
+
 use crate::bot::{Bot, BotId, Switches, lines};
 use crate::chronicle::{Chronicle, Report};
 use crate::cycle::Cycle;
 use crate::founding::Nursery;
-use crate::parallel::{PerShard, Sharded, fan_out, fan_out_from};
+use crate::parallel::{FEW, PerShard, Sharded, Slot, fan_out, fan_out_if};
 use crate::plants::{Climate, Tally};
 use crate::population::Population;
 use crate::scenario::Species;
@@ -48,7 +49,7 @@ fn eligible_species(bots: &Sharded<Bot>, species: &[Species], register: &Registe
     };
     fan_out(bots.all(), |_, bots| {
         for plant in bots.iter().filter(|bot| bot.is_alive() && bot.is_plant()) {
-            if plant.age >= 1 || plant.ages_late {
+            if plant.age >= 1 {
                 raise(&established);
             }
             if plant.chloroplasts > 0.0 {
@@ -62,35 +63,35 @@ fn eligible_species(bots: &Sharded<Bot>, species: &[Species], register: &Registe
 
 #[derive(Default)]
 pub(crate) struct Sunlight {
-    /// The bots that exist, and those that live.
-    counts: PerShard<[usize; 2]>,
+    counts: PerShard<Headcount>,
     pub reports: Sharded<Report>,
 }
 
 impl Sunlight {
-    /// Ages the bots that have not aged yet, feeds all, notes how far each has moved, counts them, and collects their news.
-    pub fn run(&mut self, population: &mut Population, climate: &Climate, cycle: &Cycle) {
-        let shards = population.bots.count();
-        let lists = (population.bots.all_mut(), self.counts.shards(shards), self.reports.shards(shards));
-        fan_out_from(cycle.start, lists, |_, (bots, counts, reports)| {
-            let [mut existing, mut living] = [0; 2];
-            for bot in bots.iter_mut() {
-                lines::fetch_after::<{ lines::CORE | lines::TOUCH }>(bot);
+    /// Feeds and closes the bots that are still open, collects their news, and counts all bots.
+    pub fn run(
+        &mut self,
+        population: &mut Population,
+        closings: &PerShard<Closing>,
+        climate: &Climate,
+        cycle: &Cycle,
+    ) {
+        let (bots, shards) = (&mut population.bots, closings.count());
+        let count: usize = closings.iter().map(|closing| closing.open.len()).sum();
+        let lists = (bots.all_mut(), closings.all(), self.counts.shards(shards), self.reports.shards(shards));
+        fan_out_if(count > 2 * FEW, lists, |_, (bots, closing, count, reports)| {
+            count.0 = closing.headcount;
+            let open = lines::listed::<{ lines::CORE | lines::TOUCH }>(&closing.open, bots.as_ptr());
+            for index in open.map(Slot::index).chain(closing.slots..bots.len()) {
+                let bot = &mut bots[index];
                 reports.extend(Report::take(bot));
-                if !bot.exists() {
-                    continue;
+                if bot.exists() {
+                    climate.feed(bot, cycle);
+                    count.close(bot);
                 }
-                if std::mem::take(&mut bot.ages_late) {
-                    body::age(bot);
-                }
-                (bot.drift, bot.origin) = (bot.position - bot.origin, bot.position);
-                climate.feed(bot, cycle);
-                existing += 1;
-                living += usize::from(bot.is_alive());
             }
-            counts.0 = [existing, living];
         });
-        [population.existing, population.living] =
-            [0, 1].map(|which| self.counts.iter().map(|counts| counts[which]).sum());
+        population.existing = self.counts.iter().map(|count| count.existing).sum();
+        population.living = self.counts.iter().map(|count| count.living).sum();
     }
 }

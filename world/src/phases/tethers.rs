@@ -101,12 +101,14 @@ impl Tethers {
             },
         );
         // A bot's first link stands for its turn; the others only bring its partners into the group.
-        self.groups.run(bots, &self.links, |members, links| {
-            let links =
-                members.fetching(links, lines::fetch::<{ lines::ACTING | lines::EYES | lines::TIE_SENSES }>);
-            links
-                .filter(|link| link.order.1 == 0)
-                .for_each(|link| ties::command_together(members, link.from, cycle));
+        self.groups.run(bots, &self.links, |members| {
+            for (place, link) in members.links().iter().enumerate() {
+                members
+                    .fetch_ahead(place, lines::fetch::<{ lines::ACTING | lines::EYES | lines::TIE_SENSES }>);
+                if link.order.1 == 0 {
+                    ties::command_together(members, link.from, cycle);
+                }
+            }
         });
     }
 

@@ -1,11 +1,11 @@
 //! The DNA and forgetting phases, in a pass that also sorts the bots into the lists of the phases that follow.
 
-use darwinjit_runtime::{Bills, Prices, Runner, Surroundings, mix};
+use darwinjit_runtime::{Outcome, Prices, Runner, Surroundings, mix};
 
 use super::{Whereabouts, forces};
 use crate::bot::{Bot, lines};
 use crate::cycle::Cycle;
-use crate::parallel::{PerShard, Sharded, Slot, fan_out_from};
+use crate::parallel::{PerShard, Sharded, Slot, fan_out};
 use crate::scenery::Scenery;
 use crate::senses::{self, Batch, Observer, Scene};
 use crate::shots;
@@ -41,52 +41,56 @@ impl Thinking {
             (self.tethered.shards(shards), self.restless.shards(shards), whereabouts.strays.shards(shards));
         let lists =
             (bots.all_mut(), intakes, listed, self.counts.shards(shards), self.findings.shards(shards));
-        fan_out_from(
-            cycle.start,
-            lists,
-            |_, (bots, mut intake, (tethered, restless, strays), count, finding)| {
-                let mut thinker = Thinker::new(scene, cycle);
-                [&mut *tethered, restless, strays].into_iter().for_each(|list| list.clear());
-                count.reset(register);
-                for block in bots.chunks_mut(BLOCK) {
-                    let mut queue = Queue::new();
-                    for (index, bot) in block.iter_mut().enumerate() {
-                        lines::fetch_after::<{ lines::CORE }>(bot);
-                        if !bot.exists() {
-                            continue;
-                        }
-                        count.add(bot, register);
-                        if is_fresh {
-                            bot.enter(&mut intake, shots::stride(bot.velocity, bot.drift));
-                        } else if bot.goes_astray() {
-                            strays.push(bot.slot);
-                        }
-                        bot.tethered = bot.tethered && !bot.ties.is_empty()
-                            || cycle.settings.physics.mutual_gravity != 0.0;
-                        if bot.tethered {
-                            tethered.push(bot.slot);
-                        }
-                        if forces::is_restless(bot, scenery, cycle) {
-                            restless.push(bot.slot);
-                        }
-                        if bot.is_active() && cycle.verifies(bot.id) {
-                            let found = thinker.think_and_check(bot);
-                            finding.0 = finding.take().into_iter().chain(found).min_by_key(Disagreement::bot);
-                        } else if bot.is_active() {
-                            thinker.observer.prepare(bot);
-                            bot.genome.prefetch_handle();
-                            queue.push(bot.species.0 as u8, index);
-                        }
+        fan_out(lists, |_, (bots, mut intake, (tethered, restless, strays), count, finding)| {
+            let mut thinker = Thinker::new(scene, cycle);
+            [&mut *tethered, restless, strays].into_iter().for_each(|list| list.clear());
+            count.reset(register);
+            for block in bots.chunks_mut(BLOCK) {
+                let mut queue = Queue::new();
+                for (index, bot) in block.iter_mut().enumerate() {
+                    lines::fetch_after::<{ lines::CORE }>(bot);
+                    if !bot.exists() {
+                        continue;
                     }
-                    thinker.think(block, &queue);
+                    count.add(bot, register);
+                    if is_fresh {
+                        bot.enter(&mut intake, shots::stride(bot.velocity, bot.drift));
+                    }
+                    if bot.goes_astray() {
+                        strays.push(bot.slot);
+                    }
+                    bot.tethered =
+                        bot.tethered && !bot.ties.is_empty() || cycle.settings.physics.mutual_gravity != 0.0;
+                    if bot.tethered {
+                        tethered.push(bot.slot);
+                    }
+                    if forces::is_restless(bot, scenery, cycle) {
+                        restless.push(bot.slot);
+                    }
+                    if bot.is_active() && cycle.verifies(bot.id) {
+                        let found = thinker.think_and_check(bot);
+                        finding.0 = finding.take().into_iter().chain(found).min_by_key(Disagreement::bot);
+                    } else if bot.is_active() {
+                        thinker.observer.prepare(bot);
+                        bot.genome.prefetch_handle();
+                        queue.push(bot.species.0 as u8, index);
+                    }
                 }
-            },
-        );
+                thinker.think(block, &queue);
+            }
+        });
         if is_fresh {
             whereabouts.fresh.sort();
         }
         self.findings.all_mut().iter_mut().filter_map(|finding| finding.take()).min_by_key(Disagreement::bot)
     }
+}
+
+#[inline(always)]
+fn settle(bot: &mut Bot, outcome: &Outcome, energy: f64) {
+    bot.energy -= energy;
+    bot.tie_marks |= outcome.tie_flags();
+    senses::forget(bot);
 }
 
 struct Thinker<'a> {
@@ -122,36 +126,35 @@ impl<'a> Thinker<'a> {
 
     fn think(&mut self, block: &mut [Bot], queue: &Queue) {
         for batch in block.chunks_mut(BATCH) {
-            for bot in batch.iter().filter(|bot| bot.is_active()) {
-                lines::fetch::<
-                    { lines::COMMANDS | lines::STATUS | lines::TOUCH | lines::EYES | lines::DESCRIPTION },
-                >(bot);
+            for bot in batch.iter() {
+                lines::fetch::<{ lines::EYES | lines::DESCRIPTION | lines::TOUCH }>(bot);
                 bot.genome.prefetch_segments();
             }
             self.observer.fill_for_dna(batch, &mut self.looks);
         }
-        let ((order, count), mut bills) = (queue.order(), Bills::<BLOCK>::new());
+        let ((order, count), mut outcomes) = (queue.order(), [Outcome::default(); BLOCK]);
         let order = &order[..count];
         for (place, &index) in order.iter().enumerate() {
-            if let Some(&later) = order.get(place + 2) {
+            if let Some(&later) = order.get(place + 4) {
                 let later = &block[usize::from(later)];
+                lines::fetch::<{ lines::COMMANDS | lines::STATUS }>(later);
                 later.memory.prefetch_for(&later.genome);
                 later.genome.prefetch_code();
             }
             lines::fetch::<{ lines::CORE }>(block.as_ptr().wrapping_add(BLOCK + place));
             let bot = &mut block[usize::from(index)];
-            let surroundings = self.surroundings(bot);
-            let outcome = self.runner.run(&bot.genome, &mut bot.memory, &surroundings);
-            bot.tie_marks |= outcome.tie_flags();
-            bills.note(place, &outcome);
+            let mut surroundings = self.surroundings(bot);
+            self.runner.run_in_place(&bot.genome, &mut bot.memory, &mut surroundings, &mut outcomes[place]);
         }
         self.scene.grid.lanes.run(
             #[inline(always)]
             || {
-                for (&index, energy) in order.iter().zip(bills.energies(count, &self.prices)) {
-                    let bot = &mut block[usize::from(index)];
-                    bot.energy -= energy;
-                    senses::forget(bot);
+                let mut energies = [0.0; BLOCK];
+                for (energy, outcome) in energies.iter_mut().zip(&outcomes[..count]) {
+                    *energy = outcome.energy(&self.prices);
+                }
+                for (place, &index) in order.iter().enumerate() {
+                    settle(&mut block[usize::from(index)], &outcomes[place], energies[place]);
                 }
             },
         );
@@ -163,9 +166,7 @@ impl<'a> Thinker<'a> {
         let expectation = Expectation::of(bot, surroundings, self.scene, self.cycle);
         self.observer.fill_for_dna(std::slice::from_mut(bot), &mut self.looks);
         let outcome = self.runner.run(&bot.genome, &mut bot.memory, &surroundings);
-        bot.energy -= outcome.energy(&self.prices);
-        bot.tie_marks |= outcome.tie_flags();
-        senses::forget(bot);
+        settle(bot, &outcome, outcome.energy(&self.prices));
         expectation.check(bot, outcome, self.scene, self.cycle)
     }
 }

@@ -1,7 +1,7 @@
 //! Where shots and collisions look for bots.
 //!
 //! Next to no bot moves between one cycle's look and the next one's collisions, so the grid of the scene serves
-//! them too. The few that have moved, grown or only just come are *strays*, and get a small grid of their own.
+//! them too. The few that have moved, grown, been flung or only just come are *strays*, and get a small grid of their own.
 
 use crate::bot::Bot;
 use crate::math::Vec2;

@@ -19,11 +19,11 @@ pub(crate) fn parting_share(elasticity: f64) -> f64 {
     1.0 / (1.0 + libm::pow(55.0, 0.3 - elasticity))
 }
 
-/// Parts two bots if they overlap. `share` is the [`parting_share`] of `elasticity`.
+/// Parts two bots if they overlap, and tells whether they did. `share` is the [`parting_share`] of `elasticity`.
 #[inline]
-pub(crate) fn collide(a: &mut Bot, b: &mut Bot, elasticity: f64, share: f64) {
+pub(crate) fn collide(a: &mut Bot, b: &mut Bot, elasticity: f64, share: f64) -> bool {
     if !overlap(a, b) {
-        return;
+        return false;
     }
     let offset = b.position - a.position;
     let distance = offset.length();
@@ -48,6 +48,7 @@ pub(crate) fn collide(a: &mut Bot, b: &mut Bot, elasticity: f64, share: f64) {
     touch(a, b.position);
     touch(b, a.position);
     (a.touched, b.touched) = (b.slot, a.slot);
+    true
 }
 
 /// Each side is a velocity towards the other, and a mass.

@@ -190,6 +190,11 @@ impl Climate {
         }
     }
 
+    /// What [`advance`](Self::advance) is going to decide. It goes by the cycle before.
+    pub fn will_be_lit(&self, sun: &Sun) -> bool {
+        self.clone().rise_or_set(sun)
+    }
+
     fn rise_or_set(&mut self, sun: &Sun) -> bool {
         let asked = if sun.rise_below > 0 && self.total_energy < sun.rise_below.into() {
             Some(true)
@@ -214,11 +219,8 @@ impl Climate {
 
     #[inline]
     pub fn feed(&self, bot: &mut Bot, cycle: &Cycle) {
-        if bot.energy <= 0.0 {
-            return;
-        }
-        if !self.lit || bot.chloroplasts <= 0.0 {
-            return bot.set(Cell::DAYTIME, self.lit.into());
+        if bot.energy <= 0.0 || !self.lit || bot.chloroplasts <= 0.0 {
+            return show_daytime(bot, self.lit);
         }
         let Settings { sun, plants, physics, .. } = cycle.settings;
         let x = bot.position.x / cycle.field.x;
@@ -233,6 +235,14 @@ impl Climate {
         bot.body = min(bot.body + gain * (plants.body_share / ENERGY_PER_BODY), CAP);
         bot.resize(physics);
         bot.chloroplast_delay = bot.chloroplast_delay.saturating_sub(1);
+    }
+}
+
+/// All that the sun does for a bot that does not feed.
+#[inline(always)]
+pub(crate) fn show_daytime(bot: &mut Bot, is_lit: bool) {
+    if bot.energy > 0.0 {
+        bot.set(Cell::DAYTIME, is_lit.into());
     }
 }
 

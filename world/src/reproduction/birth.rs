@@ -12,7 +12,7 @@ use crate::cycle::Cycle;
 use crate::math::{UNITS_PER_RADIAN, Vec2, max, round};
 use crate::parallel::Slot;
 use crate::random::Purpose;
-use crate::senses::Observer;
+
 use crate::ties::{self, TieKind};
 use crate::{genetics, physics};
 
@@ -27,7 +27,6 @@ pub(crate) fn give_birth(
     request: Request,
     (id, slot, position): (BotId, Slot, Vec2),
     cycle: &Cycle,
-    observer: &Observer,
 ) -> Bot {
     let mut dice = cycle.chance.dice(parent.id, Purpose::Child);
     let sperm = parent.sperm.take_if(|_| request.sexual);
@@ -39,7 +38,8 @@ pub(crate) fn give_birth(
     let eager = request.is_eager(parent);
     let (dna, inherits_memory) =
         genetics::mutate_at_birth(&mut heredity, parent.genome.dna(), mixed, eager, cycle, &mut dice);
-    let genome = dna.map_or_else(|| parent.genome.clone(), |dna| cycle.runtime.intern(dna));
+    let genome =
+        dna.map_or_else(|| parent.genome.clone(), |dna| cycle.runtime.intern_mutant(dna, &parent.genome));
 
     let mut child = Bot::new(id, parent.species, parent.switches, genome, heredity);
     child.news.add(News::BORN);
@@ -55,7 +55,7 @@ pub(crate) fn give_birth(
     divide(parent, &mut child, request.share(), cycle);
     first_memory(parent, &mut child, inherits_memory);
 
-    ties::make_birth_tie(parent, &mut child, observer);
+    ties::make_birth_tie(parent, &mut child);
     ties::pay_for_tie(parent, cycle);
     parent.remembered_energy = parent.energy;
     parent.energy =

@@ -42,6 +42,10 @@ pub(super) struct Likeness([i16; 32]);
 impl Likeness {
     pub const NOTHING: Self = Self([0; _]);
 
+    pub fn age(&self) -> i16 {
+        self.0[Cell::REFAGE.slot() - LIKENESS.0[0].slot()]
+    }
+
     #[inline(always)]
     pub fn of(bot: &Bot) -> Self {
         let [up, dn, sx, dx, aimdx, aimsx, shoot, eye, ties, ..] = bot.signature;

@@ -7,7 +7,7 @@ use darwinjit_compiler::{Cell, CellSet};
 use darwinjit_runtime::{Genome, Memory};
 
 use super::description::Description;
-use super::scene::{Portrait, Scene};
+use super::scene::{CLOCKS, Portrait, Scene};
 use super::sight::{Method, Sight, Stage, Target, View, Views};
 use super::touch;
 use crate::bot::Bot;
@@ -267,6 +267,17 @@ impl<'a> Observer<'a> {
     #[inline]
     pub fn peek(&self, bot: &Bot, cell: Cell) -> i16 {
         self.peek_under(bot.look, bot, cell)
+    }
+
+    /// The value that a cell had when the scene was published, if it is one that the bot's closing changes.
+    #[inline]
+    pub fn peek_at_clock(&self, bot: &Bot, cell: Cell) -> Option<i16> {
+        CLOCKS.0.iter().position(|&clock| clock == cell).map(|place| self.portrait(bot).clocks[place])
+    }
+
+    #[inline]
+    pub fn portrait(&self, bot: &Bot) -> &Portrait {
+        &self.0.scene.portraits[bot.slot]
     }
 
     /// The value that a cell had before the bot's latest look, in the scene before.

@@ -61,7 +61,7 @@ impl Rivals {
                 [block.forward[0][at], block.forward[1][at]] = view.forward;
             }
         }
-        let mut measured = self.measured.each_mut().map(|column| &mut column[..blocks * BLOCK]);
+        let measured = self.measured.each_mut().map(|column| &mut column[..blocks * BLOCK]);
         for first in (0..count).step_by(lanes) {
             let (block, at) = (&gathered[first / BLOCK], first % BLOCK);
             let [low, high] = [block.place(simd, at), block.place(simd, at + lanes / 2)];
@@ -74,8 +74,8 @@ impl Rivals {
                 (one / distance, one / distance.mul_add(distance, radius * radius).sqrt());
             let bearing = [x.mul_add(cos, y * sin) * per_distance, y.mul_sub(cos, x * sin) * per_distance];
             let fields = [gap, bearing[0], bearing[1], distance * per_slant, radius * per_slant];
-            for (column, field) in measured.iter_mut().zip(fields) {
-                field.store_slice(&mut column[first..first + lanes]);
+            for field in 0..fields.len() {
+                fields[field].store_slice(&mut measured[field][first..first + lanes]);
             }
         }
     }

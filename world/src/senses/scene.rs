@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::description::Likeness;
 use crate::bot::{Bot, BotId};
-use crate::cells;
+use crate::cells::{self, Span};
 use crate::math::Vec2;
 use crate::parallel::{Sharded, Slot};
 use crate::scenery::Obstacle;
@@ -116,7 +116,12 @@ pub(crate) struct Portrait {
     pub(super) forward: Vec2,
     pub(super) likeness: Likeness,
     pub(super) gaze: Gaze,
+    /// The [`CLOCKS`].
+    pub(super) clocks: [i16; 3],
 }
+
+/// The cells that ageing and the sun may have changed by the time that spies and new ties read them.
+pub(super) const CLOCKS: Span<3> = Span::new([Cell::ROBAGE, Cell::TIMER, Cell::DAYTIME]);
 
 /// The cells that shape a look.
 #[derive(Clone, Copy)]
@@ -137,6 +142,7 @@ impl Portrait {
         forward: Vec2::ZERO,
         likeness: Likeness::NOTHING,
         gaze: Gaze { focus: 0, shapes: [0; _], own_velocity: [0; _] },
+        clocks: [0; _],
     };
 
     /// Starts to fetch the portrait so many slots on.
@@ -144,6 +150,11 @@ impl Portrait {
     pub fn prefetch_after(&self, slots: usize) {
         let start = std::ptr::from_ref(self).wrapping_add(slots).cast::<[u8; 64]>();
         (0..size_of::<Self>() / 64).for_each(|line| prefetch(start.wrapping_add(line)));
+    }
+
+    /// Its age, as far as a cell can show it.
+    pub fn age(&self) -> u32 {
+        self.likeness.age() as u32
     }
 
     pub fn vacate(&mut self) {
@@ -164,6 +175,7 @@ impl Portrait {
                 shapes: cells::EYE_SHAPES.get(&bot.memory),
                 own_velocity: [bot.get(Cell::VELUP), bot.get(Cell::VELDX)],
             },
+            clocks: CLOCKS.get(&bot.memory),
         }
     }
 }

@@ -14,12 +14,14 @@ use super::optics::{Cabinet, Fan, Lanes, Optics};
 use super::plain;
 use super::rivals::Rivals;
 use super::sight::{Stage, View, Views, bits};
+use crate::math::min;
 use crate::parallel::Slot;
 use crate::space::{BATCH, Beam, Beams, Candidate, Probes, Sieve};
 
-/// In a crowd the first search reaches this many times the distance between neighbours, and each further one
-/// this many times as far as the one before.
+/// The first search reaches this many times the distance between neighbours, in the open and in a crowd. Each
+/// further one reaches this many times as far as the one before.
 const FIRST_REACH: f32 = 3.0;
+const CROWDED_REACH: f32 = 1.25;
 const REACH_GROWTH: f32 = 2.5;
 
 /// Single precision errs by less than these: in a cosine, in a gap within sight, and for each unit of a reading.
@@ -62,9 +64,9 @@ impl Room {
             beams.add(view.viewer.position, view.seat);
         }
         let mut unfinished = 0;
-        scene.grid.spacings(simd, beams, &mut search.reach);
+        let crowding = scene.grid.crowding(simd, beams);
         for (place, view) in views.asked().iter().enumerate() {
-            search.reach[place] *= FIRST_REACH;
+            search.reach[place] = min(FIRST_REACH * scene.grid.spacing(), CROWDED_REACH * crowding[place]);
             unfinished |= search.aim(place, view, (search.optics[place].fan, f32::NEG_INFINITY), beams);
         }
         loop {

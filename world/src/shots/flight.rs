@@ -47,8 +47,11 @@ impl Shot {
         let (offset, closing) = (self.position - start_of(bot), self.velocity - bot.drift);
         let clearance = offset.length_squared() - bot.radius * bot.radius;
         let (along, pace) = (closing.dot(offset), closing.length_squared());
-        let time =
-            if clearance < 0.0 { 0.0 } else { (-along - (along * along - pace * clearance).sqrt()) / pace };
+        let discriminant = along * along - pace * clearance;
+        if (clearance >= 0.0) & ((discriminant < 0.0) | (along > 0.0)) {
+            return None;
+        }
+        let time = if clearance < 0.0 { 0.0 } else { (-along - discriminant.sqrt()) / pace };
         // A time that is not real is not within the range.
         let met = (0.0..=1.0).contains(&time);
         (met && bot.exists()

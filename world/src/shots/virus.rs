@@ -70,7 +70,7 @@ fn delete_gene(bot: &mut Bot, cycle: &Cycle) {
     let dna = bot.genome.dna();
     if let Some(span) = (number <= bot.genes).then(|| dna.gene_span(number as usize)).flatten() {
         let tokens = [&dna.tokens()[..span.start], &dna.tokens()[span.end..]].concat();
-        bot.change_genome(cycle.runtime.intern(Dna::from_tokens(tokens)), News::SPLICED);
+        bot.change_genome(cycle.runtime.intern_mutant(Dna::from_tokens(tokens), &bot.genome), News::SPLICED);
         cycle.witness.note(bot, Act::GeneDeletion);
     }
 }
@@ -95,7 +95,8 @@ pub(super) fn infect(
     let place = dna.gene_span(dice.index(dna.gene_count() + 1)).map_or(0, |span| span.end);
     if dna.tokens().len() + gene.len() < MAX_TOKENS {
         let tokens = [&dna.tokens()[..place], gene, &dna.tokens()[place..]].concat();
-        (victim.genome, victim.donor) = (cycle.runtime.intern(Dna::from_tokens(tokens)), donor);
+        (victim.genome, victim.donor) =
+            (cycle.runtime.intern_mutant(Dna::from_tokens(tokens), &victim.genome), donor);
         victim.news.add(News::INFECTED);
     }
     victim.express_genome();

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::lanes::Lanes;
 use super::layout::Layout;
 use super::probe::{BATCH, Probes, Shape};
-use crate::math::{Rect, Vec2, max, min};
+use crate::math::{Rect, Vec2, max};
 use crate::parallel::{Apart, Outbox, Post, Slot, fan_out_if};
 
 /// Single precision errs by less than this for each unit of a coordinate. The *slack* of a shape is that, and 1.
@@ -19,7 +19,7 @@ pub(super) const SLACK_PER_UNIT: f32 = 1.0 / (1 << 20) as f32;
 pub(crate) const LEEWAY: f32 = 2.0;
 /// A disc that reaches further is kept in a list that every search goes through, so that it does not widen every
 /// window.
-const OVERSIZED: f32 = 1024.0;
+const OVERSIZED: f32 = 4096.0;
 /// Fewer discs are sorted by one thread.
 const WORTH_SHARING: usize = 256;
 
@@ -116,7 +116,6 @@ pub(crate) struct Grid {
     pub(super) oversized: Range<u32>,
     pub(super) margins: Margins,
     pub lanes: Lanes,
-    /// The distance between neighbours, if they were spread evenly.
     spacing: f32,
 }
 
@@ -190,11 +189,16 @@ impl Grid {
             .collect()
     }
 
-    /// About how far apart the discs lie around each probe: closer than on average only in a real crowd.
+    /// The distance between neighbours, if the discs were spread evenly.
+    pub fn spacing(&self) -> f32 {
+        self.spacing
+    }
+
+    /// About how far apart the discs lie around each probe, if it is in a crowd, and else infinity.
     #[inline(always)]
-    pub fn spacings<S: Simd, P: Shape>(&self, simd: S, probes: &Probes<P>, spacings: &mut [f32; BATCH]) {
+    pub fn crowding<S: Simd, P: Shape>(&self, simd: S, probes: &Probes<P>) -> [f32; BATCH] {
         /// So many in a cell can be chance.
-        const CHANCE: f32 = 6.0;
+        const CHANCE: f32 = 3.0;
         let (layout, lanes, mut crowds) = (self.layout, S::f32s::LEN, [0; BATCH]);
         for at in (0..BATCH).step_by(lanes).map(|first| first..first + lanes) {
             let (x, y) = (
@@ -207,9 +211,12 @@ impl Grid {
         for cell in &mut crowds[..probes.len()] {
             *cell = self.starts[*cell as usize + 1] - self.starts[*cell as usize];
         }
-        let area = 1.0 / (layout.cells_per_unit[0] * layout.cells_per_unit[1]);
-        for (spacing, crowd) in spacings.iter_mut().zip(crowds.map(|crowd| crowd as i32 as f32)) {
-            *spacing = if crowd > CHANCE { min((area / crowd).sqrt(), self.spacing) } else { self.spacing };
+        let (area, mut spacings) =
+            (1.0 / (layout.cells_per_unit[0] * layout.cells_per_unit[1]), [0.0; BATCH]);
+        for (spacing, crowd) in spacings.iter_mut().zip(crowds) {
+            let crowd = crowd as i32 as f32;
+            *spacing = if crowd > CHANCE { (area / crowd).sqrt() } else { f32::INFINITY };
         }
+        spacings
     }
 }

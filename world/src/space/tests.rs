@@ -3,9 +3,10 @@
 use crate::bot::{Bot, BotId};
 use crate::math::Vec2;
 use crate::parallel::{Sharded, fan_out};
+use crate::phases::Whereabouts;
 use crate::random::{Chance, Dice, Purpose};
 use crate::senses::{Method, Observer};
-use crate::space::{Grid, Lanes, Segment, VectorWidth};
+use crate::space::{Lanes, Paths, Probes, Sieve, VectorWidth};
 use crate::{Options, Scenario, World, phases, physics, shots};
 
 /// Bots that spin, shoot and twist their eyes, in a field of any size with a crowd in one corner.
@@ -38,27 +39,37 @@ fn busy_world(dice: &mut Dice, width: VectorWidth) -> World {
     World::new(Scenario::parse(&text).unwrap(), Options::default().vector_width(width)).unwrap()
 }
 
-fn index(world: &World, width: VectorWidth, disc: impl Fn(&Bot) -> (Vec2, f64) + Sync) -> Grid {
-    let (bots, mut grid) = (&world.state.population.bots, Grid::new(Lanes::up_to(width)));
-    let intakes = grid.open(world.setup.scenario.settings.field.size(), bots.total(), bots.count());
-    fan_out((bots.all(), intakes), |_, (bots, mut intake)| {
-        for bot in bots.iter().filter(|bot| bot.exists()) {
-            let (centre, radius) = disc(bot);
-            intake.add(centre, radius, bot.slot);
+/// Where the next cycle would look for the bots, with every third one a stray if `with_strays`.
+fn whereabouts(world: &mut World, width: VectorWidth, with_strays: bool) -> Whereabouts {
+    let (bots, field) = (&mut world.state.population.bots, world.setup.scenario.settings.field.size());
+    let mut whereabouts = Whereabouts::new(Lanes::up_to(width));
+    let (shards, slots) = (bots.count(), bots.total());
+    let lists =
+        (bots.all_mut(), whereabouts.fresh.open(field, slots, shards), whereabouts.strays.shards(shards));
+    fan_out(lists, |_, (bots, mut intake, strays)| {
+        for bot in bots.iter_mut().filter(|bot| bot.exists()) {
+            bot.enter(&mut intake, shots::stride(bot.velocity, bot.drift));
+            if with_strays && bot.id.0 % 3 == 0 {
+                bot.position += Vec2::new(300.0, -70.0);
+            }
+            strays.extend(bot.goes_astray().then_some(bot.slot));
         }
     });
-    grid.sort();
-    grid
+    whereabouts.fresh.sort();
+    whereabouts.gather_strays(bots, field);
+    whereabouts
 }
 
 /// Calls `check` on many worlds and cycles. It gives how many things it has found, which must not be few.
-fn everywhere(check: impl Fn(&World, &[&Bot], VectorWidth) -> usize) {
+fn everywhere(with_strays: bool, check: impl Fn(&World, &[&Bot], &Whereabouts) -> usize) {
     let mut found = 0;
     for (seed, width) in (0..40).zip(VectorWidth::available().into_iter().cycle()) {
         let mut world = busy_world(&mut Chance::new(seed, 0).dice(BotId::NONE, Purpose::Founding), width);
         for cycles in [1, 1, 6] {
             (0..cycles).for_each(|_| world.step().unwrap());
-            found += check(&world, &world.bots().map(|view| view.bot).collect::<Vec<_>>(), width);
+            let whereabouts = whereabouts(&mut world, width, with_strays);
+            found += check(&world, &world.bots().map(|view| view.bot).collect::<Vec<_>>(), &whereabouts);
+            world.state.population.slots_have_changed = true;
         }
     }
     assert!(found > 5000, "{found}");
@@ -66,7 +77,7 @@ fn everywhere(check: impl Fn(&World, &[&Bot], VectorWidth) -> usize) {
 
 #[test]
 fn eyes_see_what_brute_force_sees() {
-    everywhere(|world, bots, _| {
+    everywhere(false, |world, bots, _| {
         let memory = |method, bot| {
             Observer::new(&world.workshop.scene, &world.setup.scenario.settings, method).whole_memory(bot)
         };
@@ -84,11 +95,12 @@ fn eyes_see_what_brute_force_sees() {
 
 #[test]
 fn every_overlap_is_found_once() {
-    everywhere(|world, bots, width| {
+    everywhere(true, |world, bots, whereabouts| {
         let mut contacts = Sharded::default();
         phases::find_contacts(
             &world.state.population.bots,
-            &index(world, width, |bot| (bot.position, bot.radius)),
+            whereabouts,
+            &world.workshop.scene,
             &mut contacts,
         );
         let mut found: Vec<_> = contacts.items().map(|link| link.order).collect();
@@ -104,14 +116,14 @@ fn every_overlap_is_found_once() {
 
 #[test]
 fn shots_hit_what_brute_force_hits() {
-    everywhere(|world, bots, width| {
-        let targets = index(world, width, shots::sweep);
+    everywhere(true, |world, bots, whereabouts| {
         let hitting = world.state.shots.items().filter(|shot| {
-            let mut candidates = Vec::new();
-            targets.gather(&[(Segment::new(shot.position, shot.velocity), shot.owner_slot)], &mut candidates);
-            let mut meeting = shots::Meeting::NONE;
-            candidates
-                .iter()
+            let (mut paths, mut sieve, mut meeting) =
+                (Probes::<Paths>::default(), Sieve::default(), shots::Meeting::NONE);
+            paths.push(shot.position, shot.velocity, shot.owner_slot);
+            sieve.gather([&whereabouts.fresh].into_iter().chain(whereabouts.stray_grid()), &mut paths);
+            sieve
+                .candidates()
                 .for_each(|found| meeting.consider(shot, &world.state.population.bots[found.slot]));
             let meetings = bots.iter().filter_map(|bot| Some((bot.slot, shot.meets(bot)?)));
             let expected = meetings.min_by(|a, b| a.1.total_cmp(&b.1));
@@ -120,4 +132,46 @@ fn shots_hit_what_brute_force_hits() {
         });
         hitting.count()
     });
+}
+
+/// The plain engine shares the reuse of the scene's grid, so it is held to a world that enters every bot anew.
+#[test]
+fn reusing_the_grid_of_the_scene_changes_nothing() {
+    let mut reused = 0;
+    for seed in 0..30 {
+        let dice = || Chance::new(seed, 0).dice(BotId::NONE, Purpose::Founding);
+        let [mut world, mut twin] = [(); 2].map(|()| busy_world(&mut dice(), VectorWidth::Bits512));
+        for _ in 0..12 {
+            for shots in [&mut world, &mut twin].into_iter().flat_map(|world| world.state.shots.all_mut()) {
+                shots.retain(|shot| shot.serial.owner.0 % 16 == 0);
+            }
+            twin.state.population.slots_have_changed = true;
+            [&mut world, &mut twin].into_iter().for_each(|world| world.step().unwrap());
+            reused += usize::from(!world.workshop.whereabouts.is_fresh);
+        }
+        assert_eq!(world.state_hash(), twin.state_hash());
+    }
+    assert!(reused > 200, "{reused}");
+}
+
+#[test]
+fn bots_on_one_spot_or_at_one_gap_are_seen_by_the_rule() {
+    let mut text =
+        "[[species]]\nname = 'a'\ndna = 'start 600 8 rnd 531 add store'\ncount = 0\nfixed = true\n"
+            .to_owned();
+    for place in 0..60 {
+        let [x, y] = [place % 7, place / 7 % 7].map(|step| 1000 + 500 * step);
+        text += &format!("[[bot]]\nspecies = 'a'\nx = {x}\ny = {y}\naim = 0\nenergy = {}\n", 1000 + place);
+    }
+    let mut world = World::new(Scenario::parse(&text).unwrap(), Options::default()).unwrap();
+    for _ in 0..8 {
+        world.step().unwrap();
+        let observer = |method| Observer::new(&world.workshop.scene, &world.setup.scenario.settings, method);
+        for view in world.bots() {
+            assert_eq!(
+                observer(Method::Sifted).whole_memory(view.bot),
+                observer(Method::Exhaustive).whole_memory(view.bot)
+            );
+        }
+    }
 }

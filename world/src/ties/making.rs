@@ -27,24 +27,31 @@ pub(crate) fn attempt(maker: &mut Bot, target: &mut Bot, cycle: &Cycle, observer
     if near && f64::from(cycle.chance.once_between(maker.id, Purpose::Tie, 2, 92)) >= target.slime {
         maker.untie(target.id);
         target.untie(maker.id);
-        join(maker, target, TieKind::Soft, port, observer);
+        if join(maker, target, TieKind::Soft, port) {
+            let peek =
+                |cell| observer.peek_at_clock(target, cell).unwrap_or_else(|| observer.peek(target, cell));
+            TieSenses::of(maker, target, observer.portrait(target).age(), peek).write(maker);
+        }
         cycle.witness.note(maker, Act::Tie);
     }
     target.slime = max(target.slime - SLIME_PER_ATTEMPT, 0.0);
     pay_for_tie(maker, cycle);
 }
 
-pub(crate) fn make_birth_tie(parent: &mut Bot, child: &mut Bot, observer: &Observer) {
-    join(parent, child, TieKind::Birth, 0, observer);
+pub(crate) fn make_birth_tie(parent: &mut Bot, child: &mut Bot) {
+    if join(parent, child, TieKind::Birth, 0) {
+        TieSenses::of(parent, child, child.age, |cell| child.get(cell)).write(parent);
+    }
 }
 
 pub(crate) fn pay_for_tie(maker: &mut Bot, cycle: &Cycle) {
     maker.energy -= cycle.price(cycle.settings.costs.tie) / maker.sharers();
 }
 
-fn join(maker: &mut Bot, target: &mut Bot, kind: TieKind, port: i16, observer: &Observer) {
+/// Tells whether both had room for it.
+fn join(maker: &mut Bot, target: &mut Bot, kind: TieKind, port: i16) -> bool {
     if maker.ties.len() == MOST_TIES || target.ties.len() == MOST_TIES {
-        return;
+        return false;
     }
     let rest_length = round((target.position - maker.position).length());
     let add = |bot: &mut Bot, other: &Bot, port, made| {
@@ -66,5 +73,5 @@ fn join(maker: &mut Bot, target: &mut Bot, kind: TieKind, port: i16, observer: &
     };
     add(maker, target, port, true);
     add(target, maker, target.ties.len() as i16 + 1, false);
-    TieSenses::of(maker, target, observer).write(maker);
+    true
 }

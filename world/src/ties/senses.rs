@@ -44,16 +44,19 @@ impl TieSenses {
     #[inline]
     pub fn read(bot: &Bot, bots: &Sharded<Bot>, observer: &Observer) -> Self {
         let port = bot.port_in(Cell::READTIE);
-        let tie = bot.ties.iter().find(|tie| tie.port == port);
-        tie.map_or(Self::NOTHING, |tie| Self::of(bot, &bots[tie.partner], observer))
+        let partner = bot.ties.iter().find(|tie| tie.port == port).map(|tie| &bots[tie.partner]);
+        partner.map_or(Self::NOTHING, |partner| {
+            Self::of(bot, partner, partner.age, |cell| observer.peek(partner, cell))
+        })
     }
 
+    /// `peek` reads a cell of the partner.
     #[inline]
-    pub(super) fn of(bot: &Bot, partner: &Bot, observer: &Observer) -> Self {
+    pub(super) fn of(bot: &Bot, partner: &Bot, age: u32, peek: impl Fn(Cell) -> i16) -> Self {
         let [up, right] =
             relative_velocity(partner.velocity, bot.forward, [bot.get(Cell::VELUP), bot.get(Cell::VELDX)]);
-        let spied = cells::named_by(bot.get(Cell::TMEMLOC)).map(|cell| observer.peek(partner, cell));
-        let age = count_to_cell(u64::from(partner.age) + 1);
+        let spied = cells::named_by(bot.get(Cell::TMEMLOC)).map(peek);
+        let age = count_to_cell(u64::from(age) + 1);
         Self(joined(&[
             &cells::TIE_OUTS.get(&partner.memory),
             &[to_cell(partner.body), partner.get(Cell::XPOS), partner.get(Cell::YPOS)],
