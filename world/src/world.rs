@@ -9,7 +9,7 @@ use crate::chronicle::Chronicle;
 use crate::contest::Witness;
 use crate::economy::Economy;
 use crate::founding::Nursery;
-use crate::parallel::Sharded;
+use crate::parallel::{Sharded, with_standby};
 use crate::plants::Climate;
 use crate::population::Population;
 use crate::record::{self, StateHash};
@@ -171,7 +171,7 @@ impl World {
 
     /// Lets the scenario's events that are due happen, and runs one cycle.
     pub fn step(&mut self) -> Result<(), StepError> {
-        let finding = rayon::scope(|_| {
+        let finding = with_standby(self.state.population.bots.count() - 1, || {
             self.steer();
             step(&mut self.state, &self.setup, &mut self.workshop, &mut self.stopwatch)
         });

@@ -5,6 +5,8 @@
 
 use std::cell::Cell;
 use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -13,6 +15,7 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::Apart;
+use super::standby::stay_awake_until;
 
 /// With how many lots a thread offers to help.
 const NEIGHBOURS: usize = 7;
@@ -123,8 +126,20 @@ impl<T> ProducerCallback<T> for Pass<'_, T> {
     }
 }
 
+/// The calling thread does the first job.
 fn each_job(jobs: usize, job: &(dyn Fn(usize) + Sync)) {
-    (0..jobs).into_par_iter().with_max_len(1).for_each(job);
+    let left = AtomicUsize::new(jobs - 1);
+    let others = || {
+        (1..jobs).into_par_iter().with_max_len(1).for_each(|number| {
+            job(number);
+            left.fetch_sub(1, Relaxed);
+        });
+    };
+    let first = || {
+        job(0);
+        stay_awake_until(|| left.load(Relaxed) == 0);
+    };
+    rayon::join(first, others);
 }
 
 /// The items that no thread has taken yet, with their indices.

@@ -1,0 +1,57 @@
+//! Keeps threads awake between the passes of a step.
+//!
+//! Rayon puts a thread to sleep after some microseconds without work, and waking it takes as long as a whole pass
+//! over a thousand bots. So while a step lasts, threads wait by asking rayon for work again and again.
+
+use std::cell::Cell;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use rayon::Yield;
+
+/// A thread that has had no work for so long may sleep. That also ends any wait that would go in a circle.
+const PATIENCE: Duration = Duration::from_micros(500);
+
+thread_local! {
+    /// Whether this thread is within a step, as its leader or on standby.
+    static IS_ENGAGED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs a step in the current pool, with up to so many other threads on standby. Busy threads stay at their work.
+pub(crate) fn with_standby<T: Send>(helpers: usize, step: impl FnOnce() -> T + Send) -> T {
+    let is_over = AtomicBool::new(false);
+    rayon::scope(|scope| {
+        for _ in 0..helpers.min(rayon::current_num_threads() - 1) {
+            scope.spawn(|_| {
+                if !IS_ENGAGED.get() {
+                    engaged(|| stay_awake_until(|| is_over.load(Relaxed)));
+                }
+            });
+        }
+        let result = engaged(step);
+        is_over.store(true, Relaxed);
+        result
+    })
+}
+
+fn engaged<T>(work: impl FnOnce() -> T) -> T {
+    let before = IS_ENGAGED.replace(true);
+    let result = work();
+    IS_ENGAGED.set(before);
+    result
+}
+
+/// Does the pool's work meanwhile. It may give up early, so it orders nothing.
+pub(super) fn stay_awake_until(is_over: impl Fn() -> bool) {
+    let mut idle_since = None;
+    while !is_over() {
+        if rayon::yield_now() == Some(Yield::Executed) {
+            idle_since = None;
+        } else if idle_since.get_or_insert_with(Instant::now).elapsed() < PATIENCE {
+            std::thread::yield_now();
+        } else {
+            return;
+        }
+    }
+}
