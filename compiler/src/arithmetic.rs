@@ -48,16 +48,19 @@ pub struct Ambient {
     pub draws: u64,
     /// Where the bot is.
     pub place: Place,
+    /// The genes that have begun in the segments so far.
+    pub genes: i32,
 }
 
 impl Ambient {
     /// For words that do not look.
-    pub const NOWHERE: Ambient = Ambient { draws: 0, place: Place::ORIGIN };
+    pub const NOWHERE: Ambient = Ambient { draws: 0, place: Place::ORIGIN, genes: 0 };
 
-    /// Lets positions count from so many tokens further on, and yet give the draws that they gave.
+    /// Moves past a segment. In the next one, positions and genes count from 0 again.
     #[inline]
-    pub fn skip(&mut self, tokens: usize) {
-        self.draws = self.draws.wrapping_add((tokens as u64).wrapping_mul(MIX_STEP));
+    pub fn skip(&mut self, tokens: u16, genes: u16) {
+        self.genes += i32::from(genes);
+        self.draws = self.draws.wrapping_add(u64::from(tokens).wrapping_mul(MIX_STEP));
     }
 }
 

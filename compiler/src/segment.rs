@@ -5,9 +5,9 @@
 //! or two of them with its kin.
 //!
 //! A cut lies where the mode is the same in every run and no boolean matters: before a `cond`, or in a body that
-//! always runs. Only four things cross it: memory; the position that chooses random draws, for which
-//! [`Ambient::skip`](crate::arithmetic::Ambient::skip) makes up at run time; and the number of the gene and the
-//! integer stack, which are among the segment's [`Joints`].
+//! always runs. Besides memory and the receipt, three things cross it: the position that chooses random draws and the number of the
+//! gene, which [`Ambient::skip`](crate::arithmetic::Ambient::skip) carries over at run time, and the integer stack,
+//! which is the matter of the segment's [`Joints`].
 
 use crate::token::positions;
 use crate::words::{Advanced, Basic, Logic, Marker, Word};
@@ -19,8 +19,8 @@ pub const LEAST_SEGMENT_TOKENS: usize = 48;
 /// All that the code of a segment depends on, besides its tokens. The default is that of a whole genome.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Joints {
-    /// The genes that have begun before it. Without any, the integer stack is empty.
-    pub genes_before: i16,
+    /// Whether a gene has begun before it. If none has, the integer stack is empty.
+    pub follows_genes: bool,
     /// Whether it begins within a body.
     pub in_body: bool,
     /// How far down the integer stack later segments can see.
@@ -53,10 +53,10 @@ pub fn running(dna: &Dna) -> &[Token] {
 }
 
 /// Cuts the [`running`] tokens, or those from an earlier cut on, into at least one segment. Each comes with all its
-/// joints but the bequest, and all but the last have `least` tokens or more.
+/// joints but the bequest, and has `least` tokens or more; the last need have only half as many.
 pub fn segments(tokens: &[Token], first: Joints, least: usize) -> impl Iterator<Item = (&[Token], Joints)> {
     let mode = if first.in_body { Mode::Always } else { Mode::Never };
-    let mut flow = Flow { mode, booleans: 0, genes: first.genes_before };
+    let mut flow = Flow { mode, booleans: 0, has_genes: first.follows_genes };
     let mut next = Some((0, Joints { bequest: Depth::NONE, ..first }));
     let mut landmarks = positions(tokens, |token| {
         (token.class() as u16 >= Class::Comparison as u16)
@@ -70,7 +70,7 @@ pub fn segments(tokens: &[Token], first: Joints, least: usize) -> impl Iterator<
         let is_far_from_store =
             |at: usize| tokens[at..].iter().take(least / 2).all(|token| !token.is_store());
         next = landmarks.find_map(|at| {
-            let (word, genes_before) = (Word::of(tokens[at]), flow.genes);
+            let (word, follows_genes) = (Word::of(tokens[at]), flow.has_genes);
             flow.follow(word);
             let in_body = flow.mode == Mode::Always && flow.booleans == 0 && fits(at + 1);
             let cut = match word {
@@ -79,7 +79,7 @@ pub fn segments(tokens: &[Token], first: Joints, least: usize) -> impl Iterator<
                 Word::Basic(_) if in_body && is_far_from_store(at) => at + 1,
                 _ => return None,
             };
-            Some((cut, Joints { genes_before, in_body, bequest: Depth::NONE }))
+            Some((cut, Joints { follows_genes, in_body, bequest: Depth::NONE }))
         });
         Some((&tokens[start..next.map_or(tokens.len(), |(end, _)| end)], joints))
     })
@@ -99,7 +99,7 @@ struct Flow {
     mode: Mode,
     /// The most that there can be.
     booleans: u32,
-    genes: i16,
+    has_genes: bool,
 }
 
 impl Flow {
@@ -127,7 +127,7 @@ impl Flow {
     #[inline(always)]
     fn mark(&mut self, marker: Marker) {
         let is_testing = self.mode == Mode::Test;
-        self.genes += i16::from(marker == Marker::Cond || marker != Marker::Stop && !is_testing);
+        self.has_genes |= marker != Marker::Stop;
         self.mode = match marker {
             Marker::Cond => Mode::Test,
             Marker::Start if !is_testing || self.booleans == 0 => Mode::Always,
@@ -145,35 +145,35 @@ mod tests {
     use super::*;
     use crate::BotFile;
 
-    /// Each segment as its length and the genes before it, which are negative if it begins within a body.
-    fn cut(text: &str, least: usize) -> Vec<(usize, i16)> {
+    /// The length of each segment, negative if it begins within a body.
+    fn cut(text: &str, least: usize) -> Vec<isize> {
         let bot = BotFile::parse(text).unwrap();
-        let sign = |joints: Joints| if joints.in_body { -1 } else { 1 };
-        segments(running(bot.dna()), Joints::default(), least)
-            .map(|(tokens, joints)| (tokens.len(), sign(joints) * joints.genes_before))
-            .collect()
+        let length = |(tokens, joints): (&[Token], Joints)| {
+            tokens.len() as isize * if joints.in_body { -1 } else { 1 }
+        };
+        segments(running(bot.dna()), Joints::default(), least).map(length).collect()
     }
 
     #[test]
-    fn cuts_come_before_a_cond_and_count_the_genes() {
+    fn cuts_come_before_a_cond() {
         let text = "1 cond start 2 else 3 stop start 4 stop cond 5 start 6 cond start";
-        assert_eq!(cut(text, 0), [(1, 0), (9, 0), (4, 3), (2, 4)]);
-        assert_eq!(cut(text, 6), [(10, 0), (6, 3)]);
-        assert_eq!(cut(text, 20), [(16, 0)]);
-        assert_eq!(cut("", 20), [(0, 0)]);
+        assert_eq!(cut(text, 0), [1, 9, 4, 2]);
+        assert_eq!(cut(text, 6), [10, 6]);
+        assert_eq!(cut(text, 20), [16]);
+        assert_eq!(cut("", 20), [0]);
     }
 
     #[test]
     fn a_body_is_cut_only_if_it_always_runs_and_has_no_booleans() {
-        assert_eq!(cut("start 1 inc 2 inc stop", 0), [(3, 0), (2, -1), (1, -1)]);
-        assert_eq!(cut("cond start 1 inc stop", 0), [(4, 0), (1, -1)]);
-        assert_eq!(cut("cond *1 0 > start 1 inc 2 inc stop", 0), [(10, 0)]);
-        assert_eq!(cut("start *1 0 > 1 inc 2 inc dropbool 3 inc", 0), [(9, 0), (2, -1)]);
-        assert_eq!(cut("cond true start false dropbool stop start 1 inc stop", 0), [(10, 0)]);
+        assert_eq!(cut("start 1 inc 2 inc stop", 0), [3, -2, -1]);
+        assert_eq!(cut("cond start 1 inc stop", 0), [4, -1]);
+        assert_eq!(cut("cond *1 0 > start 1 inc 2 inc stop", 0), [10]);
+        assert_eq!(cut("start *1 0 > 1 inc 2 inc dropbool 3 inc", 0), [9, -2]);
+        assert_eq!(cut("cond true start false dropbool stop start 1 inc stop", 0), [10]);
     }
 
     #[test]
     fn a_long_sum_is_cut_but_not_near_its_store() {
-        assert_eq!(cut("start 1 *1 add *2 add *3 add *4 add 5 store", 6), [(6, 0), (6, -1)]);
+        assert_eq!(cut("start 1 *1 add *2 add *3 add *4 add 5 store", 6), [6, -6]);
     }
 }

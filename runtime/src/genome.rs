@@ -33,7 +33,7 @@ pub(crate) struct Interned {
     pub(crate) free_use: FreeUse,
     pub(crate) markers: u16,
     /// One bit for each of the first segments that had no machine code when the genome arose, and so is rare, and
-    /// [`NEVER_NATIVE`]. A run that is wholly machine code clears them all.
+    /// [`NOT_YET_NATIVE`]. A run that is wholly machine code clears them all.
     pub(crate) rare: AtomicU32,
     /// The reference has none.
     pub(crate) segments: Segments,
@@ -44,7 +44,8 @@ pub(crate) struct Interned {
     effective_tokens: OnceLock<u32>,
 }
 
-const NEVER_NATIVE: u32 = 1 << 31;
+/// Set until the genome has had a run wholly in machine code, which the statistics count.
+const NOT_YET_NATIVE: u32 = 1 << 31;
 
 /// The living genome with this DNA, or a new one. That is made sooner from one that it is much like.
 pub(crate) fn intern(dna: Dna, like: Option<&Genome>, owner: &Arc<Shared>) -> Genome {
@@ -59,13 +60,12 @@ pub(crate) fn intern(dna: Dna, like: Option<&Genome>, owner: &Arc<Shared>) -> Ge
     let segments = if is_compiled { segment::link(&dna, like, owner) } else { Segments::new() };
     let effects = is_compiled.then(|| Effects::of_all(segments.iter().map(|segment| &segment.effects)));
     let rare =
-        (0..NEVER_NATIVE.ilog2()).zip(&segments).filter(|(_, segment)| segment.native.entry().is_null());
+        (0..NOT_YET_NATIVE.ilog2()).zip(&segments).filter(|(_, segment)| segment.native.entry().is_null());
     let genome = Arc::new(Interned {
         owner: owner.clone(),
         free_use: effects.as_ref().map(FreeUse::of).unwrap_or_default(),
         markers: segments.iter().map(|segment| segment.bytecode.markers()).sum(),
-
-        rare: AtomicU32::new(rare.fold(NEVER_NATIVE, |bits, (place, _)| bits | 1 << place)),
+        rare: AtomicU32::new(rare.fold(NOT_YET_NATIVE, |bits, (place, _)| bits | 1 << place)),
         segments,
         id: GenomeId(counters.genomes_seen.next()),
         effects,
@@ -156,7 +156,7 @@ impl Genome {
 
     #[inline]
     fn rare_segments(&self) -> impl Iterator<Item = &Segment> {
-        let mut rare = self.0.rare.load(Ordering::Relaxed) & !NEVER_NATIVE;
+        let mut rare = self.0.rare.load(Ordering::Relaxed) & !NOT_YET_NATIVE;
         std::iter::from_fn(move || {
             let place = (rare != 0).then(|| rare.trailing_zeros())?;
             rare &= rare - 1;

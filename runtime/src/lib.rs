@@ -48,7 +48,6 @@ pub use darwinjit_compiler::unstable::arithmetic::mix;
 pub use engine::{Engine, ParseEngineError};
 pub use genome::{Genome, GenomeId};
 pub use memory::Memory;
-
 pub use outcome::{Outcome, Prices};
 #[doc(hidden)]
 pub use prefetch::prefetch;

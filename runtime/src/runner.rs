@@ -50,7 +50,7 @@ impl Runner<'_> {
     }
 
     /// [`run`](Self::run) without copies, which would wait for the narrow writes before them. The outcome must be
-    /// blank, and the draws of the surroundings are spent.
+    /// blank, and the surroundings serve for no other run.
     #[doc(hidden)]
     #[inline(always)]
     pub fn run_in_place(
@@ -80,7 +80,7 @@ impl Runner<'_> {
                     interpreter::run(&segment.bytecode, banks, ambient, receipt, &mut stack);
                 }
             }
-            ambient.skip(segment.tokens.len());
+            ambient.skip(segment.extent.0, segment.extent.1);
         }
         self.native_runs += u64::from(is_native);
         self.threaded_runs += u64::from(!is_native);

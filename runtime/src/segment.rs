@@ -20,9 +20,11 @@ pub(crate) type Segments = SmallVec<[Arc<Segment>; 18]>;
 /// write.
 #[repr(C, align(64))]
 pub(crate) struct Segment {
-    pub(crate) tokens: Box<[Token]>,
+    /// The number of its tokens, and of the genes that begin in it.
+    pub(crate) extent: (u16, u16),
     pub(crate) bytecode: Bytecode,
     pub(crate) native: CodeSlot,
+    pub(crate) tokens: Box<[Token]>,
     pub(crate) joints: Joints,
     demand: Depth,
     is_neutral: bool,
@@ -115,6 +117,7 @@ fn translate(tokens: &[Token], mut joints: Joints, owner: &Arc<Shared>) -> Arc<S
             (joints.bequest, demand) = (Depth::NONE, Depth::NONE);
         }
         Arc::new(Segment {
+            extent: (tokens.len() as u16, program.genes()),
             tokens: tokens.into(),
             bytecode: Bytecode::new(&program),
             native: CodeSlot::default(),

@@ -1,6 +1,6 @@
 //! What a run is given besides its memory.
 
-use darwinjit_compiler::unstable::arithmetic::{Ambient, Place, field_scale, mix};
+use darwinjit_compiler::unstable::arithmetic::{Ambient, field_scale, mix};
 
 /// The key of one bot's random draws in one cycle. A `rnd` at token position `p` draws from `mix(key, p)`.
 #[inline]
@@ -16,7 +16,7 @@ impl Surroundings {
     /// A bot at 0, 0 in a field of at most 32000 a side, with a key from [`draws`].
     #[inline]
     pub const fn new(draws: u64) -> Surroundings {
-        Surroundings(Ambient { draws, place: Place::ORIGIN })
+        Surroundings(Ambient { draws, ..Ambient::NOWHERE })
     }
 
     /// Sets the key of the random draws.

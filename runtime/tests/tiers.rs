@@ -79,7 +79,14 @@ fn a_mutant_shares_all_but_its_changed_segment() {
     let mutant = runtime.intern_mutant(genome([1, 2, 3, 4, 5, 6, 7, 9]), &parent);
     let stranger = runtime.intern(genome([1, 2, 0, 4, 5, 6, 7, 9]));
     assert_eq!(runtime.stats().segments_translated, 10);
-    drop(parent);
+    let shortened = runtime.intern_mutant(
+        Dna::from_tokens(
+            parent.dna().tokens()[..138].iter().chain(&parent.dna().tokens()[207..]).copied().collect(),
+        ),
+        &parent,
+    );
+    assert_eq!((shortened.dna().gene_count(), runtime.stats().segments_translated), (7, 10));
+    drop((parent, shortened));
     assert_eq!([&mutant, &stranger].map(|genome| number_of(&mut runtime.runner(), genome)), [9, 9]);
     drop((mutant, stranger));
     assert_eq!(runtime.stats().code_bytes, 0);

@@ -8,7 +8,6 @@ use crate::bot::BotId;
 use crate::contest::Witness;
 use crate::genetics;
 use crate::math::Vec2;
-
 use crate::random::Chance;
 use crate::scenario::Settings;
 use crate::scenario::settings::Physics;

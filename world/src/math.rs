@@ -307,6 +307,17 @@ pub(crate) fn count_to_cell(count: impl Into<u64>) -> i16 {
     count.into().min(CAP as u64) as i16
 }
 
+/// The numbers of the bits that are set.
+#[inline(always)]
+pub(crate) fn bits(mask: impl Into<u32>) -> impl Iterator<Item = usize> {
+    let mut mask = mask.into();
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lowest
+    })
+}
+
 /// The same direction as an angle from −π to π.
 #[inline]
 pub(crate) fn wrap_angle(radians: f64) -> f64 {

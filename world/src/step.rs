@@ -3,7 +3,6 @@
 use crate::cycle::Cycle;
 use crate::founding::Nursery;
 use crate::phases::*;
-
 use crate::senses::Scene;
 use crate::space::Lanes;
 use crate::timing::Stopwatch;
@@ -88,7 +87,6 @@ pub(crate) fn step(state: &mut State, setup: &Setup, workshop: &mut Workshop, wa
     scene.set_stage(&scenery.obstacles, climate.day);
     tally += watch.time("actions", || actions.run(bots, shots, scene, (register, climate), cycle));
     actions.found_species(bots, register, cycle);
-    
 
     if actions.onlookers.any() {
         watch.time("early sight", || sensing.look(bots, &actions.onlookers, [scene, last_scene], cycle));

@@ -185,7 +185,7 @@ impl fmt::Display for Summary {
         let (seen, compiled) = (grouped(self.genomes_seen), grouped(self.genomes_compiled));
         writeln!(
             f,
-            "genomes  {seen} seen, {compiled} compiled to machine code in {:.2} s",
+            "genomes  {seen} seen, {compiled} wholly in machine code; {:.2} s of compiling",
             self.compile_seconds
         )?;
         let tiers = self.tier_shares.iter().filter(|(_, share)| **share > 0.0);

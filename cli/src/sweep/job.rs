@@ -12,7 +12,6 @@ use serde::{Deserialize, Serialize};
 use super::plan::{Job, Plan};
 use crate::failure::{Failure, Outcome};
 use crate::folder::{Checkpoint, rows};
-
 use crate::run::islands::Islands;
 use crate::team::Team;
 use crate::{files, terminal};

@@ -154,6 +154,7 @@ const FUSED: &[(Action, &[Operator], &[Form])] = &[
     (Action::StoreWrapped, &[Mul, Max], &[AI]),
     (Action::Store, &[Add, Mul, Min, Max], &[AI]),
     (Action::Store, &[Rnd], &[II]),
+    (Action::Store, &[Gene], &[I]),
     (Action::Store, &[Angle], &[CC]),
 ];
 

@@ -198,6 +198,7 @@ pub struct Program {
     /// By arm, what a run is charged for entering it.
     pub(crate) costs: Vec<Tally>,
     pub(crate) markers: u16,
+    pub(crate) genes: u16,
     pub(crate) demand: Depth,
     pub(crate) is_neutral: bool,
 }
@@ -218,6 +219,11 @@ impl Program {
     /// How many markers every run is charged for.
     pub fn markers(&self) -> u16 {
         self.markers
+    }
+
+    /// How many genes begin in it.
+    pub fn genes(&self) -> u16 {
+        self.genes
     }
 
     /// How far down the integer stack that earlier segments have left it can see, or pass on for later ones to see.

@@ -141,13 +141,15 @@ operators! {
     Sin "sin" 1 math::sin(a);
     /// `cos`
     Cos "cos" 1 math::cos(a);
+    /// The number of a gene in the genome, from its number in the segment.
+    Gene "gene" 1 ambient.genes.wrapping_add(a).clamp(0, math::CELL_LIMIT);
 }
 
 impl Operator {
-    /// Whether the result depends on the bot's place or its draws, besides the operands.
+    /// Whether the result depends on the bot's place, its draws or the genes before, besides the operands.
     #[inline]
     pub const fn is_ambient(self) -> bool {
-        matches!(self, Operator::Angle | Operator::Dist | Operator::Rnd | Operator::RndCell)
+        matches!(self, Operator::Angle | Operator::Dist | Operator::Rnd | Operator::RndCell | Operator::Gene)
     }
 
     /// For one of the six exact comparisons, the one that holds when it does not.

@@ -18,6 +18,7 @@ impl<'a> Evaluator<'a> {
             integers: Integers::default(),
             booleans: Booleans::default(),
             gene: 0,
+            follows_genes: false,
         })
     }
 

@@ -17,7 +17,7 @@ use booleans::Booleans;
 pub(crate) use evaluator::Evaluator;
 use integers::Integers;
 
-use crate::ir::{Op, Program, Value};
+use crate::ir::{Op, Operator, Program, Value};
 use crate::passes::{Builder, Passes};
 use crate::segment::{Depth, Joints};
 use crate::words::{Advanced, Marker, Word};
@@ -28,12 +28,14 @@ pub(crate) fn lower(tokens: &[Token], joints: Joints, passes: Passes) -> Program
     let mut lowering = Lowering {
         tokens,
         builder: Builder::new(tokens.len(), passes),
-        integers: if joints.genes_before > 0 { Integers::unknown() } else { Integers::default() },
+        integers: if joints.follows_genes { Integers::unknown() } else { Integers::default() },
         booleans: Booleans::default(),
-        gene: joints.genes_before,
+        gene: 0,
+        follows_genes: joints.follows_genes,
     };
     lowering.segment(joints.in_body);
-    let Lowering { mut builder, mut integers, .. } = lowering;
+    let Lowering { mut builder, mut integers, gene, .. } = lowering;
+    builder.program.genes = gene as u16;
     let is_balanced = integers.hand_on(&mut builder, joints.bequest != Depth::NONE);
     builder.program.is_neutral = is_balanced && builder.program.insts.iter().all(|inst| is_neutral(inst.op));
     builder.program.markers = tokens.iter().filter(|token| token.class() == Class::Marker).count() as u16;
@@ -50,7 +52,9 @@ struct Lowering<'a> {
     builder: Builder,
     integers: Integers,
     booleans: Booleans,
+    /// Counted within the segment.
     gene: i16,
+    follows_genes: bool,
 }
 
 /// A marker and the tokens that follow it, up to the next.
@@ -105,7 +109,9 @@ impl Lowering<'_> {
 
     fn mark(&mut self, at: usize) {
         self.builder.token = at as u16;
-        self.builder.store(Cell::THISGENE, Value::small(self.gene));
+        let own = Value::small(self.gene);
+        let number = if self.follows_genes { self.builder.unary(Operator::Gene, own) } else { own };
+        self.builder.store(Cell::THISGENE, number);
     }
 
     /// From the tokens after a `cond` to the end of the bodies that they decide on.

@@ -54,6 +54,12 @@ impl Translator<'_> {
             Pyth => self.hypotenuse(a, b),
             Close => self.close(a, b),
             Rnd => self.random(a, range_b.min as u16),
+            Gene => {
+                // No genome has so many genes that the sum needs its limits.
+                let before =
+                    builder.ins().load(I32, TRUSTED, self.ambient, offset_of!(Ambient, genes) as i32);
+                builder.ins().iadd(before, a)
+            }
             _ => self.call_helper(operator, [a, b]),
         }
     }

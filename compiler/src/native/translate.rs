@@ -48,7 +48,6 @@ pub(super) fn translate(program: &Program, isa: &dyn TargetIsa, helpers: StackHe
         ambient,
         receipt,
     };
-
     for &id in &schedule.statements {
         translator.held[id.index()] =
             translator.statement(program.insts[id.index()].op).or(translator.held[id.index()]);

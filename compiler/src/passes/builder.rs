@@ -50,6 +50,7 @@ impl Builder {
                 parents: Vec::with_capacity(branches),
                 costs: top_level(Tally::ZERO, 2 * branches),
                 markers: 0,
+                genes: 0,
                 demand: Depth::NONE,
                 is_neutral: false,
             },

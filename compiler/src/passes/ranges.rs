@@ -102,6 +102,7 @@ pub(super) fn result(operator: Operator, a: Range, b: Range) -> Range {
         Halve => rising(|a| a >> 1),
         Single => rising(math::single),
         Sqr => rising(math::sqr),
+        Gene => Range::between(0, CELL_LIMIT),
     }
 }
 

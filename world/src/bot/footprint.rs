@@ -4,7 +4,7 @@ use super::Bot;
 use crate::math::whole;
 use crate::space::{Intake, LEEWAY};
 
-/// The greatest radius that the bot's disc in the grid covers.
+/// The greatest radius that the bot's disc in the grid covers, or one of two marks.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Footprint(u16);
 

@@ -92,7 +92,6 @@ pub(crate) struct Bot {
     pub tethered: bool,
     /// Whether the forces of this cycle have acted on it.
     pub is_pushed: bool,
-
     /// Whether a cell of the description, or of the tie senses, may be other than 0.
     pub described: bool,
     pub tie_sensed: bool,
@@ -193,7 +192,6 @@ impl Bot {
             genes: 0,
             tethered: false,
             is_pushed: false,
-
             footprint: Footprint::NONE,
             described: false,
             tie_sensed: false,

@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 
 use rayon::Yield;
 
-/// A thread that has had no work for so long may sleep. That also ends any wait that would go in a circle.
+/// A thread that has had no work for so long may sleep. That also frees one that has gone on standby in the
+/// middle of some work for which the step itself is waiting.
 const PATIENCE: Duration = Duration::from_micros(500);
 
 thread_local! {

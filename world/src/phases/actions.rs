@@ -24,10 +24,10 @@ pub(crate) struct Actions {
 }
 
 /// So many bots go through each step together. The steps of one bot wait for each other, and those of several overlap.
-const BATCH: usize = 16;
+const SQUAD: usize = 16;
 
-fn next_batch(bot: &Bot) -> *const Bot {
-    std::ptr::from_ref(bot).wrapping_add(BATCH)
+fn next_squad(bot: &Bot) -> *const Bot {
+    std::ptr::from_ref(bot).wrapping_add(SQUAD)
 }
 
 /// The movement phase between the tie commands and the move.
@@ -43,23 +43,23 @@ pub(super) fn steer(bot: &mut Bot, cycle: &Cycle, fired: &mut Vec<Shot>) {
 
 /// The forces, the tie senses and the movement phase of the bots that are not tethered.
 #[inline(always)]
-fn advance_loose(batch: &mut [Bot], cycle: &Cycle, fired: &mut Vec<Shot>) {
+fn advance_loose(squad: &mut [Bot], cycle: &Cycle, fired: &mut Vec<Shot>) {
     let is_loose = |bot: &&mut Bot| bot.exists() & !bot.tethered;
     for bot in
-        batch.iter_mut().inspect(|bot| lines::fetch::<{ lines::CORE }>(next_batch(bot))).filter(is_loose)
+        squad.iter_mut().inspect(|bot| lines::fetch::<{ lines::CORE }>(next_squad(bot))).filter(is_loose)
     {
         exert_late(bot, cycle);
     }
-    for bot in batch
+    for bot in squad
         .iter_mut()
-        .inspect(|bot| lines::fetch::<{ lines::FORCES | lines::COMMANDS }>(next_batch(bot)))
+        .inspect(|bot| lines::fetch::<{ lines::FORCES | lines::COMMANDS }>(next_squad(bot)))
         .filter(is_loose)
     {
         TieSenses::clear(bot);
         ties::command_alone(bot);
         steer(bot, cycle, fired);
     }
-    for bot in batch.iter_mut().filter(is_loose) {
+    for bot in squad.iter_mut().filter(is_loose) {
         physics::integrate(bot, &cycle.settings.physics);
         physics::report_motion(bot, &cycle.settings.physics);
         Gauge::default().write(bot);
@@ -100,14 +100,14 @@ fn act(bot: &mut Bot, climate: &Climate, cycle: &Cycle, fired: &mut Vec<Shot>) {
 /// Lets the radii of the active bots follow their bodies. Working one out is a long chain of steps, and those of
 /// several bots overlap only if no unforeseen branch comes between them.
 #[inline(always)]
-fn follow_bodies(batch: &mut [Bot]) {
-    let (mut changed, mut count) = ([0; BATCH], 0);
-    for (index, bot) in batch.iter().enumerate() {
-        changed[count % BATCH] = index;
+fn follow_bodies(squad: &mut [Bot]) {
+    let (mut changed, mut count) = ([0; SQUAD], 0);
+    for (index, bot) in squad.iter().enumerate() {
+        changed[count % SQUAD] = index;
         count += usize::from(bot.is_active() & !bot.size.follows(bot.body));
     }
     for &index in &changed[..count] {
-        batch[index].size = Size::of(batch[index].body);
+        squad[index].size = Size::of(squad[index].body);
     }
 }
 
@@ -127,26 +127,26 @@ struct Actor<'a> {
 
 impl Actor<'_> {
     #[inline(always)]
-    fn run(&mut self, batch: &mut [Bot], portraits: &mut [Portrait]) {
+    fn run(&mut self, squad: &mut [Bot], portraits: &mut [Portrait]) {
         let cycle = self.cycle;
-        advance_loose(batch, cycle, self.fired);
-        for bot in batch.iter_mut() {
+        advance_loose(squad, cycle, self.fired);
+        for bot in squad.iter_mut() {
             lines::fetch::<{ lines::SUBSTANCES | lines::TRAITS | lines::HEREDITY | lines::TIES }>(
-                next_batch(bot),
+                next_squad(bot),
             );
             if bot.is_active() {
                 act(bot, self.climate, cycle, self.fired);
             }
         }
-        follow_bodies(batch);
-        for bot in batch.iter_mut() {
-            lines::fetch::<{ lines::STATUS | lines::TOUCH | lines::GAZE }>(next_batch(bot));
+        follow_bodies(squad);
+        for bot in squad.iter_mut() {
+            lines::fetch::<{ lines::STATUS | lines::TOUCH | lines::GAZE }>(next_squad(bot));
             if bot.is_active() {
                 self.sense(bot);
             }
         }
-        for (bot, portrait) in batch.iter_mut().zip(portraits) {
-            portrait.prefetch_after(BATCH);
+        for (bot, portrait) in squad.iter_mut().zip(portraits) {
+            portrait.prefetch_after(SQUAD);
             publish(bot, portrait, &mut self.intake);
             self.closing.take(bot, self.is_lit, cycle);
         }
@@ -206,8 +206,8 @@ impl Actions {
             lanes.run(
                 #[inline(always)]
                 || {
-                    for (batch, portraits) in bots.chunks_mut(BATCH).zip(portraits.chunks_mut(BATCH)) {
-                        actor.run(batch, portraits);
+                    for (squad, portraits) in bots.chunks_mut(SQUAD).zip(portraits.chunks_mut(SQUAD)) {
+                        actor.run(squad, portraits);
                     }
                 },
             );

@@ -1,7 +1,6 @@
 //! Ageing and the death test for the eventful bots, with the first tests of each attempt to reproduce.
 
 use super::Closing;
-
 use crate::body;
 use crate::bot::{Bot, lines};
 use crate::cycle::Cycle;

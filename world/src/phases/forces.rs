@@ -15,7 +15,6 @@ use crate::shots::Shot;
 pub(crate) struct Forces {
     /// The multibots that are about to jump. They move others, so they go one by one.
     jumpers: Sharded<Slot>,
-
     corpses: Sharded<Slot>,
 }
 
@@ -134,7 +133,8 @@ impl Forces {
         }
     }
 
-    /// Takes the restless bots as far as the collisions, and the `victims` of shots that have become so.
+    /// Takes the restless bots as far as the collisions. The `victims` of shots are resized, which can make them
+    /// restless too. Whoever has left its disc becomes a stray.
     pub fn run(
         &mut self,
         bots: &mut Sharded<Bot>,

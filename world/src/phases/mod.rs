@@ -2,7 +2,7 @@
 //!
 //! A phase owns the lists that it fills, and keeps their room from cycle to cycle. Only two passes visit every bot:
 //! thinking, and the actions. All other steps visit lists of the few bots that need them at that very time. The
-//! rest feel their forces just before their move, and age just after their actions.
+//! rest feel their forces just before they collide or move, and age just after their actions.
 
 mod actions;
 mod ageing;
@@ -15,6 +15,7 @@ mod sensing;
 mod shooting;
 mod sunlight;
 mod tethers;
+mod thinker;
 mod thinking;
 mod whereabouts;
 

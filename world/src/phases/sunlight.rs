@@ -4,7 +4,6 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::closing::{Closing, Headcount};
-
 use crate::bot::{Bot, BotId, Switches, lines};
 use crate::chronicle::{Chronicle, Report};
 use crate::cycle::Cycle;

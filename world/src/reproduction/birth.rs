@@ -12,7 +12,6 @@ use crate::cycle::Cycle;
 use crate::math::{UNITS_PER_RADIAN, Vec2, max, round};
 use crate::parallel::Slot;
 use crate::random::Purpose;
-
 use crate::ties::{self, TieKind};
 use crate::{genetics, physics};
 

@@ -6,8 +6,7 @@ use std::ops::Index;
 
 use super::eye::Eye;
 use super::scene::Gaze;
-use super::sight::bits;
-use crate::math::{TURN, UNITS_PER_RADIAN, Vec2, max, min, whole, wrap_angle};
+use crate::math::{TURN, UNITS_PER_RADIAN, Vec2, bits, max, min, whole, wrap_angle};
 
 /// Nine eyes, made up to whole vectors.
 pub(super) const LANES: usize = 16;
@@ -18,7 +17,7 @@ const LABELS: usize = 4 * REMEMBERED;
 /// One value for each eye.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-pub(super) struct Lanes<T>(pub [T; LANES]);
+pub(super) struct PerEye<T>(pub [T; LANES]);
 
 /// A sector that covers some eyes, relative to the heading.
 #[derive(Clone, Copy, Default)]
@@ -51,19 +50,19 @@ pub(super) struct Optics {
     key: Key,
     /// Covers all the eyes that are asked for.
     pub fan: Fan,
-    pub axis_x: Lanes<f32>,
-    pub axis_y: Lanes<f32>,
-    pub cos: Lanes<f32>,
-    pub sin: Lanes<f32>,
-    pub limit: Lanes<f32>,
-    pub reach: Lanes<f32>,
+    pub axis_x: PerEye<f32>,
+    pub axis_y: PerEye<f32>,
+    pub cos: PerEye<f32>,
+    pub sin: PerEye<f32>,
+    pub limit: PerEye<f32>,
+    pub reach: PerEye<f32>,
     edges: [[f64; 2]; 9],
 }
 
 impl Optics {
     fn new(shapes: &[i16; 18], eyes: u16) -> Self {
         let mut it =
-            Self { key: Key::of(shapes, eyes), limit: Lanes([f32::NEG_INFINITY; _]), ..Self::default() };
+            Self { key: Key::of(shapes, eyes), limit: PerEye([f32::NEG_INFINITY; _]), ..Self::default() };
         for (lane, eye) in bits(eyes).map(|index| (index, Eye::new(index, shapes))) {
             [it.axis_x.0[lane], it.axis_y.0[lane]] = single(eye.axis);
             (it.cos.0[lane], it.sin.0[lane]) = (eye.cos as f32, eye.sin as f32);

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::eye::{self, Eye, Prospect};
 use super::scene::Portrait;
-use super::sight::{Stage, View, bits};
-use crate::math::{Rect, max, to_cell};
+use super::sight::{Stage, View};
+use crate::math::{Rect, bits, max, to_cell};
 use crate::parallel::Slot;
 
 /// Every bot in a square that holds all that the eyes can see.

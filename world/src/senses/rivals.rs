@@ -10,12 +10,14 @@ use crate::space::Candidate;
 
 /// The columns are kept in blocks of this many rows, which is a whole number of vectors at any width.
 const BLOCK: usize = 16;
+/// A candidate that is no further off has no bearing that single precision can be trusted with.
+const ON_THE_SPOT: f32 = 1e-6;
 
 pub(super) struct Rival {
     pub gap: f32,
-    /// The unit vector towards it, relative to the viewer's heading. It is not a number for one on the very spot.
+    /// The unit vector towards it, relative to the viewer's heading.
     pub bearing: [f32; 2],
-    /// The cosine and sine of half the angle that it fills.
+    /// The cosine and sine of half the angle that it fills. The first is not a number for one on the very spot.
     pub half: [f32; 2],
 }
 
@@ -73,7 +75,9 @@ impl Rivals {
             let (per_distance, per_slant) =
                 (one / distance, one / distance.mul_add(distance, radius * radius).sqrt());
             let bearing = [x.mul_add(cos, y * sin) * per_distance, y.mul_sub(cos, x * sin) * per_distance];
-            let fields = [gap, bearing[0], bearing[1], distance * per_slant, radius * per_slant];
+            let half_cos =
+                distance.simd_gt(ON_THE_SPOT).select(distance * per_slant, S::f32s::splat(simd, f32::NAN));
+            let fields = [gap, bearing[0], bearing[1], half_cos, radius * per_slant];
             for field in 0..fields.len() {
                 fields[field].store_slice(&mut measured[field][first..first + lanes]);
             }

@@ -10,11 +10,11 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::eye::{CAP_READING, NEAREST};
-use super::optics::{Cabinet, Fan, Lanes, Optics};
+use super::optics::{Cabinet, Fan, Optics, PerEye};
 use super::plain;
 use super::rivals::Rivals;
-use super::sight::{Stage, View, Views, bits};
-use crate::math::min;
+use super::sight::{Stage, View, Views};
+use crate::math::{bits, min};
 use crate::parallel::Slot;
 use crate::space::{BATCH, Beam, Beams, Candidate, Probes, Sieve};
 
@@ -120,7 +120,7 @@ struct Search<'a, S> {
 
 impl<S: Simd> Search<'_, S> {
     #[inline(always)]
-    fn load(&self, lanes: &Lanes<f32>, first: usize) -> S::f32s {
+    fn load(&self, lanes: &PerEye<f32>, first: usize) -> S::f32s {
         S::f32s::from_slice(self.simd, &lanes.0[first..first + S::f32s::LEN])
     }
 
@@ -138,7 +138,7 @@ impl<S: Simd> Search<'_, S> {
             let limit = self.load(&self.optics[place].limit, first) * view.light as f32;
             limit.store_slice(&mut view.gaps.0[first..first + S::f32s::LEN]);
         }
-        view.slots = Lanes([Slot::NONE.to_bits(); _]);
+        view.slots = PerEye([Slot::NONE.to_bits(); _]);
     }
 
     /// Gives the view's bit, unless this search is sure to be its last.
@@ -181,11 +181,11 @@ impl<S: Simd> Search<'_, S> {
                 let threshold = cos.mul_sub(rival.half[0], sin * rival.half[1]);
                 let margin = self.load(&optics.axis_x, first).mul_sub(rival.bearing[0], threshold);
                 let margin = self.load(&optics.axis_y, first).mul_add(rival.bearing[1], margin);
-                let is_all_round = sin.mul_add(rival.half[0], cos * rival.half[1]).simd_lt(0.0);
+                let is_all_round = sin.mul_add(rival.half[0], cos * rival.half[1]).simd_lt(-COSINE_ERROR);
 
                 let (gaps, at) = (self.load(&view.gaps, first), first..first + S::f32s::LEN);
                 let (slots, lead) = (S::u32s::from_slice(simd, &view.slots.0[at.clone()]), gaps - rival.gap);
-                // A margin that is not a number is neither inside nor outside.
+                // A rival on the very spot fails every test of its angle, and so is neither inside nor outside.
                 let is_inside = margin.simd_gt(COSINE_ERROR) | is_all_round;
                 let (is_nearer, is_outside) =
                     (is_inside & lead.simd_gt(GAP_ERROR), margin.simd_lt(-COSINE_ERROR));

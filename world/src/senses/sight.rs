@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 
 use super::eye::{self, Eye};
-use super::optics::{LANES, Lanes};
+use super::optics::{LANES, PerEye};
 use super::scene::{Portrait, Scene};
 use super::{plain, search};
-use crate::math::{CAP, Rect, Vec2, to_cell};
+use crate::math::{CAP, Rect, Vec2, bits, to_cell};
 use crate::parallel::Slot;
 use crate::scenario::Settings;
 use crate::space::BATCH;
@@ -54,9 +54,9 @@ pub(super) struct View<'a> {
     pub eyes: u16,
     pub focus: u8,
     /// The nearest bot in each eye, with its gap or else the eye's limit, and the reading in the low bits.
-    pub slots: Lanes<u32>,
-    pub gaps: Lanes<f32>,
-    pub readings: Lanes<u32>,
+    pub slots: PerEye<u32>,
+    pub gaps: PerEye<f32>,
+    pub readings: PerEye<u32>,
 }
 
 impl View<'_> {
@@ -99,17 +99,6 @@ pub(super) struct Stage<'a> {
     pub method: Method,
 }
 
-/// The numbers of the bits that are set.
-#[inline(always)]
-pub(super) fn bits(mask: impl Into<u32>) -> impl Iterator<Item = usize> {
-    let mut mask = mask.into();
-    std::iter::from_fn(move || {
-        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        lowest
-    })
-}
-
 impl<'a> Stage<'a> {
     /// Makes `view` a look with the eyes whose bits are set, and the focus eye if asked. There must be one.
     #[inline(always)]
@@ -130,7 +119,7 @@ impl<'a> Stage<'a> {
             Method::Exhaustive => |stage: &Stage, _: &View| stage.scene.everyone(),
         };
         for view in views.asked_mut() {
-            view.slots = Lanes([Slot::NONE.to_bits(); _]);
+            view.slots = PerEye([Slot::NONE.to_bits(); _]);
             plain::search(self, view, view.eyes, candidates(self, view));
         }
     }

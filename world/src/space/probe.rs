@@ -218,7 +218,7 @@ pub(crate) struct Beam {
     /// The cosine and sine of half its angle, which lies from 0 to π.
     pub half: [f32; 2],
     pub length: f32,
-    /// It may pass over the discs that reach to within this distance of its apex. That is −∞ in a first search.
+    /// It may pass over the discs that reach to within this distance of its apex. It is −∞ in a first search.
     pub hollow: f32,
 }
 
@@ -229,7 +229,8 @@ impl Probes<Beams> {
         let beams = &mut self.shape;
         [beams.axis[0][at], beams.axis[1][at]] = axis;
         [beams.half[0][at], beams.half[1][at]] = half;
-        // A disc in sight has much the same slack as the apex, which an earlier search has worked out, and its leeway.
+        // A disc in sight is enlarged by its leeway and by about the slack of the apex, which the search before has
+        // worked out. Eight slacks are more than both and the rounding together.
         beams.hollow[at] = hollow - 8.0 * self.slack[at];
     }
 }

@@ -11,6 +11,7 @@ use fearless_simd::prelude::*;
 
 use super::grid::Grid;
 use super::probe::{BATCH, Discs, Members, Probes, Shape};
+use crate::math::bits;
 use crate::parallel::Slot;
 
 /// A disc that a probe may meet.
@@ -54,7 +55,6 @@ impl<const N: usize> Lists<N> {
 pub(crate) struct Sieve {
     /// For each row of each window: the probe, and the start and end, first in cells and then in discs.
     rows: Lists<3>,
-
     /// Probe and slot.
     found: Lists<2>,
 }
@@ -111,7 +111,7 @@ impl Sieve {
     #[inline(always)]
     fn search<S: Simd, P: Shape>(&mut self, simd: S, grid: &Grid, probes: &mut Probes<P>) {
         self.list_rows(simd, grid, probes);
-        // Only the baseline's vectors ever stand in for none.
+        // A grid without vectors is searched with the narrowest, so wider ones need no version that does not sift.
         if S::u32s::LEN > 4 || grid.lanes.0.is_some() {
             self.test_all::<S, P, true>(simd, grid, probes);
         } else {
@@ -143,10 +143,9 @@ impl Sieve {
                 row += 1;
             }
         }
-        for probe in
-            (0..BATCH as u32).filter(|probe| probes.open >> probe & 1 == 1).take(BATCH * grid.oversized.len())
-        {
-            let row = [probe, grid.starts.len() as u32 - 2, grid.starts.len() as u32 - 1];
+        let meet_oversized = if grid.oversized.is_empty() { 0 } else { probes.open };
+        for probe in bits(meet_oversized) {
+            let row = [probe as u32, grid.starts.len() as u32 - 2, grid.starts.len() as u32 - 1];
             self.rows.with_room(len + 1).into_iter().zip(row).for_each(|(column, value)| column[len] = value);
             len += 1;
         }

@@ -1,5 +1,7 @@
 //! The spatial index against brute force, on eyes, collisions and shot hits.
 
+use std::f64::consts::PI;
+
 use crate::bot::{Bot, BotId};
 use crate::math::Vec2;
 use crate::parallel::{Sharded, fan_out};
@@ -154,24 +156,50 @@ fn reusing_the_grid_of_the_scene_changes_nothing() {
     assert!(reused > 200, "{reused}");
 }
 
-#[test]
-fn bots_on_one_spot_or_at_one_gap_are_seen_by_the_rule() {
-    let mut text =
-        "[[species]]\nname = 'a'\ndna = 'start 600 8 rnd 531 add store'\ncount = 0\nfixed = true\n"
-            .to_owned();
-    for place in 0..60 {
-        let [x, y] = [place % 7, place / 7 % 7].map(|step| 1000 + 500 * step);
-        text += &format!("[[bot]]\nspecies = 'a'\nx = {x}\ny = {y}\naim = 0\nenergy = {}\n", 1000 + place);
+/// Holds the fast search to the rule among bots that stand still at these places, with `.eye5width` set.
+fn compare_at(width: i32, places: impl Iterator<Item = (f64, f64, i32)>) {
+    let mut text = format!(
+        "physics.fixed_radius = true\nfield = {{ width = 32000, height = 32000 }}\n\
+         [[species]]\nname = 'a'\ndna = 'start {width} .eye5width store'\ncount = 0\n"
+    );
+    for (energy, (x, y, aim)) in (1000..).zip(places) {
+        text += &format!("[[bot]]\nspecies = 'a'\nx = {x:?}\ny = {y:?}\naim = {aim}\nenergy = {energy}\n");
     }
     let mut world = World::new(Scenario::parse(&text).unwrap(), Options::default()).unwrap();
-    for _ in 0..8 {
-        world.step().unwrap();
-        let observer = |method| Observer::new(&world.workshop.scene, &world.setup.scenario.settings, method);
-        for view in world.bots() {
-            assert_eq!(
-                observer(Method::Sifted).whole_memory(view.bot),
-                observer(Method::Exhaustive).whole_memory(view.bot)
+    world.step().unwrap();
+    let observer = |method| Observer::new(&world.workshop.scene, &world.setup.scenario.settings, method);
+    for view in world.bots() {
+        let [fast, plain] =
+            [Method::Sifted, Method::Exhaustive].map(|method| observer(method).whole_memory(view.bot));
+        assert_eq!(fast, plain, "width {width}, bot {}", view.id());
+    }
+}
+
+#[test]
+fn bots_on_one_spot_or_at_one_gap_are_seen_by_the_rule() {
+    let lattice = |place: i32| {
+        (f64::from(1000 + place % 7 * 200), f64::from(1000 + place / 7 % 7 * 200), place % 4 * 314)
+    };
+    [0, 300, 700, 1000, 1221].into_iter().for_each(|width| compare_at(width, (0..70).map(lattice)));
+}
+
+#[test]
+fn a_bot_at_the_very_edge_of_an_eye_is_seen_by_the_rule() {
+    for width in [-30, 0, 300, 700, 1040] {
+        let half = PI / 36.0 + f64::from(width) / 400.0;
+        // For the widest eye, that is where the bot just fills what is left of a whole turn.
+        let distance = if width == 1040 { 60.0 / (PI - half).tan() } else { 200.0 };
+        let pair = |step: i32| {
+            let (viewer, nudge) = (
+                Vec2::new(f64::from(step % 9), f64::from(step / 9)) * 3300.0 + Vec2::splat(1000.0),
+                f64::from(step - 40),
             );
-        }
+            let distance = distance + nudge * 1e-6;
+            let other =
+                viewer + Vec2::direction((half + (60.0 / distance).atan() + nudge * 1e-8).min(PI)) * distance;
+            let other = if width == 1040 { viewer - Vec2::new(distance, 0.0) } else { other };
+            [(viewer.x, viewer.y, 0), (other.x, other.y, 0)]
+        };
+        compare_at(width, (0..81).flat_map(pair));
     }
 }
