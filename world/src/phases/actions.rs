@@ -24,7 +24,7 @@ pub(crate) struct Actions {
 }
 
 /// So many bots go through each step together. The steps of one bot wait for each other, and those of several overlap.
-const SQUAD: usize = 16;
+const SQUAD: usize = 8;
 
 fn next_squad(bot: &Bot) -> *const Bot {
     std::ptr::from_ref(bot).wrapping_add(SQUAD)
