@@ -56,9 +56,9 @@ fn shards_for(bots: usize) -> usize {
     wanted.max(bots / (Slot::MAX_INDEX / 64) + 1).min(Slot::MAX_SHARDS)
 }
 
-/// The slots that a shard of so many bots will have by the next regrouping.
+/// The slots that a shard of so many bots will have by the next regrouping, if about as many are born as die.
 fn with_room(bots: usize) -> usize {
-    bots + bots / TOLERATED_DISORDER
+    bots + bots / (2 * TOLERATED_DISORDER - 1)
 }
 
 impl Population {

@@ -59,7 +59,7 @@ impl Portraits {
         if self.all.len() < total || self.all.len() > 2 * total + 64 {
             self.all = Vec::new();
             self.all
-                .par_extend(rayon::iter::repeat_n(Portrait::VACANT, total + total / 8).with_min_len(1024));
+                .par_extend(rayon::iter::repeat_n(Portrait::VACANT, total + total / 16).with_min_len(1024));
         }
         let mut rest = self.all.as_mut_slice();
         let shards = bots.iter().zip(self.shifts.iter_mut()).enumerate().map(|(shard, (bots, shift))| {
