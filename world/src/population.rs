@@ -46,12 +46,13 @@ fn place(position: Vec2, id: BotId, field: Vec2) -> u64 {
     u64::from(spread(position.x) | spread(position.y) << 1) << 32 | id.0 & u64::from(u32::MAX)
 }
 
-/// Enough shards to keep every thread busy and each within a core's cache, and none so small that handing it over costs more than its work.
+/// Enough shards to keep every thread busy, and none so small that handing it over costs more than its work. Each
+/// wastes up to a huge page of memory, so a large world has no more than it needs.
 fn shards_for(bots: usize) -> usize {
     let threads = rayon::current_num_threads();
     let for_threads =
         if threads == 1 { 1 } else { (bots / 128).min(4 * threads).max((bots / 768).min(16 * threads)) };
-    let wanted = for_threads.max((bots / 1024).min(128));
+    let wanted = for_threads.max((bots / 1024).min(48));
     let wanted = if wanted > threads { wanted - wanted % threads } else { wanted };
     wanted.max(bots / (Slot::MAX_INDEX / 64) + 1).min(Slot::MAX_SHARDS)
 }

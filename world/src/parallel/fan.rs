@@ -65,11 +65,17 @@ pub(crate) fn fan_out_from<I>(start: Start, items: I, task: impl Fn(usize, I::It
 where
     I: IntoParallelIterator<Iter: IndexedParallelIterator>,
 {
-    // Taking the total away keeps another world, whose step this thread may steal meanwhile, from adding to it.
-    let timing = SHARED_TIME.take().map(|total| (total, Instant::now()));
     let items = items.into_par_iter();
     let count = items.len();
-    items.with_producer(Pass { task: &task, count, threads: rayon::current_num_threads().min(count), start });
+    let pass = Pass { task: &task, count, threads: rayon::current_num_threads().min(count), start };
+    as_shared(|| items.with_producer(pass));
+}
+
+/// Runs work that all threads share, and tells the stopwatch so.
+pub(crate) fn as_shared(work: impl FnOnce()) {
+    // Taking the total away keeps another world, whose step this thread may steal meanwhile, from adding to it.
+    let timing = SHARED_TIME.take().map(|total| (total, Instant::now()));
+    work();
     SHARED_TIME.set(timing.map(|(total, start)| total + start.elapsed()));
 }
 

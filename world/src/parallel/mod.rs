@@ -10,7 +10,7 @@ mod post;
 mod sharded;
 mod standby;
 
-pub(crate) use self::fan::{Start, fan_out, fan_out_from, fan_out_if, measure_shared};
+pub(crate) use self::fan::{Start, as_shared, fan_out, fan_out_from, fan_out_if, measure_shared};
 pub(crate) use self::groups::{Groups, Link, Members};
 pub(crate) use self::post::{Outbox, Post};
 pub(crate) use self::sharded::{Apart, PerShard, Sharded, Slot};

@@ -7,7 +7,7 @@ pub(crate) struct Post<T>(Vec<Outbox<T>>);
 #[repr(align(64))]
 pub(crate) struct Outbox<T> {
     boxes: Vec<Vec<T>>,
-    is_used: bool,
+    sent: usize,
 }
 
 impl<T> Default for Post<T> {
@@ -19,16 +19,16 @@ impl<T> Default for Post<T> {
 impl<T> Post<T> {
     /// The outboxes of `senders` tasks. Each task must [`reset`](Outbox::reset) its own before a new round.
     pub fn outboxes(&mut self, senders: usize) -> &mut [Outbox<T>] {
-        self.0.resize_with(senders, || Outbox { boxes: Vec::new(), is_used: false });
+        self.0.resize_with(senders, || Outbox { boxes: Vec::new(), sent: 0 });
         &mut self.0
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.iter().all(|outbox| !outbox.is_used)
+        self.0.iter().all(|outbox| outbox.sent == 0)
     }
 
     pub fn total(&self) -> usize {
-        self.0.iter().filter(|outbox| outbox.is_used).flat_map(|outbox| &outbox.boxes).map(Vec::len).sum()
+        self.0.iter().map(|outbox| outbox.sent).sum()
     }
 
     pub fn count(&self, receiver: usize) -> usize {
@@ -42,7 +42,7 @@ impl<T> Post<T> {
 
     /// The [`inbox`](Self::inbox), sender by sender.
     pub fn bundles(&self, receiver: usize) -> impl Iterator<Item = &[T]> {
-        self.0.iter().filter(|outbox| outbox.is_used).map(move |outbox| outbox.boxes[receiver].as_slice())
+        self.0.iter().filter(|outbox| outbox.sent > 0).map(move |outbox| outbox.boxes[receiver].as_slice())
     }
 
     /// Hands every receiver its messages to keep.
@@ -61,7 +61,7 @@ impl<T> Post<T> {
 
 impl<T> Outbox<T> {
     pub fn reset(&mut self, receivers: usize) {
-        if std::mem::take(&mut self.is_used) {
+        if std::mem::take(&mut self.sent) > 0 {
             self.boxes.iter_mut().for_each(Vec::clear);
         }
         self.boxes.resize_with(receivers, Vec::new);
@@ -70,6 +70,6 @@ impl<T> Outbox<T> {
     #[inline]
     pub fn send(&mut self, receiver: usize, message: T) {
         self.boxes[receiver].push(message);
-        self.is_used = true;
+        self.sent += 1;
     }
 }

@@ -31,7 +31,11 @@ impl Whereabouts {
     }
 
     pub fn begin(&mut self, slots_have_changed: bool, bots: usize, shots: usize) {
+        let was_fresh = self.is_fresh;
         (self.is_fresh, self.gathered) = (slots_have_changed || shots > bots, 0);
+        if was_fresh && !self.is_fresh {
+            self.fresh = Grid::new(self.fresh.lanes);
+        }
     }
 
     /// Brings the grid of the strays up to date.

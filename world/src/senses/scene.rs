@@ -12,7 +12,7 @@ use super::description::Likeness;
 use crate::bot::{Bot, BotId};
 use crate::cells::{self, Span};
 use crate::math::Vec2;
-use crate::parallel::{Sharded, Slot};
+use crate::parallel::{Sharded, Slot, as_shared};
 use crate::scenery::Obstacle;
 use crate::space::{Grid, Lanes};
 
@@ -58,8 +58,8 @@ impl Portraits {
         let (total, mut first) = (bots.total(), 0u32);
         if self.all.len() < total || self.all.len() > 2 * total + 64 {
             self.all = Vec::new();
-            self.all
-                .par_extend(rayon::iter::repeat_n(Portrait::VACANT, total + total / 16).with_min_len(1024));
+            let vacant = rayon::iter::repeat_n(Portrait::VACANT, total + total / 16).with_min_len(1024);
+            as_shared(|| self.all.par_extend(vacant));
         }
         let mut rest = self.all.as_mut_slice();
         let shards = bots.iter().zip(self.shifts.iter_mut()).enumerate().map(|(shard, (bots, shift))| {

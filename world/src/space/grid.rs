@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::lanes::Lanes;
 use super::layout::Layout;
@@ -22,6 +22,7 @@ pub(crate) const LEEWAY: f32 = 2.0;
 const OVERSIZED: f32 = 4096.0;
 /// Fewer discs are sorted by one thread.
 const WORTH_SHARING: usize = 256;
+const MANY_BANDS: usize = 32;
 
 #[derive(Clone, Copy)]
 struct Arrival {
@@ -147,7 +148,9 @@ impl Grid {
 
     pub fn sort(&mut self) {
         let Self { layout, post, numbers, slots, starts, .. } = self;
-        let sizes: SmallVec<[usize; 16]> = (0..=layout.bands).map(|band| post.count(band)).collect();
+        // With many shards, even counting what each has sent to each band is worth sharing.
+        let mut sizes: SmallVec<[usize; 16]> = smallvec![0; layout.bands + 1];
+        fan_out_if(layout.bands > MANY_BANDS, &mut sizes[..], |band, size| *size = post.count(band));
         let (total, cells) = (sizes.iter().sum::<usize>(), layout.cells_per_band());
         numbers.iter_mut().for_each(|numbers| numbers.resize(total + BATCH, 0.0));
         slots.resize(total + BATCH, 0);
