@@ -52,7 +52,7 @@ fn shards_for(bots: usize) -> usize {
     let threads = rayon::current_num_threads();
     let for_threads =
         if threads == 1 { 1 } else { (bots / 128).min(4 * threads).max((bots / 768).min(16 * threads)) };
-    let wanted = for_threads.max((bots / 1024).min(48));
+    let wanted = for_threads.max((bots / 1024).min(64));
     let wanted = if wanted > threads { wanted - wanted % threads } else { wanted };
     wanted.max(bots / (Slot::MAX_INDEX / 64) + 1).min(Slot::MAX_SHARDS)
 }
