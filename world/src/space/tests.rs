@@ -180,7 +180,12 @@ fn bots_on_one_spot_or_at_one_gap_are_seen_by_the_rule() {
     let lattice = |place: i32| {
         (f64::from(1000 + place % 7 * 200), f64::from(1000 + place / 7 % 7 * 200), place % 4 * 314)
     };
-    [0, 300, 700, 1000, 1221].into_iter().for_each(|width| compare_at(width, (0..70).map(lattice)));
+    // Apart from the lattice, whose equal gaps send every look to the rule anyway.
+    let lone_pair = |place: i32| (f64::from(1000 + place / 2 * 3500), 1000.0, place / 2 * 157);
+    for width in [0, 300, 700, 1000, 1221] {
+        compare_at(width, (0..70).map(lattice));
+        compare_at(width, (0..16).map(lone_pair));
+    }
 }
 
 #[test]
