@@ -156,11 +156,12 @@ fn reusing_the_grid_of_the_scene_changes_nothing() {
     assert!(reused > 200, "{reused}");
 }
 
-/// Holds the fast search to the rule among bots that stand still at these places, with `.eye5width` set.
+/// Holds the fast search to the rule among bots that stand still at these places, with eyes of this width.
 fn compare_at(width: i32, places: impl Iterator<Item = (f64, f64, i32)>) {
+    let widen: String = (1..=9).map(|eye| format!("{width} .eye{eye}width store ")).collect();
     let mut text = format!(
         "physics.fixed_radius = true\nfield = {{ width = 32000, height = 32000 }}\n\
-         [[species]]\nname = 'a'\ndna = 'start {width} .eye5width store'\ncount = 0\n"
+         [[species]]\nname = 'a'\ndna = 'start {widen}'\ncount = 0\n"
     );
     for (energy, (x, y, aim)) in (1000..).zip(places) {
         text += &format!("[[bot]]\nspecies = 'a'\nx = {x:?}\ny = {y:?}\naim = {aim}\nenergy = {energy}\n");
