@@ -15,6 +15,7 @@ pub struct Stats {
     /// Genomes that have had a run wholly in machine code.
     pub genomes_compiled: u64,
     /// Segments turned into bytecode. Genomes share those that they have in common.
+    #[doc(hidden)]
     pub segments_translated: u64,
     /// Time spent turning tokens into bytecode, summed over threads.
     pub translate_time: Duration,
