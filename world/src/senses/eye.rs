@@ -123,9 +123,10 @@ impl Eye {
     }
 
     /// The greatest gap that it sees across in full light. Widths that add up to 0 buy no further sight.
+    #[inline(always)]
     pub fn limit(&self, shapes: &[i16; 18]) -> f64 {
-        let balanced = shapes[9..].iter().map(|&width| i32::from(width)).sum::<i32>() == 0;
-        if balanced { min(self.reach, REACH) } else { self.reach }
+        let is_balanced = || shapes[9..].iter().map(|&width| i32::from(width)).sum::<i32>() == 0;
+        if self.reach > REACH && is_balanced() { REACH } else { self.reach }
     }
 
     /// Whether the bot's centre is within half the eye's angle, plus atan(radius / distance), of the axis.

@@ -7,11 +7,14 @@ use darwinjit_compiler::{Cell, CellSet};
 use darwinjit_runtime::{Genome, Memory};
 
 use super::description::Description;
+use super::eye::focus_eye;
+use super::glance::Glances;
 use super::scene::{CLOCKS, Portrait, Scene};
-use super::sight::{Method, Sight, Stage, Target, View, Views};
+use super::sight::{Method, Sight, Stage, Target, Views};
 use super::touch;
 use crate::bot::Bot;
 use crate::cells::EYE_READINGS;
+use crate::math::bits;
 use crate::parallel::Slot;
 use crate::scenario::Settings;
 use crate::space::BATCH;
@@ -94,6 +97,12 @@ impl Look {
     }
 }
 
+/// The pending parts of a bot's look that its DNA can notice, and `also` those.
+#[inline(always)]
+fn wanted(bot: &Bot, also: u16) -> Look {
+    Look { pending: bot.look.pending & (bot.interests.parts | also), ..bot.look }
+}
+
 /// Clears what a bot senses for one run of its DNA only.
 #[inline(always)]
 pub(crate) fn forget(bot: &mut Bot) {
@@ -111,15 +120,29 @@ pub(crate) fn forget_plainly(memory: &mut Memory) {
     Description::clear(memory);
 }
 
+/// A bot's place in its batch, and the parts of its look that are to be worked out.
+type Ask = (usize, Look);
+
 /// Room for the looks of up to [`BATCH`] bots.
 pub(crate) struct Batch<'a> {
-    asks: [(usize, Look); BATCH],
     views: Views<'a>,
+    view_asks: [Ask; BATCH],
+    glances: Glances<'a>,
+    glance_asks: [Ask; BATCH],
+    /// One bit for each glance that has not become a view.
+    sure_glances: u32,
 }
 
 impl Batch<'_> {
     pub fn new() -> Self {
-        Self { asks: [(0, Look::DONE); _], views: Views::new() }
+        let asks = [(0, Look::DONE); _];
+        Self {
+            views: Views::new(),
+            view_asks: asks,
+            glances: Glances::new(),
+            glance_asks: asks,
+            sure_glances: 0,
+        }
     }
 }
 
@@ -147,44 +170,67 @@ impl<'a> Observer<'a> {
         Self(Stage { scene, settings, method })
     }
 
+    /// Who takes a look, and one bit for each eye that its pending parts need.
     #[inline(always)]
-    fn set_view(&self, view: &mut View<'a>, seat: Slot, parts: u16) {
-        self.0.set_view(view, seat, parts & NINE_EYES, parts & !NINE_EYES != 0);
+    fn viewer_and_eyes(&self, Look { pending, seat }: Look) -> ((&'a Portrait, Slot), u16) {
+        let viewer = &self.0.scene.portraits[seat];
+        ((viewer, seat), pending & NINE_EYES | u16::from(pending > NINE_EYES) << focus_eye(viewer.gaze.focus))
     }
 
     fn work_out(&self, look: Look, parts: u16) -> Option<Sighting> {
-        let parts = Some(parts & look.pending).filter(|&parts| parts != 0)?;
-        let mut views = Views { count: 1, ..Views::new() };
-        self.set_view(&mut views.all[0], look.seat, parts);
-        self.0.search(&mut views);
-        Some(Sighting { parts, sight: self.0.sight(&views.all[0]), spied: None })
+        let pending = Some(parts & look.pending).filter(|&parts| parts != 0)?;
+        let (mut batch, mut found) = (Batch::new(), None);
+        self.work_out_batch(std::iter::once(Look { pending, ..look }), &mut batch);
+        self.each_sighting(&batch, |_, sighting| found = Some(sighting));
+        found
     }
 
-    /// Works out, for up to one batch of bots, the parts of their looks that they want and `also` those.
     #[inline(always)]
-    fn work_out_batch<'b>(&self, bots: impl Iterator<Item = &'b Bot>, also: u16, batch: &mut Batch<'a>) {
-        let mut count = 0;
-        for (place, bot) in bots.enumerate() {
-            let pending = bot.look.pending & (bot.interests.parts | also);
-            batch.asks[count % BATCH] = (place, Look { pending, ..bot.look });
-            count += usize::from(pending != 0);
+    fn add_view(&self, ask: Ask, Batch { views, view_asks, .. }: &mut Batch<'a>) {
+        let (viewer, eyes) = self.viewer_and_eyes(ask.1);
+        self.0.set_view(&mut views.all[views.count], viewer, eyes);
+        view_asks[views.count] = ask;
+        views.count += 1;
+    }
+
+    /// Works out what is pending of up to one batch of looks.
+    #[inline(always)]
+    fn work_out_batch(&self, looks: impl Iterator<Item = Look>, batch: &mut Batch<'a>) {
+        let stage = &self.0;
+        (batch.views.count, batch.sure_glances) = (0, 0);
+        batch.glances.clear();
+        let allows_glances = stage.allows_glances();
+        for (place, look) in looks.enumerate().filter(|(_, look)| look.pending != 0) {
+            match self.viewer_and_eyes(look) {
+                (viewer, eyes) if allows_glances && eyes.is_power_of_two() => {
+                    batch.glance_asks[batch.glances.push(stage, viewer, eyes.ilog2() as usize)] =
+                        (place, look);
+                }
+                _ => self.add_view((place, look), batch),
+            }
         }
-        batch.views.count = count;
-        for (view, (_, look)) in batch.views.asked_mut().iter_mut().zip(&batch.asks) {
-            self.set_view(view, look.seat, look.pending);
+        if batch.glances.len() > 0 {
+            let doubts = batch.glances.take(stage);
+            bits(doubts).for_each(|at| self.add_view(batch.glance_asks[at], batch));
+            batch.sure_glances = u32::MAX >> (BATCH - batch.glances.len()) & !doubts;
         }
-        if count > 0 {
-            self.0.search(&mut batch.views);
+        let views = &mut batch.views;
+        if views.count > 0 {
+            stage.search(views);
         }
-        for view in batch.views.asked() {
-            self.0.scene.portraits.prefetch_likeness(view.seen_by(view.focus.into()).unwrap_or(Slot::NONE));
+        for view in views.asked() {
+            stage.scene.portraits.prefetch_seen(view.seen_by(view.focus.into()).unwrap_or(Slot::NONE));
         }
     }
 
     /// Gives each sighting of a batch, with its bot's place in that.
     #[inline(always)]
     pub fn each_sighting(&self, batch: &Batch, mut visit: impl FnMut(usize, Sighting)) {
-        for (&(place, look), view) in batch.asks.iter().zip(batch.views.asked()) {
+        for at in bits(batch.sure_glances).map(|at| at % BATCH) {
+            let (place, look) = batch.glance_asks[at];
+            visit(place, Sighting { parts: look.pending, sight: batch.glances.sight(at), spied: None });
+        }
+        for (&(place, look), view) in batch.view_asks.iter().zip(batch.views.asked()) {
             visit(place, Sighting { parts: look.pending, sight: self.0.sight(view), spied: None });
         }
     }
@@ -218,7 +264,7 @@ impl<'a> Observer<'a> {
 
     /// For up to one batch of bots: the focus target with its description, and all else that the DNA will want.
     pub fn look_early<'b>(&self, bots: impl Iterator<Item = &'b Bot>, batch: &mut Batch<'a>) {
-        self.work_out_batch(bots, DESCRIPTION, batch);
+        self.work_out_batch(bots.map(|bot| wanted(bot, DESCRIPTION)), batch);
     }
 
     #[inline(always)]
@@ -238,7 +284,7 @@ impl<'a> Observer<'a> {
         self.0.scene.grid.lanes.run(
             #[inline(always)]
             || {
-                self.work_out_batch(bots.iter(), 0, batch);
+                self.work_out_batch(bots.iter().map(|bot| wanted(bot, 0)), batch);
                 self.each_sighting(
                     batch,
                     #[inline(always)]

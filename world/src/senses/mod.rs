@@ -6,6 +6,7 @@
 mod cone;
 mod description;
 mod eye;
+mod glance;
 mod look;
 mod optics;
 mod own;

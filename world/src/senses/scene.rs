@@ -85,13 +85,10 @@ impl Portraits {
 
     /// The same for what is seen.
     #[inline(always)]
-    pub(super) fn prefetch_likeness(&self, slot: Slot) {
-        prefetch(
-            self.all
-                .as_ptr()
-                .wrapping_add(self.place(slot))
-                .wrapping_byte_add(offset_of!(Portrait, likeness)),
-        );
+    pub(super) fn prefetch_seen(&self, slot: Slot) {
+        let portrait = self.all.as_ptr().wrapping_add(self.place(slot));
+        prefetch(portrait);
+        prefetch(portrait.wrapping_byte_add(offset_of!(Portrait, likeness)));
     }
 }
 

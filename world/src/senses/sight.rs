@@ -100,14 +100,18 @@ pub(super) struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    /// Makes `view` a look with the eyes whose bits are set, and the focus eye if asked. There must be one.
+    /// Makes `view` a look with the eyes whose bits are set. There must be one.
     #[inline(always)]
-    pub fn set_view(&self, view: &mut View<'a>, seat: Slot, eyes: u16, with_focus: bool) {
-        let viewer = &self.scene.portraits[seat];
+    pub fn set_view(&self, view: &mut View<'a>, (viewer, seat): (&'a Portrait, Slot), eyes: u16) {
         (view.viewer, view.seat, view.focus) = (viewer, seat, eye::focus_eye(viewer.gaze.focus) as u8);
-        view.forward = [viewer.forward.x as f32, viewer.forward.y as f32];
-        view.eyes = eyes | u16::from(with_focus) << view.focus;
+        (view.forward, view.eyes) = ([viewer.forward.x as f32, viewer.forward.y as f32], eyes);
         view.light = eye::light(viewer.position.y, self.scene.day, self.settings);
+    }
+
+    /// Whether a look with one eye may be taken as a [glance](super::glance).
+    #[inline(always)]
+    pub fn allows_glances(&self) -> bool {
+        self.method == Method::Sifted && self.scene.grid.lanes.0.is_some() && self.scene.obstacles.is_empty()
     }
 
     /// Finds the bots of the views.

@@ -17,6 +17,8 @@ use crate::parallel::{Apart, Outbox, Post, Slot, fan_out_if};
 pub(super) const SLACK_PER_UNIT: f32 = 1.0 / (1 << 20) as f32;
 /// A disc covers what it stands for even after that has grown by this much.
 pub(crate) const LEEWAY: f32 = 2.0;
+/// What is added to every radius, besides its slack for each unit.
+pub(super) const PADDING: f32 = 1.0 + LEEWAY;
 /// A disc that reaches further is kept in a list that every search goes through, so that it does not widen every
 /// window.
 const OVERSIZED: f32 = 4096.0;
@@ -93,7 +95,7 @@ impl Intake<'_> {
     #[inline(always)]
     pub fn add(&mut self, centre: Vec2, radius: f64, stride: f32, slot: Slot) {
         let (layout, [x, y, radius]) = (&self.layout, [centre.x, centre.y, radius].map(|value| value as f32));
-        let radius = radius + (1.0 + LEEWAY) + (x.abs() + y.abs() + stride) * SLACK_PER_UNIT;
+        let radius = radius + PADDING + (x.abs() + y.abs() + stride) * SLACK_PER_UNIT;
         let [column, row] = layout.locate([x, y]);
         let (band, cell) = if radius + stride > OVERSIZED {
             (layout.bands, (layout.bands * layout.cells_per_band()) as u32)
@@ -109,7 +111,8 @@ impl Intake<'_> {
 pub(crate) struct Grid {
     pub(super) layout: Layout,
     post: Post<Arrival>,
-    /// `x`, `y`, radius and stride, and the slots, in order of cells. All run on for a batch beyond the last disc.
+    /// `x`, `y`, radius and stride, and the slots, in order of cells. All run on for a batch of
+    /// discs that are nowhere.
     pub(super) numbers: [Vec<f32>; 4],
     pub(super) slots: Vec<u32>,
     /// Where each cell starts. After the last cell come the oversized discs.
@@ -120,6 +123,13 @@ pub(crate) struct Grid {
     spacing: f32,
 }
 
+/// A grid's numbers and slots, cut to one length so that one test of bounds serves them all.
+#[derive(Clone, Copy)]
+pub(super) struct Columns<'a> {
+    pub numbers: [&'a [f32]; 4],
+    pub slots: &'a [u32],
+}
+
 impl Grid {
     pub fn new(lanes: Lanes) -> Self {
         let (layout, post, numbers, slots, starts, margins) = Default::default();
@@ -128,6 +138,12 @@ impl Grid {
 
     pub(super) fn len(&self) -> usize {
         self.oversized.end as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn columns(&self) -> Columns<'_> {
+        let numbers = self.numbers.each_ref().map(|numbers| &numbers[..self.slots.len()]);
+        Columns { numbers, slots: &self.slots }
     }
 
     /// Starts afresh for about so many discs, and gives each of `shards` tasks its way in.
@@ -153,6 +169,7 @@ impl Grid {
         fan_out_if(layout.bands > MANY_BANDS, &mut sizes[..], |band, size| *size = post.count(band));
         let (total, cells) = (sizes.iter().sum::<usize>(), layout.cells_per_band());
         numbers.iter_mut().for_each(|numbers| numbers.resize(total + BATCH, 0.0));
+        numbers[0][total..].fill(f32::NAN);
         slots.resize(total + BATCH, 0);
         starts.resize(layout.bands * cells + 2, 0);
 

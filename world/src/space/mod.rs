@@ -4,7 +4,9 @@
 mod grid;
 mod lanes;
 mod layout;
+mod nearest;
 mod probe;
+mod rows;
 mod sieve;
 #[cfg(test)]
 mod tests;
@@ -12,5 +14,6 @@ mod tests;
 pub(crate) use self::grid::{Grid, Intake, LEEWAY};
 pub(crate) use self::lanes::Lanes;
 pub use self::lanes::VectorWidth;
+pub(crate) use self::nearest::Nearest;
 pub(crate) use self::probe::{BATCH, Beam, Beams, Paths, Probes, Squares};
 pub(crate) use self::sieve::{Candidate, Sieve};

@@ -7,12 +7,15 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::grid::{Grid, Margins, SLACK_PER_UNIT};
+use super::grid::{Columns, Grid, Margins, PADDING, SLACK_PER_UNIT};
 use crate::math::Vec2;
 use crate::parallel::Slot;
 
 /// Enough probes to fill the loops, and few enough for their candidates to stay in the nearest cache.
 pub(crate) const BATCH: usize = 32;
+
+/// More than single precision errs by in a radius, or in a length within sight.
+const TRIFLE: f32 = 0.01;
 
 /// One number for each probe.
 type Column = [f32; BATCH];
@@ -102,6 +105,19 @@ impl<P: Shape> Probes<P> {
 
     pub fn any_open(&self) -> bool {
         self.open != 0
+    }
+
+    /// One vector of a grid's discs, from the `first` on, as a probe has them before it.
+    #[inline(always)]
+    pub(super) fn discs<S: Simd>(&self, simd: S, probe: usize, columns: Columns, first: u32) -> Discs<S> {
+        let (at, [x, y, radius, stride]) = (first as usize..first as usize + S::f32s::LEN, columns.numbers);
+        Discs {
+            slots: S::u32s::from_slice(simd, &columns.slots[at.clone()]),
+            x: S::f32s::from_slice(simd, &x[at.clone()]) - self.x[probe],
+            y: S::f32s::from_slice(simd, &y[at.clone()]) - self.y[probe],
+            radius: S::f32s::from_slice(simd, &radius[at.clone()]),
+            stride: S::f32s::from_slice(simd, &stride[at]),
+        }
     }
 
     /// Readies one vector of probes for the tests. Gives the left, top, right and bottom of where the centre of a
@@ -232,6 +248,34 @@ impl Probes<Beams> {
         // A disc in sight is enlarged by its leeway and by about the slack of the apex, which the search before has
         // worked out. Eight slacks are more than both and the rounding together.
         beams.hollow[at] = hollow - 8.0 * self.slack[at];
+    }
+
+    /// More than twice what a distance from a beam's apex can be off by, and more than a disc there is too large by
+    /// once its padding is taken off.
+    #[inline(always)]
+    pub(super) fn tolerance(&self, probe: usize) -> f32 {
+        self.slack[probe] - (1.0 - 4.0 * TRIFLE)
+    }
+
+    #[inline(always)]
+    pub(super) fn length(&self, probe: usize) -> f32 {
+        self.radius[probe]
+    }
+
+    /// How far the rims of discs are from the apex, within the tolerance. It is ∞ for those whose centres surely lie
+    /// more than atan(radius / distance) beside the beam, and for its own.
+    #[inline(always)]
+    pub(super) fn gaps<S: Simd>(&self, simd: S, probe: usize, discs: Discs<S>) -> S::f32s {
+        let (Beams { axis: [x, y], half: [cos, sin], .. }, tolerance) =
+            (&self.shape, S::f32s::splat(simd, self.tolerance(probe)));
+        let along = discs.x.mul_add(x[probe], discs.y * y[probe]);
+        let across = discs.x.mul_sub(y[probe], discs.y * x[probe]).abs();
+        // Where the centre lies from the beam's nearer edge: how far outside its line, and how far along that.
+        let outside = across.mul_sub(cos[probe], along.mul_add(sin[probe], tolerance));
+        let onwards = along.mul_add(cos[probe], across.mul_add(sin[probe], tolerance)).max(0.0);
+        let (distance, radius) = (discs.squared_distance().sqrt(), discs.radius - (PADDING - TRIFLE));
+        let is_met = (outside * distance).simd_le(radius * onwards) & Beams::may_report(self, probe, discs);
+        is_met.select(distance - radius, S::f32s::splat(simd, f32::INFINITY))
     }
 }
 

@@ -2,7 +2,10 @@
 
 use std::f64::consts::PI;
 
+use darwinjit_compiler::Cell;
+
 use crate::bot::{Bot, BotId};
+use crate::cells::EYE_READINGS;
 use crate::math::Vec2;
 use crate::parallel::{Sharded, fan_out};
 use crate::phases::Whereabouts;
@@ -77,22 +80,22 @@ fn everywhere(with_strays: bool, check: impl Fn(&World, &[&Bot], &Whereabouts) -
     assert!(found > 5000, "{found}");
 }
 
+/// Holds a bot's look to brute force: whole, and as glances of each eye alone. Tells whether its focus eye sees.
+fn compare_looks(world: &World, bot: &Bot) -> bool {
+    let observer = |method| Observer::new(&world.workshop.scene, &world.setup.scenario.settings, method);
+    let expected = observer(Method::Exhaustive).whole_memory(bot);
+    for method in [Method::Plain, Method::Sifted] {
+        assert_eq!(observer(method).whole_memory(bot), expected, "{method:?}, {:?}", bot.id);
+    }
+    for cell in EYE_READINGS.0.into_iter().chain([Cell::REFNRG, Cell::REFXPOS]) {
+        assert_eq!(observer(Method::Sifted).peek(bot, cell), expected.get(cell), "{cell:?}, {:?}", bot.id);
+    }
+    expected.get(Cell::EYEF) > 0
+}
+
 #[test]
 fn eyes_see_what_brute_force_sees() {
-    everywhere(false, |world, bots, _| {
-        let memory = |method, bot| {
-            Observer::new(&world.workshop.scene, &world.setup.scenario.settings, method).whole_memory(bot)
-        };
-        let seeing = bots.iter().filter(|bot| {
-            let expected = memory(Method::Exhaustive, bot);
-            assert_eq!(
-                [Method::Plain, Method::Sifted].map(|method| memory(method, bot)),
-                [expected.clone(), expected.clone()]
-            );
-            expected.get(darwinjit_compiler::Cell::EYEF) > 0
-        });
-        seeing.count()
-    });
+    everywhere(false, |world, bots, _| bots.iter().filter(|bot| compare_looks(world, bot)).count());
 }
 
 #[test]
@@ -166,13 +169,11 @@ fn compare_at(width: i32, places: impl Iterator<Item = (f64, f64, i32)>) {
     for (energy, (x, y, aim)) in (1000..).zip(places) {
         text += &format!("[[bot]]\nspecies = 'a'\nx = {x:?}\ny = {y:?}\naim = {aim}\nenergy = {energy}\n");
     }
-    let mut world = World::new(Scenario::parse(&text).unwrap(), Options::default()).unwrap();
-    world.step().unwrap();
-    let observer = |method| Observer::new(&world.workshop.scene, &world.setup.scenario.settings, method);
-    for view in world.bots() {
-        let [fast, plain] =
-            [Method::Sifted, Method::Exhaustive].map(|method| observer(method).whole_memory(view.bot));
-        assert_eq!(fast, plain, "width {width}, bot {}", view.id());
+    for vectors in VectorWidth::available() {
+        let options = Options::default().vector_width(vectors);
+        let mut world = World::new(Scenario::parse(&text).unwrap(), options).unwrap();
+        world.step().unwrap();
+        world.bots().for_each(|view| _ = compare_looks(&world, view.bot));
     }
 }
 
