@@ -2,7 +2,8 @@
 //!
 //! Bots that no chain of links connects cannot affect each other. So a lock-free union-find sorts the links into
 //! connected groups, each task takes whole groups, and it goes through their links in order. The result is that
-//! of one thread going through all links in order. One huge group is still one thread's work.
+//! of one thread going through all links in order. One huge group is one thread's work, which
+//! [`Spells`](super::Spells) avoid.
 
 #![allow(unsafe_code)]
 
@@ -10,12 +11,16 @@ use std::marker::PhantomData;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Post, Sharded, Slot, fan_out, fan_out_if};
+use smallvec::SmallVec;
+
+use super::{Apart, PerShard, Post, Sharded, Slot, fan_out, fan_out_if};
 
 /// With fewer links than this, sorting them into groups costs more than it saves.
 const WORTH_SHARING: usize = 48;
 /// With fewer, one thread does that sorting sooner than several.
 const WORTH_SORTING_TOGETHER: usize = 200;
+/// A task takes whole groups of about so many links at a time, whose items then stay in the cache.
+const HELPING: usize = 128;
 /// How many links ahead of its work a task fetches.
 const AHEAD: usize = 3;
 
@@ -32,9 +37,16 @@ pub(crate) struct Link {
 #[derive(Default)]
 pub(crate) struct Groups {
     forest: Forest,
-    routed: Post<Link>,
-    queues: Sharded<Link>,
+    /// With the roots of their groups.
+    routed: Post<(Slot, Link)>,
+    queues: PerShard<Queue>,
     shards: Vec<RawShard>,
+}
+
+#[derive(Default)]
+struct Queue {
+    waiting: Vec<(Slot, Link)>,
+    helping: Vec<Link>,
 }
 
 impl Groups {
@@ -45,7 +57,17 @@ impl Groups {
         links: &Sharded<Link>,
         task: impl Fn(&mut Members<'_, T>) + Sync,
     ) {
-        let (count, total) = (items.count(), links.total());
+        let lists: SmallVec<[&[Link]; 32]> = links.iter().map(Vec::as_slice).collect();
+        self.run_lists(items, &lists, task);
+    }
+
+    pub(super) fn run_lists<T: Send>(
+        &mut self,
+        items: &mut Sharded<T>,
+        links: &[&[Link]],
+        task: impl Fn(&mut Members<'_, T>) + Sync,
+    ) {
+        let (count, total): (usize, usize) = (items.count(), links.iter().map(|links| links.len()).sum());
         if total == 0 {
             return;
         }
@@ -66,25 +88,34 @@ impl Groups {
 
         let queues = queues.shards(count);
         if count == 1 || total < WORTH_SHARING {
-            queues[0].extend(links.items());
-            return work_off(&mut queues[0], None);
+            let all = &mut queues[0].helping;
+            links.iter().for_each(|links| all.extend_from_slice(links));
+            return work_off(all, None);
         }
         forest.clear(shards);
-        let forest = &*forest;
-        fan_out_if(total > WORTH_SORTING_TOGETHER, links.all(), |_, links| {
-            links.iter().for_each(|link| forest.join(link.from, link.to))
+        let (forest, is_many) = (&*forest, total > WORTH_SORTING_TOGETHER);
+        fan_out_if(is_many, links, |_, links| links.iter().for_each(|link| forest.join(link.from, link.to)));
+        fan_out_if(is_many, (links, routed.outboxes(links.len())), |_, (links, outbox)| {
+            outbox.reset(count);
+            for link in *links {
+                let root = forest.root(link.from);
+                outbox.send(root.shard(), (root, *link));
+            }
         });
-        fan_out_if(
-            total > WORTH_SORTING_TOGETHER,
-            (links.all(), routed.outboxes(links.count())),
-            |_, (links, outbox)| {
-                outbox.reset(count);
-                links.iter().for_each(|link| outbox.send(forest.root(link.from).shard(), *link));
-            },
-        );
-        fan_out(queues, |shard, queue| {
-            queue.extend(routed.inbox(shard));
-            work_off(queue, Some((forest, shard)));
+        fan_out(queues, |shard, Apart(Queue { waiting, helping })| {
+            routed.bundles(shard).for_each(|bundle| waiting.extend_from_slice(bundle));
+            if waiting.len() > 2 * HELPING {
+                waiting.sort_unstable_by_key(|&(root, _)| root);
+                for group in waiting.chunk_by(|a, b| a.0 == b.0) {
+                    helping.extend(group.iter().map(|&(_, link)| link));
+                    if helping.len() >= HELPING {
+                        work_off(helping, Some((forest, shard)));
+                    }
+                }
+                waiting.clear();
+            }
+            helping.extend(waiting.drain(..).map(|(_, link)| link));
+            work_off(helping, Some((forest, shard)));
         });
     }
 }
@@ -224,8 +255,9 @@ mod tests {
     use darwinjit_runtime::mix;
 
     use super::*;
+    use crate::parallel::Spells;
 
-    /// An order-sensitive rule gives, in groups, what it gives on one list.
+    /// An order-sensitive rule gives, in groups and in spells, what it gives on one list.
     #[test]
     fn groups_agree_with_one_pass_in_order() {
         let slot = |n: u64| Slot::new(n as usize % 8, n as usize / 8 % 200);
@@ -239,23 +271,27 @@ mod tests {
                 .for_each(|(shard, n)| shard.extend((0..200).map(|i| n * 200 + i)));
             items
         };
-        let mut groups = Groups::default();
-        for total in [10, 500, 3000] {
+        let (mut groups, mut in_spells) = (Groups::default(), Spells::default());
+        for (total, spells) in [(10, 1), (10, 30), (500, 1), (700, 1), (3000, 1), (3000, 2), (9000, 17)] {
             let (mut expected, mut items, mut links) = (numbered(), numbered(), Sharded::<Link>::default());
             for n in 0..total {
                 let (from, to) = (slot(mix(total, n)), slot(mix(!total, n)));
                 if from != to {
                     (expected[from], expected[to]) = rule(expected[from], expected[to]);
-                    links.shards(8)[n as usize % 8].push(Link { order: (n, 0), from, to });
+                    links.shards(8)[n as usize % 8].push(Link { order: (n / 3, n % 3), from, to });
                 }
             }
-            groups.run(&mut items, &links, |members| {
+            let task = |members: &mut Members<u64>| {
                 for place in 0..members.links().len() {
                     let (a, b) = members.linked(place);
                     (*a, *b) = rule(*a, *b);
                 }
-            });
-            assert!(items.items().eq(expected.items()));
+            };
+            match spells {
+                1 => groups.run(&mut items, &links, task),
+                _ => in_spells.run(&mut items, &links, spells, task),
+            }
+            assert!(items.items().eq(expected.items()), "{total} links in {spells} spells");
         }
     }
 }

@@ -8,12 +8,14 @@ mod fan;
 mod groups;
 mod post;
 mod sharded;
+mod spells;
 mod standby;
 
 pub(crate) use self::fan::{Start, as_shared, fan_out, fan_out_from, fan_out_if, measure_shared};
 pub(crate) use self::groups::{Groups, Link, Members};
 pub(crate) use self::post::{Outbox, Post};
 pub(crate) use self::sharded::{Apart, PerShard, Sharded, Slot};
+pub(crate) use self::spells::Spells;
 pub(crate) use self::standby::with_standby;
 
 /// One thread is through with so few bots before another has heard of them.

@@ -7,7 +7,7 @@ use super::forces::exert_late;
 use crate::bot::{Bot, lines};
 use crate::cells;
 use crate::cycle::Cycle;
-use crate::parallel::{Groups, Link, Members, Sharded, Slot, fan_out};
+use crate::parallel::{Groups, Link, Members, Sharded, Slot, Spells, consult, fan_out};
 use crate::physics::{collide, overlap, parting_share};
 use crate::senses::{Description, Observer, Scene};
 use crate::space::{BATCH, Probes, Sieve, Squares};
@@ -16,13 +16,22 @@ use crate::space::{BATCH, Probes, Sieve, Squares};
 pub(crate) struct Collisions {
     contacts: Sharded<Link>,
     groups: Groups,
+    /// For a crowd.
+    spells: Spells,
+    touched: Sharded<Slot>,
+    descriptions: Sharded<(Slot, Description)>,
 }
 
 impl Collisions {
     pub fn run(&mut self, bots: &mut Sharded<Bot>, whereabouts: &Whereabouts, scene: &Scene, cycle: &Cycle) {
         find_contacts(bots, whereabouts, scene, &mut self.contacts);
-        let elasticity = cycle.settings.physics.elasticity;
+        let (elasticity, observer) =
+            (cycle.settings.physics.elasticity, Observer::new(scene, cycle.settings, cycle.method));
         let share = parting_share(elasticity);
+        if let Some(spells) = Spells::needed(&self.contacts, bots.total()) {
+            self.part_crowd(bots, spells, cycle, |a, b| _ = collide(a, b, elasticity, share));
+            return self.describe_crowd(bots, &observer);
+        }
         self.groups.run(bots, &self.contacts, |members| {
             let mut touched = Vec::with_capacity(2 * members.links().len());
             for place in 0..members.links().len() {
@@ -36,8 +45,56 @@ impl Collisions {
                     firsts.into_iter().flatten().for_each(|slot| touched.push(slot));
                 }
             }
-            describe(members, &touched, &Observer::new(scene, cycle.settings, cycle.method));
+            describe(members, &touched, &observer);
         });
+    }
+
+    /// In a crowd many bots need their forces now, so all get them, in the order of their slots.
+    fn part_crowd(
+        &mut self,
+        bots: &mut Sharded<Bot>,
+        spells: usize,
+        cycle: &Cycle,
+        part: impl Fn(&mut Bot, &mut Bot) + Sync,
+    ) {
+        fan_out(bots.all_mut(), |_, bots| {
+            lines::stream::<{ lines::PHYSICAL }>(bots).for_each(|bot| exert_late(bot, cycle))
+        });
+        self.spells.run(bots, &self.contacts, spells, |members| {
+            for place in 0..members.links().len() {
+                members.fetch_ahead(
+                    place,
+                    lines::fetch::<{ lines::PLACE | lines::MIND | lines::HEREDITY | lines::TOUCH }>,
+                );
+                let (a, b) = members.linked(place);
+                part(a, b);
+            }
+        });
+    }
+
+    /// [`describe`] for all bots at once. They must have had their forces.
+    fn describe_crowd(&mut self, bots: &mut Sharded<Bot>, observer: &Observer) {
+        fan_out((bots.all(), self.touched.shards(bots.count())), |_, (bots, touched)| {
+            let is_told = |bot: &&Bot| bot.is_alive() && bot.touched != Slot::NONE;
+            touched.clear();
+            touched.extend(bots.iter().filter(is_told).map(|bot| bot.slot));
+        });
+        let read = |bot: &Bot, bots: &Sharded<Bot>| {
+            let other = &bots[bot.touched];
+            let mut description = Description::by_touch(bot, other);
+            description.spied = cells::named_by(bot.get(Cell::MEMLOC)).map(|cell| observer.peek(other, cell));
+            Some(description)
+        };
+        consult(
+            bots,
+            &self.touched,
+            &mut self.descriptions,
+            || read,
+            |bot, description| {
+                description.write(&mut bot.memory);
+                bot.described = true;
+            },
+        );
     }
 }
 
