@@ -156,22 +156,28 @@ impl Population {
             |shard, (bots, outbox, moves)| {
                 moves.resize_with(bots.len(), || AtomicU32::new(Slot::NONE.to_bits()));
                 outbox.reset(shards);
-                for index in (0..bots.len()).rev() {
-                    let (exists, place) = (bots[index].exists(), place(&bots[index]));
-                    let home = borders.partition_point(|&border| border <= place);
-                    if !exists {
-                        bots.swap_remove(index);
-                    } else if home != shard {
-                        outbox.send(home, bots.swap_remove(index));
+                let home = |bot: &Bot| {
+                    let place = place(bot);
+                    bot.exists().then(|| borders.partition_point(|&border| border <= place))
+                };
+                let homes: Vec<Option<usize>> = bots.iter().map(home).collect();
+                // A box that grew would copy its bots again.
+                outbox.make_room(homes.iter().flatten().copied().filter(|&home| home != shard));
+                for (index, home) in homes.into_iter().enumerate().rev() {
+                    match home {
+                        None => drop(bots.swap_remove(index)),
+                        Some(home) if home != shard => outbox.send(home, bots.swap_remove(index)),
+                        Some(_) => {}
                     }
                 }
             },
         );
         fan_out((self.bots.shards(shards), migrants.deliver(shards)), |shard, (bots, arrivals)| {
             let count = bots.len() + arrivals.iter().map(Vec::len).sum::<usize>();
-            if bots.capacity() < count || bots.capacity() > 2 * with_room(count) {
-                bots.shrink_to(with_room(count));
-                let more = with_room(count) - bots.len();
+            if bots.capacity() < with_room(count) || bots.capacity() > 3 * with_room(count) {
+                let room = with_room(with_room(count));
+                bots.shrink_to(room);
+                let more = room - bots.len();
                 bots.reserve_exact(more);
             }
             bots.extend(arrivals.into_iter().flatten());

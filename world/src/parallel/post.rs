@@ -67,6 +67,13 @@ impl<T> Outbox<T> {
         self.boxes.resize_with(receivers, Vec::new);
     }
 
+    /// Reserves just enough for one message to each of these receivers, which may repeat.
+    pub fn make_room(&mut self, receivers: impl Iterator<Item = usize>) {
+        let mut counts = vec![0; self.boxes.len()];
+        receivers.for_each(|receiver| counts[receiver] += 1);
+        self.boxes.iter_mut().zip(counts).for_each(|(room, count)| room.reserve_exact(count));
+    }
+
     #[inline]
     pub fn send(&mut self, receiver: usize, message: T) {
         self.boxes[receiver].push(message);

@@ -31,15 +31,15 @@ pub(crate) fn turn(bot: &mut Bot, cycle: &Cycle) {
     let heading = f64::from(target) / UNITS_PER_RADIAN;
     if bot.spin == 0.0 {
         (bot.heading, bot.forward) = (heading, Vec2::direction_in_units(target));
-    } else {
-        if bot.spin.abs() > TAU {
-            bot.spin %= TAU;
-        }
-        bot.face(heading + bot.spin);
-        if change * bot.spin < 0.0 {
-            let braked = bot.spin + radians;
-            bot.spin = if braked * bot.spin > 0.0 { braked } else { 0.0 };
-        }
+        return bot.memory.set_all(&[Cell::AIM, Cell::SETAIM], [target as i16; _]);
+    }
+    if bot.spin.abs() > TAU {
+        bot.spin %= TAU;
+    }
+    bot.face(heading + bot.spin);
+    if change * bot.spin < 0.0 {
+        let braked = bot.spin + radians;
+        bot.spin = if braked * bot.spin > 0.0 { braked } else { 0.0 };
     }
     bot.report(Cell::AIM, UNITS_PER_RADIAN * bot.heading);
     bot.report(Cell::SETAIM, UNITS_PER_RADIAN * bot.heading);

@@ -83,6 +83,12 @@ impl Portraits {
         prefetch(portrait.wrapping_byte_add(offset_of!(Portrait, gaze)));
     }
 
+    /// The same for where a bot stands.
+    #[inline(always)]
+    pub(super) fn prefetch_place(&self, slot: Slot) {
+        prefetch(self.all.as_ptr().wrapping_add(self.place(slot)));
+    }
+
     /// The same for what is seen.
     #[inline(always)]
     pub(super) fn prefetch_seen(&self, slot: Slot) {

@@ -76,6 +76,7 @@ impl Room {
                     !stage.hides(views.all[found.probe].viewer, scene.portraits[found.slot].position)
                 });
             }
+            sieve.candidates().for_each(|found| scene.portraits.prefetch_place(found.slot));
             rivals.measure(simd, sieve.candidates(), views, &scene.portraits);
             for place in bits(search.compare(sieve, rivals, views)) {
                 settle_doubt(stage, &mut views.all[place], search.open[place], (sieve, place));

@@ -1,5 +1,7 @@
 //! Touch, and the taste of a shot.
 
+use std::f64::consts::{PI, TAU};
+use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
 use darwinjit_compiler::Cell;
@@ -7,7 +9,7 @@ use darwinjit_runtime::Memory;
 
 use crate::bot::Bot;
 use crate::cells::Cells;
-use crate::math::{UNITS_PER_RADIAN, Vec2, positive_angle};
+use crate::math::{UNITS_PER_RADIAN, Vec2, max, min, positive_angle, round, to_cell};
 
 /// Front, right, back and left.
 const TOUCHED_SIDES: [Cell; 4] = [Cell::HITUP, Cell::HITDX, Cell::HITDN, Cell::HITSX];
@@ -35,6 +37,31 @@ fn side((ahead, right): (f64, f64)) -> usize {
     if ahead > right * front { 0 } else { flank_or_back }
 }
 
+/// A bearing from 0 to a whole turn, as a cell shows it. An estimate nearly always settles how that is rounded.
+#[inline]
+fn bearing_cell(ahead: f64, right: f64) -> i16 {
+    /// Of the arc tangent from 0 to 1, in odd powers from the highest down. It errs by less than `ERROR` units.
+    const SERIES: [f64; 6] =
+        [-0.011_721_2, 0.052_653_3, -0.116_432_9, 0.193_543_5, -0.332_623_5, 0.999_977_3];
+    const ERROR: f64 = 1e-3;
+    let (x, y) = (ahead.abs(), right.abs());
+    let slope = min(x, y) / max(x, y);
+    let angle = slope * SERIES.iter().fold(0.0, |sum, factor| sum * (slope * slope) + factor);
+    let mirrored = |angle: f64, is_due: bool, end: f64| select_unpredictable(is_due, end - angle, angle);
+    let angle = mirrored(mirrored(mirrored(angle, y > x, PI / 2.0), ahead < 0.0, PI), right < 0.0, TAU);
+    let units = UNITS_PER_RADIAN * angle;
+    if ((units - round(units)).abs() < 0.5 - ERROR) & (slope > 1e-100) {
+        to_cell(units)
+    } else {
+        exact_bearing_cell(ahead, right)
+    }
+}
+
+#[cold]
+fn exact_bearing_cell(ahead: f64, right: f64) -> i16 {
+    to_cell(UNITS_PER_RADIAN * positive_angle(libm::atan2(right, ahead)))
+}
+
 #[inline]
 pub(crate) fn touch(bot: &mut Bot, point: Vec2) {
     bot.set(Cell::HIT, 1);
@@ -45,7 +72,7 @@ pub(crate) fn touch(bot: &mut Bot, point: Vec2) {
 pub(crate) fn taste(bot: &mut Bot, flavour: i16, from: Vec2) {
     let (ahead, right) = seen_from(bot, from);
     bot.set(Cell::SHFLAV, flavour);
-    bot.report(Cell::SHANG, UNITS_PER_RADIAN * positive_angle(libm::atan2(right, ahead)));
+    bot.set(Cell::SHANG, bearing_cell(ahead, right));
     bot.set(SHOT_SIDES[side((ahead, right))], flavour);
 }
 
@@ -59,6 +86,19 @@ pub(super) fn clear(memory: &mut Memory) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_estimate_of_a_bearing_is_only_a_short_cut() {
+        let near_halves = (0..1257)
+            .flat_map(|units| (-30..=30).map(move |step| f64::from(units) + 0.5 + f64::from(step) * 1e-4));
+        let points = near_halves
+            .map(|units| Vec2::direction(units / UNITS_PER_RADIAN) * units)
+            .map(|point| (point.x, point.y));
+        let corners = [-7.0, -1e-320, -0.0, 0.0, 1e-320, 7.0];
+        for (ahead, right) in points.chain(corners.into_iter().flat_map(|x| corners.map(|y| (x, y)))) {
+            assert_eq!(bearing_cell(ahead, right), exact_bearing_cell(ahead, right), "{ahead}, {right}");
+        }
+    }
 
     #[test]
     fn sides_change_at_the_corners() {
