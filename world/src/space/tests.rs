@@ -7,7 +7,7 @@ use darwinjit_compiler::Cell;
 use crate::bot::{Bot, BotId};
 use crate::cells::EYE_READINGS;
 use crate::math::Vec2;
-use crate::parallel::{Sharded, fan_out};
+use crate::parallel::{Sharded, Spells, fan_out};
 use crate::phases::Whereabouts;
 use crate::random::{Chance, Dice, Purpose};
 use crate::senses::{Method, Observer};
@@ -117,6 +117,28 @@ fn every_overlap_is_found_once() {
         assert_eq!(found, expected);
         found.len()
     });
+}
+
+/// One thread takes all contacts in one spell.
+#[test]
+fn a_crowd_parts_alike_in_spells() {
+    let text = "field = { width = 5000, height = 5000 }\n\
+        [[species]]\nname = 'spy'\ncount = 900\ndna = '''start 999 rnd .memloc store *.memval .out1 store \
+        *.refvelup .up store *.hitdx 99 mult .aimdx store -1 .shoot store 20 rnd 20 div .tie store stop'''\n\
+        [[species]]\nname = 'weed'\ncount = 300\nplant = true\ndna = 'start 1 rnd .fixpos store stop'\n";
+    let run = |threads| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let mut world = World::new(Scenario::parse(text).unwrap(), Options::default()).unwrap();
+            (0..8).for_each(|_| world.step().unwrap());
+            let (hash, mut contacts) = (world.state_hash(), Sharded::default());
+            let whereabouts = whereabouts(&mut world, VectorWidth::Bits128, false);
+            let bots = &world.state.population.bots;
+            phases::find_contacts(bots, &whereabouts, &world.workshop.scene, &mut contacts);
+            assert_eq!(Spells::needed(&contacts, bots.total()).is_some(), threads > 1);
+            hash
+        })
+    };
+    assert_eq!(run(1), run(3));
 }
 
 #[test]
