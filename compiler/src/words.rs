@@ -1,9 +1,27 @@
-//! The one table of words. Their enums, values and spellings all derive from it.
+//! The one table of words. Their enums, values and spellings derive from it, and so does what mutation, the
+//! authors' tools and the fuzzer know of them. `docs/architecture.md` tells how to add a word.
+
+use std::sync::LazyLock;
 
 use crate::{Class, Token};
 
+/// What a word does to the stacks, whatever the values on them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StackEffect {
+    /// Pops this many integers and pushes an integer, as `add` does with two.
+    Integer(u8),
+    /// Pops this many integers and pushes a boolean, as `<` does with two.
+    Test(u8),
+    /// Pops this many booleans and pushes a boolean, as `and` does with two.
+    Boolean(u8),
+    /// Computes nothing: it rearranges a stack, stores or marks a gene.
+    Other,
+}
+
 macro_rules! words {
-    ($($class:ident { $first:ident $first_text:literal $(, $word:ident $text:literal)* $(,)? })*) => {
+    ($($class:ident {
+        $first:ident $first_text:literal $first_effect:expr $(, $word:ident $text:literal $effect:expr)* $(,)?
+    })*) => {
         $(
             #[doc = concat!("The words of [`Class::", stringify!($class), "`], with their token values.")]
             #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +51,9 @@ macro_rules! words {
             }
         )*
 
+        /// Every word of the table.
+        pub const ALL_WORDS: &[Token] = &[$($class::$first.token(), $($class::$word.token(),)*)*];
+
         /// What a token means.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Word {
@@ -60,6 +81,19 @@ macro_rules! words {
                 }
             }
 
+            /// What the word does to the stacks.
+            pub const fn stack_effect(self) -> StackEffect {
+                use StackEffect::*;
+                match self {
+                    $(
+                        Word::$class($class::$first) => $first_effect,
+                        $(Word::$class($class::$word) => $effect,)*
+                    )*
+                    Word::Number(_) | Word::Read(_) => Integer(0),
+                    Word::End | Word::Void => Other,
+                }
+            }
+
             /// How export writes the word, unless it is a number, a read or void.
             pub fn spelling(self) -> Option<&'static str> {
                 match self {
@@ -72,6 +106,16 @@ macro_rules! words {
                 }
             }
         }
+
+        /// The length of the longest spelling.
+        const LONGEST: usize = {
+            let mut longest = 0;
+            $(
+                if $first_text.len() > longest { longest = $first_text.len() }
+                $(if $text.len() > longest { longest = $text.len() })*
+            )*
+            longest
+        };
 
         fn spelt_in_lower_case(text: &str) -> Option<Token> {
             Some(match text {
@@ -91,39 +135,68 @@ macro_rules! words {
     };
 }
 
+// A word's place in its class is its value in saved genomes, so a new word goes at the end of its class.
 words! {
     Basic {
-        Add "add", Sub "sub", Mult "mult", Div "div", Rnd "rnd", Fetch "*", Mod "mod", Sgn "sgn", Abs "abs",
-        Dup "dup", Drop "drop", Clear "clear", Swap "swap", Over "over",
+        Add "add" Integer(2), Sub "sub" Integer(2), Mult "mult" Integer(2), Div "div" Integer(2),
+        Rnd "rnd" Integer(1), Fetch "*" Integer(1), Mod "mod" Integer(2), Sgn "sgn" Integer(1),
+        Abs "abs" Integer(1), Dup "dup" Other, Drop "drop" Other, Clear "clear" Other, Swap "swap" Other,
+        Over "over" Other,
     }
     Advanced {
-        Angle "angle", Dist "dist", Ceil "ceil", Floor "floor", Sqr "sqr", Pow "pow", Pyth "pyth",
-        AngleCmp "anglecmp", Root "root", Logx "logx", Sin "sin", Cos "cos", DebugInt "debugint",
-        DebugBool "debugbool",
+        Angle "angle" Integer(2), Dist "dist" Integer(2), Ceil "ceil" Integer(2), Floor "floor" Integer(2),
+        Sqr "sqr" Integer(1), Pow "pow" Integer(2), Pyth "pyth" Integer(2), AngleCmp "anglecmp" Integer(2),
+        Root "root" Integer(2), Logx "logx" Integer(2), Sin "sin" Integer(1), Cos "cos" Integer(1),
+        DebugInt "debugint" Integer(1), DebugBool "debugbool" Boolean(1),
     }
     Bitwise {
-        Complement "~", And "&", Or "|", Xor "^", Increment "++", Decrement "--", Negate "-",
-        ShiftLeft "<<", ShiftRight ">>",
+        Complement "~" Integer(1), And "&" Integer(2), Or "|" Integer(2), Xor "^" Integer(2),
+        Increment "++" Integer(1), Decrement "--" Integer(1), Negate "-" Integer(1),
+        ShiftLeft "<<" Integer(1), ShiftRight ">>" Integer(1),
     }
     Comparison {
-        Less "<", Greater ">", Equal "=", NotEqual "!=", Close "%=", NotClose "!%=", Near "~=", NotNear "!~=",
-        GreaterEqual ">=", LessEqual "<=",
+        Less "<" Test(2), Greater ">" Test(2), Equal "=" Test(2), NotEqual "!=" Test(2), Close "%=" Test(2),
+        NotClose "!%=" Test(2), Near "~=" Test(3), NotNear "!~=" Test(3), GreaterEqual ">=" Test(2),
+        LessEqual "<=" Test(2),
     }
     Logic {
-        And "and", Or "or", Xor "xor", Not "not", True "true", False "false", Drop "dropbool",
-        Clear "clearbool", Dup "dupbool", Swap "swapbool", Over "overbool",
+        And "and" Boolean(2), Or "or" Boolean(2), Xor "xor" Boolean(2), Not "not" Boolean(1),
+        True "true" Boolean(0), False "false" Boolean(0), Drop "dropbool" Other, Clear "clearbool" Other,
+        Dup "dupbool" Other, Swap "swapbool" Other, Over "overbool" Other,
     }
     Store {
-        Store "store", Inc "inc", Dec "dec", Add "addstore", Sub "substore", Mult "multstore", Div "divstore",
-        Ceil "ceilstore", Floor "floorstore", Rnd "rndstore", Sgn "sgnstore", Abs "absstore", Sqr "sqrstore",
-        Neg "negstore",
+        Store "store" Other, Inc "inc" Other, Dec "dec" Other, Add "addstore" Other, Sub "substore" Other,
+        Mult "multstore" Other, Div "divstore" Other, Ceil "ceilstore" Other, Floor "floorstore" Other,
+        Rnd "rndstore" Other, Sgn "sgnstore" Other, Abs "absstore" Other, Sqr "sqrstore" Other,
+        Neg "negstore" Other,
     }
-    Marker { Cond "cond", Start "start", Else "else", Stop "stop" }
+    Marker {
+        Cond "cond" Other, Start "start" Other, Else "else" Other, Stop "stop" Other,
+    }
+}
+
+impl Word {
+    /// Whether this is `debugint` or `debugbool`. They cost no energy, and mutation never makes them.
+    #[inline]
+    pub const fn is_for_debugging(self) -> bool {
+        matches!(self, Word::Advanced(Advanced::DebugInt | Advanced::DebugBool))
+    }
+}
+
+impl Class {
+    /// The words of this class that mutation can make, by value. Numbers and reads are not words.
+    #[doc(hidden)]
+    pub fn mutation_words(self) -> &'static [Token] {
+        static WORDS: LazyLock<[Vec<Token>; Class::ALL.len()]> = LazyLock::new(|| {
+            let words = || ALL_WORDS.iter().copied().filter(|&token| !Word::of(token).is_for_debugging());
+            Class::ALL.map(|class| words().filter(|token| token.class() == class).collect())
+        });
+        &WORDS[self as usize]
+    }
 }
 
 /// The token for a word of the table, in any case.
 pub(crate) fn spelt(text: &str) -> Option<Token> {
-    const LONGEST: usize = "floorstore".len();
     let mut buffer = [0; LONGEST];
     let folded = buffer.get_mut(..text.len())?;
     folded.copy_from_slice(text.as_bytes());
@@ -136,13 +209,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn all_77_words_load_as_they_are_spelt() {
-        let pairs =
-            Class::ALL.into_iter().flat_map(|class| (-1..20).map(move |value| Token::new(class, value)));
-        let words: Vec<_> = pairs.filter_map(|token| Some((token, Word::of(token).spelling()?))).collect();
-        assert_eq!(words.len(), 77);
-        for (token, text) in words {
-            assert_eq!(spelt(&text.to_uppercase()), Some(token));
+    fn every_word_loads_as_it_is_spelt() {
+        for &token in ALL_WORDS.iter().chain([&Token::END]) {
+            assert_eq!(spelt(&Word::of(token).spelling().unwrap().to_uppercase()), Some(token));
         }
+    }
+
+    /// Saved genomes hold these values, so a word must never be put in before another.
+    #[test]
+    fn the_last_words_of_darwinbots_keep_their_values() {
+        let last = ["over", "debugbool", ">>", "<=", "overbool", "negstore", "stop"];
+        assert_eq!(last.map(|text| spelt(text).unwrap().value()), [14, 14, 9, 10, 11, 14, 4]);
+    }
+
+    #[test]
+    fn mutation_makes_every_word_but_those_for_debugging() {
+        let is_made = |token: &&Token| token.class().mutation_words().contains(token);
+        let left_out: Vec<_> =
+            ALL_WORDS.iter().filter(|token| !is_made(token)).map(Token::to_string).collect();
+        assert_eq!(left_out, ["debugint", "debugbool"]);
     }
 }

@@ -8,17 +8,17 @@ use super::rates::MOST_DRAWS;
 use crate::math::to_cell;
 use crate::random::Dice;
 
-/// The classes that mutation knows, each with its number of words. Numbers and reads have none.
-const CLASSES: [(Class, i16); 9] = [
-    (Class::Number, 0),
-    (Class::Read, 0),
-    (Class::Basic, 14),
-    (Class::Advanced, 12),
-    (Class::Bitwise, 9),
-    (Class::Comparison, 10),
-    (Class::Logic, 11),
-    (Class::Store, 14),
-    (Class::Marker, 4),
+/// The classes that mutation knows, in the order of its draws.
+const CLASSES: [Class; 9] = [
+    Class::Number,
+    Class::Read,
+    Class::Basic,
+    Class::Advanced,
+    Class::Bitwise,
+    Class::Comparison,
+    Class::Logic,
+    Class::Store,
+    Class::Marker,
 ];
 
 /// One address for each name.
@@ -56,21 +56,19 @@ fn nudge(value: i16, dice: &mut Dice) -> i16 {
 }
 
 fn edit(token: Token, value_percent: f64, dice: &mut Dice) -> Token {
-    let place = CLASSES.iter().position(|&(class, _)| class == token.class());
+    let place = CLASSES.iter().position(|&class| class == token.class());
     let value = token.value();
-    if let Some(place) = place
-        && dice.chance(value_percent / 100.0)
-    {
-        let (class, words) = CLASSES[place];
-        let word =
-            |dice| other_than(usize::try_from(i32::from(value) - 1).ok(), words as usize, dice) as i16 + 1;
-        return Token::new(class, if words == 0 { nudge(value, dice) } else { word(dice) });
+    if place.is_some() && dice.chance(value_percent / 100.0) {
+        return match token.class().mutation_words() {
+            [] => Token::new(token.class(), nudge(value, dice)),
+            words => words[other_than(words.iter().position(|&word| word == token), words.len(), dice)],
+        };
     }
-    let (class, words) = CLASSES[other_than(place, CLASSES.len(), dice)];
-    Token::new(
-        class,
-        if words == 0 { value } else { (value.unsigned_abs().saturating_sub(1) % words as u16) as i16 + 1 },
-    )
+    let class = CLASSES[other_than(place, CLASSES.len(), dice)];
+    match class.mutation_words() {
+        [] => Token::new(class, value),
+        words => words[usize::from(value.unsigned_abs().saturating_sub(1)) % words.len()],
+    }
 }
 
 /// Edits up to `length` tokens from the first on, and tells how many.
@@ -81,9 +79,10 @@ pub(super) fn edit_run(tokens: &mut [Token], length: f64, value_percent: f64, di
 }
 
 pub(super) fn new_token(dice: &mut Dice) -> Token {
-    match dice.pick(&CLASSES) {
-        (class, 0) => Token::new(class, nudge(to_cell(dice.normal(0.0, 500.0)), dice)),
-        (class, words) => Token::new(class, dice.between(1, words.into()) as i16),
+    let class = dice.pick(&CLASSES);
+    match class.mutation_words() {
+        [] => Token::new(class, nudge(to_cell(dice.normal(0.0, 500.0)), dice)),
+        words => dice.pick(words),
     }
 }
 
@@ -129,7 +128,7 @@ mod tests {
         let by_value: BTreeSet<_> = (0..500).map(|_| edit(mult, 100.0, &mut dice)).collect();
         assert_eq!(
             by_value,
-            (1..=14).filter(|&value| value != 3).map(|value| Token::new(Class::Basic, value)).collect()
+            Class::Basic.mutation_words().iter().copied().filter(|&word| word != mult).collect()
         );
         let by_class: BTreeSet<_> = (0..500).map(|_| edit(mult, 0.0, &mut dice)).collect();
         assert!(
