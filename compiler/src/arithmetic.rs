@@ -43,7 +43,7 @@ impl Place {
 /// All that a run can know besides its cells.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
-pub struct Ambient {
+pub struct Environment {
     /// The key of the run's random draws.
     pub draws: u64,
     /// Where the bot is.
@@ -52,9 +52,9 @@ pub struct Ambient {
     pub genes: i32,
 }
 
-impl Ambient {
+impl Environment {
     /// For words that do not look.
-    pub const NOWHERE: Ambient = Ambient { draws: 0, place: Place::ORIGIN, genes: 0 };
+    pub const NOWHERE: Environment = Environment { draws: 0, place: Place::ORIGIN, genes: 0 };
 
     /// Moves past a segment. In the next one, positions and genes count from 0 again.
     #[inline]

@@ -9,8 +9,9 @@ use std::mem::MaybeUninit;
 use crate::sysvars::TABLE;
 use crate::{Cell, CellSet};
 
-/// The named cells in the order of their slots. This one is tuned to the world's phases, which copy some runs
-/// of cells whole and check at compile time that they are neighbours.
+/// The named cells in the order of their slots. The order is tuned to the world's phases, which copy some runs
+/// of cells whole and check at compile time that they are neighbours. A sysvar need not be listed: it then takes
+/// a spare slot after these, or one in the free bank if none is left.
 #[rustfmt::skip]
 const NAMED_ORDER: &[&str] = &[
     // Line 0: commands.
@@ -122,6 +123,14 @@ const fn assign_slots() -> [u16; CELLS + 1] {
         (index, slot) = (index + 1, slot + 1);
     }
     assert!(slot <= NAMED_SLOTS, "the named bank is full");
+    let mut row = 0;
+    while row < TABLE.len() && slot < NAMED_SLOTS {
+        if slots[TABLE[row].address as usize] == UNASSIGNED {
+            slots[TABLE[row].address as usize] = slot as u16;
+            slot += 1;
+        }
+        row += 1;
+    }
 
     let (mut address, mut slot) = (1, NAMED_SLOTS);
     while address <= CELLS {
@@ -163,9 +172,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn exactly_the_named_cells_lie_in_the_named_bank() {
+    fn only_named_cells_lie_in_the_named_bank() {
         for cell in Cell::all() {
-            assert_eq!(cell.slot() < NAMED_SLOTS, cell.name().is_some(), "{cell:?}");
+            assert!(cell.slot() >= NAMED_SLOTS || cell.name().is_some(), "{cell:?}");
             assert!(!POINTER_SLOTS.contains(&cell.slot()));
         }
     }

@@ -5,9 +5,10 @@
 //! or two of them with its kin.
 //!
 //! A cut lies where the mode is the same in every run and no boolean matters: before a `cond`, or in a body that
-//! always runs. Besides memory and the receipt, three things cross it: the position that chooses random draws and the number of the
-//! gene, which [`Ambient::skip`](crate::arithmetic::Ambient::skip) carries over at run time, and the integer stack,
-//! which is the matter of the segment's [`Joints`].
+//! always runs. Besides memory and the token counts, three things cross a cut. The position that chooses random
+//! draws and the number of the gene are carried over at run time, by
+//! [`Environment::skip`](crate::arithmetic::Environment::skip). The integer stack is described by the segment's
+//! [`Boundary`].
 
 use crate::token::positions;
 use crate::words::{Advanced, Basic, Logic, Marker, Word};
@@ -18,13 +19,13 @@ pub const LEAST_SEGMENT_TOKENS: usize = 48;
 
 /// All that the code of a segment depends on, besides its tokens. The default is that of a whole genome.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Joints {
+pub struct Boundary {
     /// Whether a gene has begun before it. If none has, the integer stack is empty.
     pub follows_genes: bool,
     /// Whether it begins within a body.
     pub in_body: bool,
-    /// How far down the integer stack later segments can see.
-    pub bequest: Depth,
+    /// How many values at the top of the integer stack later segments can use.
+    pub live_out: Depth,
 }
 
 /// A number of values from the top of the integer stack. All large ones are the same, so that a segment has few
@@ -52,24 +53,29 @@ pub fn running(dna: &Dna) -> &[Token] {
     &dna.tokens()[..dna.tokens().len().min(MAX_TOKENS)]
 }
 
-/// Cuts the [`running`] tokens, or those from an earlier cut on, into at least one segment. Each comes with all its
-/// joints but the bequest, and has `least` tokens or more; the last need have only half as many.
-pub fn segments(tokens: &[Token], first: Joints, least: usize) -> impl Iterator<Item = (&[Token], Joints)> {
+/// Cuts the [`running`] tokens, or those from an earlier cut on, into at least one segment. Each comes with its
+/// boundary, in which `live_out` is still to be filled in, and has `least` tokens or more. The last need have only
+/// half as many.
+pub fn segments(
+    tokens: &[Token],
+    first: Boundary,
+    least: usize,
+) -> impl Iterator<Item = (&[Token], Boundary)> {
     let mode = if first.in_body { Mode::Always } else { Mode::Never };
     let mut flow = Flow { mode, booleans: 0, has_genes: first.follows_genes };
-    let mut next = Some((0, Joints { bequest: Depth::NONE, ..first }));
-    let mut landmarks = positions(tokens, |token| {
+    let mut next = Some((0, Boundary { live_out: Depth::NONE, ..first }));
+    let mut candidates = positions(tokens, |token| {
         (token.class() as u16 >= Class::Comparison as u16)
             | (token.bits() == Basic::Add.token().bits())
             | (token.bits() == Advanced::DebugBool.token().bits())
     });
     std::iter::from_fn(move || {
-        let (start, joints) = next?;
+        let (start, boundary) = next?;
         let fits = |cut: usize| cut >= start + least.max(1) && tokens.len() - cut > least / 2;
         // What a store takes should not cross a cut, since its range is lost there.
         let is_far_from_store =
             |at: usize| tokens[at..].iter().take(least / 2).all(|token| !token.is_store());
-        next = landmarks.find_map(|at| {
+        next = candidates.find_map(|at| {
             let (word, follows_genes) = (Word::of(tokens[at]), flow.has_genes);
             flow.follow(word);
             let in_body = flow.mode == Mode::Always && flow.booleans == 0 && fits(at + 1);
@@ -79,9 +85,9 @@ pub fn segments(tokens: &[Token], first: Joints, least: usize) -> impl Iterator<
                 Word::Basic(_) if in_body && is_far_from_store(at) => at + 1,
                 _ => return None,
             };
-            Some((cut, Joints { follows_genes, in_body, bequest: Depth::NONE }))
+            Some((cut, Boundary { follows_genes, in_body, live_out: Depth::NONE }))
         });
-        Some((&tokens[start..next.map_or(tokens.len(), |(end, _)| end)], joints))
+        Some((&tokens[start..next.map_or(tokens.len(), |(end, _)| end)], boundary))
     })
 }
 
@@ -148,10 +154,10 @@ mod tests {
     /// The length of each segment, negative if it begins within a body.
     fn cut(text: &str, least: usize) -> Vec<isize> {
         let bot = BotFile::parse(text).unwrap();
-        let length = |(tokens, joints): (&[Token], Joints)| {
-            tokens.len() as isize * if joints.in_body { -1 } else { 1 }
+        let length = |(tokens, boundary): (&[Token], Boundary)| {
+            tokens.len() as isize * if boundary.in_body { -1 } else { 1 }
         };
-        segments(running(bot.dna()), Joints::default(), least).map(length).collect()
+        segments(running(bot.dna()), Boundary::default(), least).map(length).collect()
     }
 
     #[test]

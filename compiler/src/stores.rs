@@ -1,7 +1,7 @@
 //! What the compiler and the compiled engines know of each store word. The reference spells it out by itself.
 
-use crate::arithmetic::{self as math, Ambient};
-use crate::tally::{Meter, STORE_PARTS, Tally};
+use crate::arithmetic::{self as math, Environment};
+use crate::tally::{CostClass, STORE_PARTS, Tally};
 use crate::words::Store;
 
 /// When a store word pops the operand under its address.
@@ -40,11 +40,11 @@ impl Store {
             Store::Abs | Store::Neg => STORE_PARTS / 8,
             Store::Inc | Store::Dec => STORE_PARTS / 10,
         };
-        Tally::of(Meter::Store, parts)
+        Tally::of(CostClass::Store, parts)
     }
 
     /// What the word at `position` makes of a cell that holds `m`, given its operand `v`.
-    pub fn result(self, m: i32, v: i32, position: u16, ambient: &Ambient) -> i32 {
+    pub fn result(self, m: i32, v: i32, position: u16, environment: &Environment) -> i32 {
         math::wrap(match self {
             Store::Store => v.into(),
             Store::Inc => i64::from(m) + 1,
@@ -55,7 +55,7 @@ impl Store {
             Store::Div => math::div(m, v).into(),
             Store::Ceil => m.min(v).into(),
             Store::Floor => m.max(v).into(),
-            Store::Rnd => math::rnd_store(m, math::draw(ambient.draws, position)).into(),
+            Store::Rnd => math::rnd_store(m, math::draw(environment.draws, position)).into(),
             Store::Sgn => m.signum().into(),
             Store::Abs => m.abs().into(),
             Store::Sqr => math::sqr(m).into(),

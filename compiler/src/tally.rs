@@ -9,7 +9,7 @@ pub const STORE_PARTS: u32 = 280;
 /// A priced class whose count depends on the path that a run takes. Markers always run, so they are not here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "these are the classes of tokens")]
-pub enum Meter {
+pub enum CostClass {
     Number,
     Read,
     Condition,
@@ -21,16 +21,16 @@ pub enum Meter {
     Store,
 }
 
-impl Meter {
-    const ALL: [Meter; 8] = [
-        Meter::Number,
-        Meter::Read,
-        Meter::Basic,
-        Meter::Advanced,
-        Meter::Bitwise,
-        Meter::Condition,
-        Meter::Logic,
-        Meter::Store,
+impl CostClass {
+    const ALL: [CostClass; 8] = [
+        CostClass::Number,
+        CostClass::Read,
+        CostClass::Basic,
+        CostClass::Advanced,
+        CostClass::Bitwise,
+        CostClass::Condition,
+        CostClass::Logic,
+        CostClass::Store,
     ];
 
     const fn shift(self) -> u32 {
@@ -38,11 +38,11 @@ impl Meter {
     }
 
     const fn width(self) -> u32 {
-        if matches!(self, Meter::Store) { 23 } else { 15 }
+        if matches!(self, CostClass::Store) { 23 } else { 15 }
     }
 }
 
-/// The count of every [`Meter`], packed so that charging for a whole block is one 128-bit addition.
+/// The count of every [`CostClass`], packed so that charging for a whole block is one 128-bit addition.
 ///
 /// At most 32000 tokens run, so 15 bits hold each of seven counts. A store is paid only when it pops an
 /// address that some other token pushed, so at most 16000 are, and their 280ths fit in the other 23 bits.
@@ -62,22 +62,22 @@ impl Tally {
     /// Nothing.
     pub const ZERO: Tally = Tally::from_bits(0);
 
-    /// `count` on one meter.
+    /// `count` in one class.
     #[inline]
-    pub const fn of(meter: Meter, count: u32) -> Tally {
-        Tally::from_bits((count as u128) << meter.shift())
+    pub const fn of(class: CostClass, count: u32) -> Tally {
+        Tally::from_bits((count as u128) << class.shift())
     }
 
-    /// The count on one meter.
+    /// The count in one class.
     #[inline]
-    pub const fn count(self, meter: Meter) -> u32 {
+    pub const fn count(self, class: CostClass) -> u32 {
         // Half by half, as vector instructions can do it.
-        let bits = match meter.shift() {
+        let bits = match class.shift() {
             0 => self.low,
             shift @ ..64 => self.low >> shift | self.high << (64 - shift),
             shift => self.high >> (shift - 64),
         };
-        bits as u32 & ((1 << meter.width()) - 1)
+        bits as u32 & ((1 << class.width()) - 1)
     }
 
     #[inline]
@@ -94,7 +94,7 @@ impl Tally {
 /// What a run leaves besides its memory, in the layout that machine code writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
-pub struct Receipt {
+pub struct Totals {
     /// The tokens that ran, but for the markers.
     pub tally: Tally,
     /// The markers.
@@ -131,13 +131,13 @@ impl Sub for Tally {
 /// is.
 impl fmt::Debug for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let half = |meter: Meter| 1 << (meter.width() - 1);
-        let biased = Meter::ALL.into_iter().fold(*self, |sum, meter| sum + Tally::of(meter, half(meter)));
+        let half = |class: CostClass| 1 << (class.width() - 1);
+        let biased = CostClass::ALL.into_iter().fold(*self, |sum, class| sum + Tally::of(class, half(class)));
         let mut separator = "";
-        for meter in Meter::ALL {
-            let count = biased.count(meter) as i32 - half(meter) as i32;
+        for class in CostClass::ALL {
+            let count = biased.count(class) as i32 - half(class) as i32;
             if count != 0 {
-                write!(f, "{separator}{} {count}", format!("{meter:?}").to_lowercase())?;
+                write!(f, "{separator}{} {count}", format!("{class:?}").to_lowercase())?;
                 separator = ", ";
             }
         }
@@ -151,15 +151,15 @@ mod tests {
 
     #[test]
     fn the_largest_counts_do_not_disturb_each_other() {
-        let most = |meter| if meter == Meter::Store { 16_000 * STORE_PARTS } else { 32_000 };
+        let most = |class| if class == CostClass::Store { 16_000 * STORE_PARTS } else { 32_000 };
         let tally =
-            Meter::ALL.into_iter().fold(Tally::ZERO, |sum, meter| sum + Tally::of(meter, most(meter)));
-        assert!(Meter::ALL.into_iter().all(|meter| tally.count(meter) == most(meter)));
+            CostClass::ALL.into_iter().fold(Tally::ZERO, |sum, class| sum + Tally::of(class, most(class)));
+        assert!(CostClass::ALL.into_iter().all(|class| tally.count(class) == most(class)));
     }
 
     #[test]
     fn a_difference_can_be_added_back() {
-        let (cheap, dear) = (Tally::of(Meter::Read, 2), Tally::of(Meter::Number, 3));
+        let (cheap, dear) = (Tally::of(CostClass::Read, 2), Tally::of(CostClass::Number, 3));
         assert_eq!(format!("{:?}", cheap - dear), "number -3, read 2");
         assert_eq!(cheap - dear + dear, cheap);
     }

@@ -58,49 +58,47 @@ fn plain(program: &Program) -> String {
 
 #[test]
 fn lowering() {
-    check("lowering", |dna| compile(dna, Passes::NONE).to_string());
+    check("lowering", |dna| compile(dna, Passes::empty()).to_string());
 }
 
 #[test]
 fn ranges() {
-    check_pass("ranges", Passes { ranges: false, ..Passes::ALL }, |program| {
-        without_charges(&format!("{program:#}"))
-    });
+    check_pass("ranges", Passes::ALL - Passes::RANGES, |program| without_charges(&format!("{program:#}")));
 }
 
 #[test]
 fn fold() {
-    check_pass("fold", Passes { fold: false, ..Passes::ALL }, plain);
+    check_pass("fold", Passes::ALL - Passes::FOLD, plain);
 }
 
 #[test]
 fn numbering() {
-    check_pass("numbering", Passes { numbering: false, ..Passes::ALL }, plain);
+    check_pass("numbering", Passes::ALL - Passes::NUMBERING, plain);
 }
 
 #[test]
 fn forwarding() {
-    check_pass("forwarding", Passes { forwarding: false, ..Passes::ALL }, plain);
+    check_pass("forwarding", Passes::ALL - Passes::FORWARDING, plain);
 }
 
 #[test]
 fn costs() {
-    check_pass("costs", Passes { costs: false, ..Passes::ALL }, Program::to_string);
+    check_pass("costs", Passes::ALL - Passes::COSTS, Program::to_string);
 }
 
 #[test]
 fn dead_values() {
-    check_pass("dead_values", Passes { dead_values: false, ..Passes::ALL }, plain);
+    check_pass("dead_values", Passes::ALL - Passes::DEAD_VALUES, plain);
 }
 
 #[test]
 fn dead_stores() {
-    check_pass("dead_stores", Passes { dead_stores: false, ..Passes::ALL }, plain);
+    check_pass("dead_stores", Passes::ALL - Passes::DEAD_STORES, plain);
 }
 
 #[test]
 fn dead_stack() {
-    check_pass("dead_stack", Passes { dead_stack: false, ..Passes::ALL }, plain);
+    check_pass("dead_stack", Passes::ALL - Passes::DEAD_STACK, plain);
 }
 
 #[test]

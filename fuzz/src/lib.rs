@@ -17,8 +17,10 @@ pub fn seeded<T>(seed: u64, case: impl FnOnce(&mut Unstructured<'_>) -> arbitrar
     case(&mut Unstructured::new(&bytes)).expect("generators make do with any bytes")
 }
 
-/// The content of each of the community's bot files, given the folder that `DARWINJIT_SHARED` names.
-pub fn bot_files(shared: &std::path::Path) -> Vec<Vec<u8>> {
+/// The content of each of the community's bot files, from the folder that `DARWINJIT_SHARED` names.
+pub fn community_bots() -> Vec<Vec<u8>> {
+    let shared =
+        std::path::PathBuf::from(std::env::var_os("DARWINJIT_SHARED").expect("DARWINJIT_SHARED is not set"));
     let entries =
         ["bots", "bots/league"].into_iter().flat_map(|folder| shared.join(folder).read_dir().unwrap());
     let paths = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file());

@@ -14,11 +14,9 @@ fn the_tools_keep_their_promises() {
 }
 
 #[test]
+#[ignore = "needs the community's bots, in the folder that DARWINJIT_SHARED names"]
 fn they_do_so_on_mutants_of_the_communitys_bots() {
-    let Some(shared) = std::env::var_os("DARWINJIT_SHARED") else {
-        return eprintln!("DARWINJIT_SHARED is not set, so the community's bots are not checked");
-    };
-    darwinjit_fuzz::bot_files(shared.as_ref()).par_iter().for_each(|bytes| {
+    darwinjit_fuzz::community_bots().par_iter().for_each(|bytes| {
         let parent = BotFile::from_bytes(bytes).unwrap();
         for seed in 0..8 {
             seeded(seed, |u| {

@@ -1,7 +1,7 @@
 //! What a run leaves besides its memory.
 
 use darwinjit_compiler::Dna;
-use darwinjit_compiler::unstable::tally::{Meter, Receipt, STORE_PARTS};
+use darwinjit_compiler::unstable::tally::{CostClass, STORE_PARTS, Totals};
 use darwinjit_compiler::unstable::tools;
 
 /// The energy that one token of each class costs. All are 0 by default.
@@ -30,7 +30,7 @@ pub struct Prices {
 
 /// How many tokens of each class ran, and which tie cells they wrote. Every engine gives the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Outcome(pub(crate) Receipt);
+pub struct Outcome(pub(crate) Totals);
 
 impl Outcome {
     /// Bit `i` is set if a store with two operands wrote cell `480 + i`, from `.tieang1` to `.tielen4`.
@@ -42,17 +42,17 @@ impl Outcome {
     /// The energy that the run costs. The order of this sum is part of a world's result.
     #[inline(always)]
     pub fn energy(&self, prices: &Prices) -> f64 {
-        let count = |meter| f64::from(self.0.tally.count(meter) as i32);
-        let pushes = count(Meter::Number) * prices.number + count(Meter::Read) * prices.read;
-        let sums = count(Meter::Basic) * prices.basic + count(Meter::Advanced) * prices.advanced;
-        let tests = count(Meter::Condition) * prices.condition + count(Meter::Logic) * prices.logic;
-        let rest = count(Meter::Bitwise) * prices.bitwise + f64::from(self.0.markers) * prices.flow;
-        let stores = count(Meter::Store) * prices.store / f64::from(STORE_PARTS);
+        let count = |class| f64::from(self.0.tally.count(class) as i32);
+        let pushes = count(CostClass::Number) * prices.number + count(CostClass::Read) * prices.read;
+        let sums = count(CostClass::Basic) * prices.basic + count(CostClass::Advanced) * prices.advanced;
+        let tests = count(CostClass::Condition) * prices.condition + count(CostClass::Logic) * prices.logic;
+        let rest = count(CostClass::Bitwise) * prices.bitwise + f64::from(self.0.markers) * prices.flow;
+        let stores = count(CostClass::Store) * prices.store / f64::from(STORE_PARTS);
         ((pushes + sums) + (tests + rest)) + stores
     }
 }
 
 /// No run of this DNA costs less than the first, or more than the second.
 pub fn energy_bounds(dna: &Dna, prices: &Prices) -> [f64; 2] {
-    tools::energy_bounds(dna, |receipt| Outcome(receipt).energy(prices))
+    tools::energy_bounds(dna, |totals| Outcome(totals).energy(prices))
 }

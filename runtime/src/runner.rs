@@ -63,7 +63,7 @@ impl Runner<'_> {
         if !std::ptr::eq(&*genome.0.owner, self.shared) || genome.0.segments.is_empty() {
             return *outcome = self.run_otherwise(genome, memory, surroundings);
         }
-        let (Genome(genome), Surroundings(ambient), Outcome(receipt)) = (genome, surroundings, outcome);
+        let (Genome(genome), Surroundings(environment), Outcome(totals)) = (genome, surroundings, outcome);
         let (banks, mut stack, mut is_native) =
             (memory.banks(genome.free_use.writes), SpillStack::empty(), true);
         for segment in &genome.segments {
@@ -74,20 +74,20 @@ impl Runner<'_> {
             unsafe {
                 if let Some(entry) = entry.or_else(|| self.count_bytecode(segment)) {
                     let entry = std::mem::transmute::<*const u8, Entry>(entry);
-                    entry(banks.named, banks.free, ambient, receipt, &mut stack);
+                    entry(banks.named, banks.free, environment, totals, &mut stack);
                 } else {
                     is_native = false;
-                    interpreter::run(&segment.bytecode, banks, ambient, receipt, &mut stack);
+                    interpreter::run(&segment.bytecode, banks, environment, totals, &mut stack);
                 }
             }
-            ambient.skip(segment.extent.0, segment.extent.1);
+            environment.skip(segment.extent.0, segment.extent.1);
         }
         self.native_runs += u64::from(is_native);
         self.threaded_runs += u64::from(!is_native);
         if is_native & (genome.rare.load(Relaxed) != 0) {
             self.shared.counters.genomes_compiled.add((genome.rare.swap(0, Relaxed) != 0).into());
         }
-        receipt.markers = genome.markers;
+        totals.markers = genome.markers;
     }
 
     #[cold]

@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crossbeam_utils::CachePadded;
 use darwinjit_compiler::Dna;
-
 use darwinjit_compiler::unstable::ir::{Passes, compile_segment};
 use darwinjit_compiler::unstable::native::MachineCode;
 use darwinjit_compiler::unstable::segment::LEAST_SEGMENT_TOKENS;
@@ -34,7 +34,8 @@ pub(crate) struct Shared {
     /// Present if there can be machine code.
     pub(crate) cache: Option<CodeCache>,
     pub(crate) background: Background,
-    pub(crate) counters: Counters,
+    /// Padded, so that writing them does not slow the threads that read the other fields.
+    pub(crate) counters: CachePadded<Counters>,
 }
 
 /// Choices that never change a result, for tests that must reach what ordinary runs seldom do.
@@ -80,7 +81,7 @@ impl Tuning {
             segments: Table::new(),
             cache,
             background: Background::default(),
-            counters: Counters::default(),
+            counters: CachePadded::default(),
         };
         Ok(Runtime { shared: Arc::new(shared) })
     }
@@ -159,7 +160,7 @@ impl Shared {
     /// Should Cranelift refuse the program, the segment goes on as bytecode, and [`Stats`] shows that it does.
     pub(crate) fn machine_code(&self, segment: &Segment) -> Option<MachineCode> {
         let backend = &self.cache.as_ref()?.backend;
-        let program = || compile_segment(&segment.tokens, segment.joints, self.tuning.passes);
+        let program = || compile_segment(&segment.tokens, segment.boundary, self.tuning.passes);
         let code = self.counters.compile_nanos.time(|| backend.compile(&program()));
         debug_assert_eq!(code.as_ref().err(), None, "{:?}", segment.tokens);
         code.ok()

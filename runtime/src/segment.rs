@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use darwinjit_compiler::unstable::bytecode::Bytecode;
 use darwinjit_compiler::unstable::ir::compile_segment;
-use darwinjit_compiler::unstable::segment::{Depth, Joints, are_same, common_ends, running, segments};
+use darwinjit_compiler::unstable::segment::{Boundary, Depth, are_same, common_ends, running, segments};
 use darwinjit_compiler::{Dna, Effects, Token};
 use smallvec::SmallVec;
 
@@ -25,9 +25,9 @@ pub(crate) struct Segment {
     pub(crate) bytecode: Bytecode,
     pub(crate) native: CodeSlot,
     pub(crate) tokens: Box<[Token]>,
-    pub(crate) joints: Joints,
-    demand: Depth,
-    is_neutral: bool,
+    pub(crate) boundary: Boundary,
+    live_in: Depth,
+    preserves_stack: bool,
     pub(crate) effects: Effects,
     hash: u64,
     pub(crate) owner: Arc<Shared>,
@@ -39,18 +39,19 @@ pub(crate) struct Segment {
 pub(crate) fn link(dna: &Dna, like: Option<(&Dna, &[Arc<Segment>])>, owner: &Arc<Shared>) -> Segments {
     let (like, known) = like.map_or((&[][..], &[][..]), |(dna, segments)| (running(dna), segments));
     let pieces = cut(running(dna), like, known, owner.tuning.segment_tokens);
-    let (mut linked, mut bequest) = (Segments::with_capacity(pieces.len()), Depth::NONE);
-    for Piece { tokens, joints, known } in pieces.into_iter().rev() {
+    let (mut linked, mut live_out) = (Segments::with_capacity(pieces.len()), Depth::NONE);
+    for Piece { tokens, boundary, known } in pieces.into_iter().rev() {
         let passes_on = |segment: &Segment| {
-            segment.is_neutral && segment.joints.bequest == Depth::NONE && bequest <= Depth::SHALLOW
+            segment.preserves_stack && segment.boundary.live_out == Depth::NONE && live_out <= Depth::SHALLOW
         };
-        let serves = |segment: &Arc<Segment>| segment.joints.bequest == bequest || passes_on(segment);
-        let (plain, wanted) = (Joints { bequest: Depth::NONE, ..joints }, Joints { bequest, ..joints });
+        let serves = |segment: &Arc<Segment>| segment.boundary.live_out == live_out || passes_on(segment);
+        let (plain, wanted) =
+            (Boundary { live_out: Depth::NONE, ..boundary }, Boundary { live_out, ..boundary });
         let segment = (known.filter(|known| serves(known)).cloned())
             .or_else(|| find(tokens, plain, owner).filter(serves))
             .or_else(|| (wanted != plain).then(|| find(tokens, wanted, owner))?)
             .unwrap_or_else(|| translate(tokens, wanted, owner));
-        bequest = if passes_on(&segment) { bequest } else { segment.demand };
+        live_out = if passes_on(&segment) { live_out } else { segment.live_in };
         linked.push(segment);
     }
     linked.reverse();
@@ -60,7 +61,7 @@ pub(crate) fn link(dna: &Dna, like: Option<(&Dna, &[Arc<Segment>])>, owner: &Arc
 /// What lies between two cuts, and perhaps a segment that has just that.
 struct Piece<'a> {
     tokens: &'a [Token],
-    joints: Joints,
+    boundary: Boundary,
     known: Option<&'a Arc<Segment>>,
 }
 
@@ -73,7 +74,7 @@ fn cut<'a>(
 ) -> SmallVec<[Piece<'a>; 32]> {
     let kept = |segment: &'a Arc<Segment>| Piece {
         tokens: &segment.tokens,
-        joints: segment.joints,
+        boundary: segment.boundary,
         known: Some(segment),
     };
     let ((same_start, same_end), mut pieces) = (common_ends(tokens, like), SmallVec::new());
@@ -86,46 +87,47 @@ fn cut<'a>(
         (known, start) = (rest, start + first.tokens.len());
     }
     let (mut left, mut known_left) = (tokens.len() - start, like.len() - start);
-    let first = known.first().map_or(Joints::default(), |first| first.joints);
-    for (tokens, joints) in segments(&tokens[start..], first, least) {
+    let first = known.first().map_or(Boundary::default(), |first| first.boundary);
+    for (tokens, boundary) in segments(&tokens[start..], first, least) {
         while let [first, rest @ ..] = known
             && known_left > left
         {
             (known, known_left) = (rest, known_left - first.tokens.len());
         }
-        let is_in_step = |next: &Arc<Segment>| Joints { bequest: Depth::NONE, ..next.joints } == joints;
+        let is_in_step =
+            |next: &Arc<Segment>| Boundary { live_out: Depth::NONE, ..next.boundary } == boundary;
         if left <= same_end && known_left == left && known.first().is_some_and(is_in_step) {
             pieces.extend(known.iter().map(kept));
             break;
         }
-        pieces.push(Piece { tokens, joints, known: None });
+        pieces.push(Piece { tokens, boundary, known: None });
         left -= tokens.len();
     }
     pieces
 }
 
-fn find(tokens: &[Token], joints: Joints, owner: &Shared) -> Option<Arc<Segment>> {
-    owner.segments.find(owner.segments.hash((joints, tokens)), |known| known.is(tokens, joints))
+fn find(tokens: &[Token], boundary: Boundary, owner: &Shared) -> Option<Arc<Segment>> {
+    owner.segments.find(owner.segments.hash((boundary, tokens)), |known| known.is(tokens, boundary))
 }
 
-fn translate(tokens: &[Token], mut joints: Joints, owner: &Arc<Shared>) -> Arc<Segment> {
+fn translate(tokens: &[Token], mut boundary: Boundary, owner: &Arc<Shared>) -> Arc<Segment> {
     owner.counters.segments_translated.add(1);
     let segment = owner.counters.translate_nanos.time(|| {
-        let program = compile_segment(tokens, joints, owner.tuning.passes);
-        let mut demand = program.demand();
-        if program.is_neutral() && joints.bequest <= Depth::SHALLOW {
-            (joints.bequest, demand) = (Depth::NONE, Depth::NONE);
+        let program = compile_segment(tokens, boundary, owner.tuning.passes);
+        let mut live_in = program.live_in();
+        if program.preserves_stack() && boundary.live_out <= Depth::SHALLOW {
+            (boundary.live_out, live_in) = (Depth::NONE, Depth::NONE);
         }
         Arc::new(Segment {
             extent: (tokens.len() as u16, program.genes()),
             tokens: tokens.into(),
             bytecode: Bytecode::new(&program),
             native: CodeSlot::default(),
-            joints,
-            demand,
-            is_neutral: program.is_neutral(),
+            boundary,
+            live_in,
+            preserves_stack: program.preserves_stack(),
             effects: program.effects(),
-            hash: owner.segments.hash((joints, tokens)),
+            hash: owner.segments.hash((boundary, tokens)),
             owner: owner.clone(),
             heat: Heat::default(),
         })
@@ -133,12 +135,12 @@ fn translate(tokens: &[Token], mut joints: Joints, owner: &Arc<Shared>) -> Arc<S
     if let Some(code) = (owner.engine == Engine::Native).then(|| owner.machine_code(&segment)).flatten() {
         owner.submit(&segment, code);
     }
-    owner.segments.add(segment.hash, &segment, |known| known.is(tokens, joints))
+    owner.segments.add(segment.hash, &segment, |known| known.is(tokens, boundary))
 }
 
 impl Segment {
-    fn is(&self, tokens: &[Token], joints: Joints) -> bool {
-        self.joints == joints && are_same(&self.tokens, tokens)
+    fn is(&self, tokens: &[Token], boundary: Boundary) -> bool {
+        self.boundary == boundary && are_same(&self.tokens, tokens)
     }
 }
 

@@ -2,10 +2,10 @@
 //! pop.
 
 use darwinjit_compiler::Cell;
-use darwinjit_compiler::unstable::arithmetic::Ambient;
+use darwinjit_compiler::unstable::arithmetic::Environment;
 use darwinjit_compiler::unstable::layout::{NAMED_SLOTS, SPILL_RING, SpillStack, tie_flag};
 use darwinjit_compiler::unstable::native::StackHelpers;
-use darwinjit_compiler::unstable::tally::Receipt;
+use darwinjit_compiler::unstable::tally::Totals;
 use darwinjit_compiler::unstable::words::{Pops, Store};
 
 use crate::memory::Banks;
@@ -60,7 +60,7 @@ pub(crate) unsafe fn store(
     word: Store,
     position: u16,
     banks: Banks,
-    ambient: &Ambient,
+    environment: &Environment,
 ) -> Option<u8> {
     let address = pop(stack);
     let has_operand = word.pops() == Pops::Always || word.pops() == Pops::IfItWrites && address != 0;
@@ -73,7 +73,7 @@ pub(crate) unsafe fn store(
     unsafe {
         let cell =
             if slot < NAMED_SLOTS { banks.named.add(slot) } else { banks.free.add(slot - NAMED_SLOTS) };
-        *cell = word.result((*cell).into(), operand, position, ambient) as i16;
+        *cell = word.result((*cell).into(), operand, position, environment) as i16;
     }
     Some(if has_operand { tie_flag(address) } else { 0 })
 }
@@ -87,12 +87,12 @@ unsafe extern "C" fn store_for_machine_code(
     position: i32,
     named: *mut i16,
     free: *mut i16,
-    ambient: &Ambient,
-    receipt: &mut Receipt,
+    environment: &Environment,
+    totals: &mut Totals,
 ) -> i32 {
     let (word, banks) = (Store::ALL[word as usize], Banks { named, free });
     // SAFETY: the caller vouches for the banks.
-    let flags = unsafe { store(stack, word, position as u16, banks, ambient) };
-    receipt.tie_flags |= flags.unwrap_or(0);
+    let flags = unsafe { store(stack, word, position as u16, banks, environment) };
+    totals.tie_flags |= flags.unwrap_or(0);
     flags.is_some().into()
 }

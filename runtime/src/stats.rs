@@ -31,9 +31,8 @@ pub struct Stats {
     pub native_runs: u64,
 }
 
-/// The running totals. They have their own cache line, away from what every run reads.
+/// The running totals.
 #[derive(Default)]
-#[repr(align(64))]
 pub(crate) struct Counters {
     pub(crate) runners: Counter,
     pub(crate) genomes_seen: Counter,

@@ -1,6 +1,6 @@
 //! What a run is given besides its memory.
 
-use darwinjit_compiler::unstable::arithmetic::{Ambient, field_scale, mix};
+use darwinjit_compiler::unstable::arithmetic::{Environment, field_scale, mix};
 
 /// The key of one bot's random draws in one cycle. A `rnd` at token position `p` draws from `mix(key, p)`.
 #[inline]
@@ -10,13 +10,13 @@ pub const fn draws(seed: u64, cycle: u64, bot: u64) -> u64 {
 
 /// The key of a run's random draws, and the bot's place for `angle` and `dist`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Surroundings(pub(crate) Ambient);
+pub struct Surroundings(pub(crate) Environment);
 
 impl Surroundings {
     /// A bot at 0, 0 in a field of at most 32000 a side, with a key from [`draws`].
     #[inline]
     pub const fn new(draws: u64) -> Surroundings {
-        Surroundings(Ambient { draws, ..Ambient::NOWHERE })
+        Surroundings(Environment { draws, ..Environment::NOWHERE })
     }
 
     /// Sets the key of the random draws.

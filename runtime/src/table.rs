@@ -3,6 +3,7 @@
 use std::hash::{BuildHasher, Hash};
 use std::sync::{Arc, Mutex, Weak};
 
+use crossbeam_utils::CachePadded;
 use hashbrown::HashTable;
 
 use crate::lock;
@@ -15,15 +16,14 @@ pub(crate) struct Table<T> {
     shards: [Shard<T>; SHARDS],
 }
 
-#[repr(align(64))]
-struct Shard<T>(Mutex<Entries<T>>);
+type Shard<T> = CachePadded<Mutex<Entries<T>>>;
 
 /// Each value with its hash.
 type Entries<T> = HashTable<(u64, Weak<T>)>;
 
 impl<T> Table<T> {
     pub(crate) fn new() -> Table<T> {
-        Table { hasher: Default::default(), shards: std::array::from_fn(|_| Shard(Mutex::default())) }
+        Table { hasher: Default::default(), shards: std::array::from_fn(|_| Shard::default()) }
     }
 
     pub(crate) fn hash(&self, content: impl Hash) -> u64 {
@@ -34,14 +34,14 @@ impl<T> Table<T> {
     pub(crate) fn find(&self, hash: u64, is_wanted: impl Fn(&T) -> bool) -> Option<Arc<T>> {
         // Declared before the guard, to be dropped after it: a value that dies locks its shard.
         let mut others = Vec::new();
-        let shard = lock(&self.shard(hash).0);
+        let shard = lock(self.shard(hash));
         search(&shard, hash, is_wanted, &mut others)
     }
 
     /// Adds a value, unless another thread has added the same meanwhile. Gives the one that is in the table.
     pub(crate) fn add(&self, hash: u64, value: &Arc<T>, is_same: impl Fn(&T) -> bool) -> Arc<T> {
         let mut others = Vec::new();
-        let mut shard = lock(&self.shard(hash).0);
+        let mut shard = lock(self.shard(hash));
         search(&shard, hash, is_same, &mut others).unwrap_or_else(|| {
             shard.insert_unique(hash, (hash, Arc::downgrade(value)), |&(hash, _)| hash);
             value.clone()
@@ -49,7 +49,7 @@ impl<T> Table<T> {
     }
 
     pub(crate) fn forget(&self, hash: u64, value: &T) {
-        let mut shard = lock(&self.shard(hash).0);
+        let mut shard = lock(self.shard(hash));
         if let Ok(entry) = shard.find_entry(hash, |(_, known)| std::ptr::eq(known.as_ptr(), value)) {
             entry.remove();
         }

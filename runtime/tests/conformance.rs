@@ -110,11 +110,9 @@ fn auto() {
 }
 
 #[test]
+#[ignore = "needs the community's bots, in the folder that DARWINJIT_SHARED names"]
 fn community_bots() {
-    let Some(shared) = std::env::var_os("DARWINJIT_SHARED").map(PathBuf::from) else {
-        eprintln!("DARWINJIT_SHARED is not set, so the community's bots are not checked");
-        return;
-    };
+    let shared = PathBuf::from(std::env::var_os("DARWINJIT_SHARED").expect("DARWINJIT_SHARED is not set"));
     for engine in Engine::ALL {
         check(engine, &[shared.join("conformance/dna/bots.jsonl")], &shared.join("bots"));
     }

@@ -199,8 +199,8 @@ pub struct Program {
     pub(crate) costs: Vec<Tally>,
     pub(crate) markers: u16,
     pub(crate) genes: u16,
-    pub(crate) demand: Depth,
-    pub(crate) is_neutral: bool,
+    pub(crate) live_in: Depth,
+    pub(crate) preserves_stack: bool,
 }
 
 impl Program {
@@ -226,14 +226,15 @@ impl Program {
         self.genes
     }
 
-    /// How far down the integer stack that earlier segments have left it can see, or pass on for later ones to see.
-    pub fn demand(&self) -> Depth {
-        self.demand
+    /// How many values at the top of the integer stack are live at its start: it or a later segment can use them.
+    pub fn live_in(&self) -> Depth {
+        self.live_in
     }
 
-    /// Whether it leaves the top of the integer stack as it finds it, and so serves for any shallow bequest.
-    pub fn is_neutral(&self) -> bool {
-        self.is_neutral
+    /// Whether it leaves the top of the integer stack as it finds it, so that its code is the same for any small
+    /// `live_out`.
+    pub fn preserves_stack(&self) -> bool {
+        self.preserves_stack
     }
 
     /// The result of the instruction that is added next.

@@ -1,10 +1,10 @@
 //! The one table of pure operators, and what each computes.
 
-use crate::arithmetic::{self as math, Ambient};
+use crate::arithmetic::{self as math, Environment};
 
 macro_rules! operators {
     (
-        $a:ident $b:ident $ambient:ident;
+        $a:ident $b:ident $environment:ident;
         $($(#[$doc:meta])* $operator:ident $name:literal $arity:literal $result:expr;)*
     ) => {
         /// A pure function of one or two integers. No result is `i32::MIN`.
@@ -36,18 +36,18 @@ macro_rules! operators {
 
             /// The result. With a constant `self`, this inlines to the one operator.
             #[inline(always)]
-            pub fn apply(self, $a: i32, $b: i32, $ambient: &Ambient) -> i32 {
+            pub fn apply(self, $a: i32, $b: i32, $environment: &Environment) -> i32 {
                 match self {
                     $(Operator::$operator => i32::from($result),)*
                 }
             }
 
             /// [`apply`](Operator::apply), as a function that machine code can call.
-            pub(crate) fn helper(self) -> extern "C" fn(i32, i32, &Ambient) -> i32 {
+            pub(crate) fn helper(self) -> extern "C" fn(i32, i32, &Environment) -> i32 {
                 match self {
                     $(Operator::$operator => {
-                        extern "C" fn helper(a: i32, b: i32, ambient: &Ambient) -> i32 {
-                            Operator::$operator.apply(a, b, ambient)
+                        extern "C" fn helper(a: i32, b: i32, environment: &Environment) -> i32 {
+                            Operator::$operator.apply(a, b, environment)
                         }
                         helper
                     })*
@@ -58,7 +58,7 @@ macro_rules! operators {
 }
 
 operators! {
-    a b ambient;
+    a b environment;
     /// The exact sum.
     Add "add" 2 a + b;
     /// The exact difference.
@@ -100,13 +100,13 @@ operators! {
     /// `anglecmp`
     AngleCmp "anglecmp" 2 math::angle_cmp(a, b);
     /// `angle`
-    Angle "angle" 2 math::angle(a, b, &ambient.place);
+    Angle "angle" 2 math::angle(a, b, &environment.place);
     /// `dist`
-    Dist "dist" 2 math::dist(a, b, &ambient.place);
+    Dist "dist" 2 math::dist(a, b, &environment.place);
     /// `rnd`, with the token's position as the second operand.
-    Rnd "rnd" 2 math::rnd(a, math::draw(ambient.draws, b as u16));
+    Rnd "rnd" 2 math::rnd(a, math::draw(environment.draws, b as u16));
     /// What `rndstore` makes of a cell's value, likewise.
-    RndCell "rnd_cell" 2 math::rnd_store(a, math::draw(ambient.draws, b as u16));
+    RndCell "rnd_cell" 2 math::rnd_store(a, math::draw(environment.draws, b as u16));
     /// `=`
     Eq "eq" 2 a == b;
     /// `!=`
@@ -142,13 +142,13 @@ operators! {
     /// `cos`
     Cos "cos" 1 math::cos(a);
     /// The number of a gene in the genome, from its number in the segment.
-    Gene "gene" 1 ambient.genes.wrapping_add(a).clamp(0, math::CELL_LIMIT);
+    Gene "gene" 1 environment.genes.wrapping_add(a).clamp(0, math::CELL_LIMIT);
 }
 
 impl Operator {
     /// Whether the result depends on the bot's place, its draws or the genes before, besides the operands.
     #[inline]
-    pub const fn is_ambient(self) -> bool {
+    pub const fn reads_environment(self) -> bool {
         matches!(self, Operator::Angle | Operator::Dist | Operator::Rnd | Operator::RndCell | Operator::Gene)
     }
 

@@ -19,31 +19,32 @@ use integers::Integers;
 
 use crate::ir::{Op, Operator, Program, Value};
 use crate::passes::{Builder, Passes};
-use crate::segment::{Depth, Joints};
+use crate::segment::{Boundary, Depth};
 use crate::words::{Advanced, Marker, Word};
 use crate::{Cell, Class, MAX_TOKENS, Token};
 
-pub(crate) fn lower(tokens: &[Token], joints: Joints, passes: Passes) -> Program {
+pub(crate) fn lower(tokens: &[Token], boundary: Boundary, passes: Passes) -> Program {
     let tokens = &tokens[..tokens.len().min(MAX_TOKENS)];
     let mut lowering = Lowering {
         tokens,
         builder: Builder::new(tokens.len(), passes),
-        integers: if joints.follows_genes { Integers::unknown() } else { Integers::default() },
+        integers: if boundary.follows_genes { Integers::unknown() } else { Integers::default() },
         booleans: Booleans::default(),
         gene: 0,
-        follows_genes: joints.follows_genes,
+        follows_genes: boundary.follows_genes,
     };
-    lowering.segment(joints.in_body);
+    lowering.segment(boundary.in_body);
     let Lowering { mut builder, mut integers, gene, .. } = lowering;
     builder.program.genes = gene as u16;
-    let is_balanced = integers.hand_on(&mut builder, joints.bequest != Depth::NONE);
-    builder.program.is_neutral = is_balanced && builder.program.insts.iter().all(|inst| is_neutral(inst.op));
+    let is_balanced = integers.hand_on(&mut builder, boundary.live_out != Depth::NONE);
+    builder.program.preserves_stack =
+        is_balanced && builder.program.insts.iter().all(|inst| preserves_stack(inst.op));
     builder.program.markers = tokens.iter().filter(|token| token.class() == Class::Marker).count() as u16;
     builder.program
 }
 
 /// Whether the few values on top of the spill stack stay as they are.
-fn is_neutral(op: Op) -> bool {
+fn preserves_stack(op: Op) -> bool {
     !op.uses_stack() || matches!(op, Op::Keep(count) if u32::from(count) >= Depth::SHALLOW.values())
 }
 

@@ -7,14 +7,18 @@ use super::{Lowering, Otherwise};
 use crate::Cell;
 use crate::ir::{Op, Operator, Value};
 use crate::layout::TIE_CELLS;
-use crate::passes::Builder;
+use crate::passes::{Builder, Passes};
 use crate::stores::Pops;
 use crate::words::Store;
 
 /// A store word can take a dozen instructions. They are made only while the program is within this budget,
 /// which real bots never use up, so that no genome is much dearer to compile than another of its length.
 fn budget(builder: &Builder, tokens: usize) -> usize {
-    if builder.passes.compact_stores { 0 } else { (64 + tokens).min(4096) + usize::from(builder.token) }
+    if builder.passes.contains(Passes::COMPACT_STORES) {
+        0
+    } else {
+        (64 + tokens).min(4096) + usize::from(builder.token)
+    }
 }
 
 impl Lowering<'_> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Lowering;
 use crate::ir::{Operator, Value};
-use crate::tally::{Meter, Tally};
+use crate::tally::{CostClass, Tally};
 use crate::words::{Advanced, Basic, Bitwise, Comparison, Word};
 use crate::{Cell, Class, Token};
 
@@ -13,16 +13,21 @@ use crate::{Cell, Class, Token};
 fn cost(token: Token) -> Tally {
     const BY_CLASS: [Tally; Class::ALL.len()] = {
         let mut costs = [Tally::ZERO; _];
-        costs[Class::Number as usize] = Tally::of(Meter::Number, 1);
-        costs[Class::Read as usize] = Tally::of(Meter::Read, 1);
-        costs[Class::Basic as usize] = Tally::of(Meter::Basic, 1);
-        costs[Class::Advanced as usize] = Tally::of(Meter::Advanced, 1);
-        costs[Class::Bitwise as usize] = Tally::of(Meter::Bitwise, 1);
-        costs[Class::Comparison as usize] = Tally::of(Meter::Condition, 1);
-        costs[Class::Logic as usize] = Tally::of(Meter::Logic, 1);
+        costs[Class::Number as usize] = Tally::of(CostClass::Number, 1);
+        costs[Class::Read as usize] = Tally::of(CostClass::Read, 1);
+        costs[Class::Basic as usize] = Tally::of(CostClass::Basic, 1);
+        costs[Class::Advanced as usize] = Tally::of(CostClass::Advanced, 1);
+        costs[Class::Bitwise as usize] = Tally::of(CostClass::Bitwise, 1);
+        costs[Class::Comparison as usize] = Tally::of(CostClass::Condition, 1);
+        costs[Class::Logic as usize] = Tally::of(CostClass::Logic, 1);
         costs
     };
-    let is_free = token.class() == Class::Advanced && token.value() >= Advanced::DebugInt as i16;
+    // A pair that spells no word is charged for its class, unless it lies beyond the last advanced word.
+    let is_free = token.class() == Class::Advanced
+        && match Word::of(token) {
+            Word::Void => token.value() > 0,
+            word => word.is_for_debugging(),
+        };
     if is_free { Tally::ZERO } else { BY_CLASS[token.class() as usize] }
 }
 

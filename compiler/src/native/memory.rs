@@ -10,7 +10,7 @@ use super::translate::{TRUSTED, Translator};
 use crate::Cell;
 use crate::ir::Value;
 use crate::layout::{CELLS, NAMED_SLOTS, SLOT_OF_ADDRESS, tie_flag};
-use crate::tally::Receipt;
+use crate::tally::Totals;
 
 const CELL_BYTES: usize = size_of::<i16>();
 
@@ -55,10 +55,10 @@ impl Translator<'_> {
     }
 
     fn raise(&mut self, raised: clif::Value) {
-        let offset = offset_of!(Receipt, tie_flags) as i32;
-        let flags = self.builder.ins().load(I8, TRUSTED, self.receipt, offset);
+        let offset = offset_of!(Totals, tie_flags) as i32;
+        let flags = self.builder.ins().load(I8, TRUSTED, self.totals, offset);
         let flags = self.builder.ins().bor(flags, raised);
-        self.builder.ins().store(TRUSTED, flags, self.receipt, offset);
+        self.builder.ins().store(TRUSTED, flags, self.totals, offset);
     }
 
     fn place(&self, cell: Cell) -> (clif::Value, i32) {

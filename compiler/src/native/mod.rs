@@ -13,16 +13,16 @@ use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, ir};
 
-use crate::arithmetic::Ambient;
+use crate::arithmetic::Environment;
 use crate::ir::Program;
 use crate::layout::SpillStack;
-use crate::tally::Receipt;
+use crate::tally::Totals;
 
-/// The signature of a segment's machine code: the named bank, the free bank, what is around, and the receipt and
+/// The signature of a segment's machine code: the named bank, the free bank, the environment, and the totals and
 /// the stack of the run so far.
 ///
-/// It writes only the cells that [`Program::effects`] lists. It adds to the receipt, but for its markers.
-pub type Entry = unsafe extern "C" fn(*mut i16, *mut i16, &Ambient, &mut Receipt, &mut SpillStack);
+/// It writes only the cells that [`Program::effects`] lists. It adds to the totals, but for its markers.
+pub type Entry = unsafe extern "C" fn(*mut i16, *mut i16, &Environment, &mut Totals, &mut SpillStack);
 
 /// What machine code calls to do the rare words on the spill stack.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ pub struct StackHelpers {
     /// A store word, given its index in its class, its position and the entry's arguments. It gives 1 if it
     /// writes.
     pub store:
-        unsafe extern "C" fn(&mut SpillStack, i32, i32, *mut i16, *mut i16, &Ambient, &mut Receipt) -> i32,
+        unsafe extern "C" fn(&mut SpillStack, i32, i32, *mut i16, *mut i16, &Environment, &mut Totals) -> i32,
 }
 
 /// The machine code of one segment, which is entered at its first byte.

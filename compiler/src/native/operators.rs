@@ -10,7 +10,9 @@ use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, MemFlagsData, Signature};
 
 use super::translate::{TRUSTED, Translator};
-use crate::arithmetic::{self as math, Ambient, CELL_LIMIT, DRAW_BITS, EXACT_IN_SINGLE, GIGA, ROUNDING_BIAS};
+use crate::arithmetic::{
+    self as math, CELL_LIMIT, DRAW_BITS, EXACT_IN_SINGLE, Environment, GIGA, ROUNDING_BIAS,
+};
 use crate::ir::Operator::{self, *};
 use crate::ir::{Range, Value};
 
@@ -57,7 +59,7 @@ impl Translator<'_> {
             Gene => {
                 // No genome has so many genes that the sum needs its limits.
                 let before =
-                    builder.ins().load(I32, TRUSTED, self.ambient, offset_of!(Ambient, genes) as i32);
+                    builder.ins().load(I32, TRUSTED, self.environment, offset_of!(Environment, genes) as i32);
                 builder.ins().iadd(before, a)
             }
             _ => self.call_helper(operator, [a, b]),
@@ -91,7 +93,7 @@ impl Translator<'_> {
     }
 
     fn call_helper(&mut self, operator: Operator, [a, b]: [clif::Value; 2]) -> clif::Value {
-        self.call(operator.helper() as *const (), &[a, b, self.ambient], true)[0]
+        self.call(operator.helper() as *const (), &[a, b, self.environment], true)[0]
     }
 
     /// Calls a function of integers and pointers that gives an integer, or nothing.
@@ -220,7 +222,7 @@ impl Translator<'_> {
     /// [`math::rnd`] of [`math::draw`].
     fn random(&mut self, a: clif::Value, position: u16) -> clif::Value {
         let builder = &mut self.builder;
-        let key = builder.ins().load(I64, TRUSTED, self.ambient, offset_of!(Ambient, draws) as i32);
+        let key = builder.ins().load(I64, TRUSTED, self.environment, offset_of!(Environment, draws) as i32);
         let mut bits =
             builder.ins().iadd_imm_s(key, (u64::from(position) + 1).wrapping_mul(math::MIX_STEP) as i64);
         let stir = |builder: &mut cranelift_frontend::FunctionBuilder<'_>, bits, shift: u32| {

@@ -46,7 +46,7 @@ impl Translator<'_> {
     pub(super) fn store_spilled(&mut self, word: Store, position: u16) {
         const { assert!(Store::Store.cost().low == 0, "stores are counted in the upper half") };
         let [number, position] = [word as i32 - 1, position.into()].map(|constant| self.constant(constant));
-        let arguments = [self.stack, number, position, self.named, self.free, self.ambient, self.receipt];
+        let arguments = [self.stack, number, position, self.named, self.free, self.environment, self.totals];
         let wrote = self.call(self.helpers.store as *const (), &arguments, true)[0];
         let wrote = self.builder.ins().uextend(I64, wrote);
         let cost = self.builder.ins().imul_imm_u(wrote, word.cost().high as i64);

@@ -13,7 +13,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use super::StackHelpers;
 use crate::ir::{Arm, BranchId, Op, Program, Value};
 use crate::schedule::{Schedule, Test};
-use crate::tally::{Receipt, Tally};
+use crate::tally::{Tally, Totals};
 
 pub(super) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 
@@ -29,7 +29,7 @@ pub(super) fn translate(program: &Program, isa: &dyn TargetIsa, helpers: StackHe
     builder.append_block_params_for_function_params(entry);
     builder.switch_to_block(entry);
     builder.seal_block(entry);
-    let [named, free, ambient, receipt, stack] =
+    let [named, free, environment, totals, stack] =
         builder.block_params(entry).try_into().expect("it has five parameters");
     let first = program.cost(Arm::TOP);
     let schedule = Schedule::new(program);
@@ -45,8 +45,8 @@ pub(super) fn translate(program: &Program, isa: &dyn TargetIsa, helpers: StackHe
         pointer,
         named,
         free,
-        ambient,
-        receipt,
+        environment,
+        totals,
     };
     for &id in &schedule.statements {
         translator.held[id.index()] =
@@ -63,8 +63,8 @@ pub(super) struct Translator<'a> {
     pub(super) pointer: Type,
     pub(super) named: clif::Value,
     pub(super) free: clif::Value,
-    pub(super) ambient: clif::Value,
-    pub(super) receipt: clif::Value,
+    pub(super) environment: clif::Value,
+    pub(super) totals: clif::Value,
     pub(super) helpers: StackHelpers,
     /// Of the helpers called so far.
     pub(super) signatures: HashMap<*const (), clif::SigRef>,
@@ -89,10 +89,10 @@ type Target<'a> = (Block, &'a [BlockArg]);
 
 impl Translator<'_> {
     fn end(&mut self) {
-        let offsets = [offset_of!(Receipt, tally.low), offset_of!(Receipt, tally.high)].map(|at| at as i32);
-        let before = offsets.map(|offset| self.builder.ins().load(I64, TRUSTED, self.receipt, offset));
+        let offsets = [offset_of!(Totals, tally.low), offset_of!(Totals, tally.high)].map(|at| at as i32);
+        let before = offsets.map(|offset| self.builder.ins().load(I64, TRUSTED, self.totals, offset));
         for (half, offset) in self.tally_plus(before).into_iter().zip(offsets) {
-            self.builder.ins().store(TRUSTED, half, self.receipt, offset);
+            self.builder.ins().store(TRUSTED, half, self.totals, offset);
         }
         self.builder.ins().return_(&[]);
     }

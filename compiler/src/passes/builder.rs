@@ -51,8 +51,8 @@ impl Builder {
                 costs: top_level(Tally::ZERO, 2 * branches),
                 markers: 0,
                 genes: 0,
-                demand: Depth::NONE,
-                is_neutral: false,
+                live_in: Depth::NONE,
+                preserves_stack: false,
             },
             token: 0,
             passes,
@@ -87,7 +87,7 @@ impl Builder {
 
     pub(crate) fn apply(&mut self, mut operator: Operator, mut a: Value, mut b: Value) -> Value {
         let (mut range_a, mut range_b) = (self.program.range(a), self.program.range(b));
-        if self.passes.ranges {
+        if self.passes.contains(Passes::RANGES) {
             match ranges::narrow(operator, range_a, range_b) {
                 ranges::Narrowed::To(narrower) => operator = narrower,
                 ranges::Narrowed::First => return a,
@@ -98,7 +98,7 @@ impl Builder {
                 }
             }
         }
-        if self.passes.fold {
+        if self.passes.contains(Passes::FOLD) {
             if range_a.constant().is_some()
                 && let Some(mirrored) = operator.mirrored()
             {
@@ -109,10 +109,10 @@ impl Builder {
             }
         }
         let range = ranges::result(operator, range_a, range_b);
-        if let Some(constant) = range.constant().filter(|_| self.passes.ranges) {
+        if let Some(constant) = range.constant().filter(|_| self.passes.contains(Passes::RANGES)) {
             return self.constant(constant);
         }
-        if self.passes.numbering
+        if self.passes.contains(Passes::NUMBERING)
             && let Some(earlier) = self.numbering.find_or_note((operator, a, b), &self.program, &self.scopes)
         {
             return earlier;
@@ -134,7 +134,8 @@ impl Builder {
     }
 
     pub(crate) fn near(&mut self, wanted: bool, operands: [Value; 3]) -> Value {
-        let folded = self.passes.fold.then(|| fold::near(&self.program, wanted, operands)).flatten();
+        let folded =
+            self.passes.contains(Passes::FOLD).then(|| fold::near(&self.program, wanted, operands)).flatten();
         folded.unwrap_or_else(|| self.append(Op::Near(wanted, operands), Range::BOOLEAN))
     }
 
@@ -176,13 +177,16 @@ impl Builder {
 
     /// The cell that a store reaches with this address, if there is only one.
     pub(crate) fn only_cell(&self, address: Value) -> Option<Cell> {
-        self.program.range(address).only_cell().filter(|_| self.passes.ranges)
+        self.program.range(address).only_cell().filter(|_| self.passes.contains(Passes::RANGES))
     }
 
     /// Which arm a branch on this condition would always take.
     #[inline]
     pub(crate) fn decided(&self, condition: Value) -> Option<bool> {
-        self.program.constant(condition).filter(|_| self.passes.fold).map(|constant| constant != 0)
+        self.program
+            .constant(condition)
+            .filter(|_| self.passes.contains(Passes::FOLD))
+            .map(|constant| constant != 0)
     }
 
     #[inline]
@@ -217,6 +221,6 @@ impl Builder {
 
     #[inline]
     fn known(&self, cell: Cell) -> Option<Value> {
-        self.forwarding.content(cell, &self.scopes).filter(|_| self.passes.forwarding)
+        self.forwarding.content(cell, &self.scopes).filter(|_| self.passes.contains(Passes::FORWARDING))
     }
 }

@@ -11,15 +11,15 @@ use crate::stores::Pops;
 
 /// How far down the spill stack anything later can see. It is told of instructions from the last to the
 /// first.
-pub(super) struct Demand {
+pub(super) struct LiveDepth {
     depth: u32,
-    /// For each branch that the walk is in: the demand after its end, and then that before its second arm.
+    /// For each branch that the walk is in: the depth after its end, and then that before its second arm.
     branches: SmallVec<[u32; 4]>,
 }
 
-impl Demand {
-    pub(super) fn at_end(bequest: Depth) -> Demand {
-        Demand { depth: bequest.values(), branches: SmallVec::new() }
+impl LiveDepth {
+    pub(super) fn at_end(live_out: Depth) -> LiveDepth {
+        LiveDepth { depth: live_out.values(), branches: SmallVec::new() }
     }
 
     pub(super) fn depth(&self) -> Depth {

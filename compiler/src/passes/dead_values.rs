@@ -5,41 +5,41 @@
 //! them.
 
 use super::Passes;
-use super::dead_stack::Demand;
+use super::dead_stack::LiveDepth;
 use super::dead_stores::Overwritten;
 use crate::ir::{BranchId, InstId, Op, Program};
-use crate::segment::Joints;
+use crate::segment::Boundary;
 use crate::tally::Tally;
 use crate::words::Store;
 
-pub(crate) fn sweep(program: &mut Program, joints: Joints, passes: Passes) {
-    let mut used = vec![!passes.dead_values; program.insts.len()];
+pub(crate) fn sweep(program: &mut Program, boundary: Boundary, passes: Passes) {
+    let mut used = vec![!passes.contains(Passes::DEAD_VALUES); program.insts.len()];
     let mut kept = Vec::with_capacity(program.insts.len());
-    let (mut overwritten, mut demand) = (Overwritten::default(), Demand::at_end(joints.bequest));
+    let (mut overwritten, mut live) = (Overwritten::default(), LiveDepth::at_end(boundary.live_out));
     for (index, inst) in program.insts.iter().enumerate().rev() {
         let stays = match inst.op {
-            Op::Store(cell, _) => overwritten.needs_store(cell) || !passes.dead_stores,
+            Op::Store(cell, _) => overwritten.needs_store(cell) || !passes.contains(Passes::DEAD_STORES),
             Op::Push(_) | Op::Pop | Op::Keep(_) | Op::Swap | Op::Over => {
-                demand.needs(inst.op, used[index]) || !passes.dead_stack
+                live.needs(inst.op, used[index]) || !passes.contains(Passes::DEAD_STACK)
             }
             Op::End(_) => {
                 overwritten.enter_branch();
-                demand.enter_branch();
+                live.enter_branch();
                 true
             }
             Op::Else(_) => {
                 overwritten.switch_arm();
-                demand.switch_arm();
+                live.switch_arm();
                 true
             }
             Op::If(branch, _) => {
                 overwritten.leave_branch();
-                demand.leave_branch();
-                let is_idle = passes.dead_values && is_idle(program, branch, &kept);
+                live.leave_branch();
+                let is_idle = passes.contains(Passes::DEAD_VALUES) && is_idle(program, branch, &kept);
                 kept.truncate(kept.len() - if is_idle { 2 } else { 0 });
                 !is_idle
             }
-            Op::StoreSpilled { .. } => demand.needs(inst.op, true),
+            Op::StoreSpilled { .. } => live.needs(inst.op, true),
             Op::StoreAt { .. } | Op::Flag(_) => true,
             Op::Constant(_) | Op::Apply(..) | Op::Near(..) | Op::Load(_) | Op::LoadAt(_) | Op::Phi(..) => {
                 used[index]
@@ -64,7 +64,7 @@ pub(crate) fn sweep(program: &mut Program, joints: Joints, passes: Passes) {
         kept.push(InstId(index as u32));
     }
     kept.reverse();
-    (program.body, program.demand) = (kept, demand.depth());
+    (program.body, program.live_in) = (kept, live.depth());
 }
 
 /// Whether it makes no difference which arm runs, given what is kept after the `If`, from the last to the

@@ -5,7 +5,7 @@
 //! find the comparisons and the logic again, so that the back ends can branch on them and skip the rest.
 
 use super::Builder;
-use crate::arithmetic::{self as math, Ambient};
+use crate::arithmetic::{self as math, Environment};
 use crate::ir::Operator::{self, *};
 use crate::ir::{Program, Value};
 
@@ -28,7 +28,9 @@ impl Fuel {
 pub(super) fn simplify(builder: &mut Builder, operator: Operator, a: Value, b: Value) -> Option<Value> {
     let program = &builder.program;
     let rewrite = match (program.constant(a), program.constant(b)) {
-        (Some(a), Some(b)) if !operator.is_ambient() => Constant(operator.apply(a, b, &Ambient::NOWHERE)),
+        (Some(a), Some(b)) if !operator.reads_environment() => {
+            Constant(operator.apply(a, b, &Environment::NOWHERE))
+        }
         _ if operator.is_unary() => unary(program, operator, a)?,
         (_, Some(k)) if operator.is_comparison() => comparison(program, operator, a, k)?,
         (_, Some(k)) => with_constant(program, operator, a, k)?,
@@ -136,7 +138,7 @@ fn binary(program: &Program, operator: Operator, a: Value, b: Value) -> Option<R
 
 /// `a` compared with `k`
 fn comparison(program: &Program, operator: Operator, a: Value, k: i32) -> Option<Rewrite> {
-    let holds_at = |x: i32| operator.apply(x, k, &Ambient::NOWHERE) == 1;
+    let holds_at = |x: i32| operator.apply(x, k, &Environment::NOWHERE) == 1;
     let inner = program.applied(a);
     let is_zero_test = k == 0 && matches!(operator, Eq | Ne);
     Some(match inner {

@@ -115,7 +115,7 @@ fn limited((min, max): (i64, i64), limit: i32, step: u32) -> Range {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arithmetic::{Ambient, mix};
+    use crate::arithmetic::{Environment, mix};
 
     const EDGES: [i32; 16] = [
         0,
@@ -150,7 +150,7 @@ mod tests {
     #[test]
     fn every_result_is_in_range_and_narrowing_keeps_it() {
         for key in 0..40_000 {
-            let ambient = Ambient { draws: key, ..Ambient::NOWHERE };
+            let environment = Environment { draws: key, ..Environment::NOWHERE };
             let ((a, range_a), (b, range_b)) = (operand(mix(key, 0)), operand(mix(key, 1)));
             for &operator in Operator::ALL {
                 let is_allowed = match operator {
@@ -164,16 +164,18 @@ mod tests {
                 if !is_allowed {
                     continue;
                 }
-                let actual = operator.apply(a, b, &ambient);
+                let actual = operator.apply(a, b, &environment);
                 let narrowed = match narrow(operator, range_a, range_b) {
-                    Narrowed::To(narrower) => narrower.apply(a, b, &ambient),
+                    Narrowed::To(narrower) => narrower.apply(a, b, &environment),
                     Narrowed::First => a,
                     Narrowed::Second => b,
-                    Narrowed::WrappedSum => Wrap.apply(a + b, 0, &ambient),
+                    Narrowed::WrappedSum => Wrap.apply(a + b, 0, &environment),
                 };
                 let is_sound = narrowed == actual && result(operator, range_a, range_b).contains(actual);
                 assert!(is_sound, "{operator:?} of {a} in {range_a:?} and {b} in {range_b:?}");
-                assert!(operator.mirrored().is_none_or(|mirrored| mirrored.apply(b, a, &ambient) == actual));
+                assert!(
+                    operator.mirrored().is_none_or(|mirrored| mirrored.apply(b, a, &environment) == actual)
+                );
             }
         }
     }

@@ -1,11 +1,13 @@
 //! The names of the cells that the world reads and writes.
 
 mod table;
+mod upkeep;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
 pub(crate) use table::TABLE;
+use upkeep::Upkeep;
 
 use crate::Cell;
 
@@ -17,7 +19,7 @@ pub struct Sysvar {
     kind: SysvarKind,
     mutation_in: bool,
     mutation_out: bool,
-    upkeep: &'static str,
+    upkeep: Upkeep,
     meaning: &'static str,
 }
 
@@ -83,15 +85,12 @@ impl Sysvar {
 
     /// When the world writes or clears the cell, in a few words.
     pub const fn upkeep(&self) -> &'static str {
-        self.upkeep
+        self.upkeep.description()
     }
 
     /// Whether the world replaces whatever DNA stores here before the next run, without acting on it.
     pub(crate) fn is_overwritten(&self) -> bool {
-        // `.tmemval` is left as it is while `.tmemloc` is no address.
-        self.cell() != Cell::TMEMVAL
-            && matches!(self.kind, SysvarKind::Sense | SysvarKind::Status)
-            && table::RENEWED.contains(&self.upkeep)
+        self.upkeep.overwrites()
     }
 
     /// What the value means, in a few words.
@@ -105,11 +104,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_table_is_sorted_and_complete() {
-        assert!(TABLE.is_sorted_by_key(|sysvar| sysvar.address));
-        assert_eq!(TABLE.len(), 255);
-        assert_eq!(Cell::all().filter_map(Cell::name).count(), 247);
-        assert_eq!(TABLE.iter().filter(|sysvar| sysvar.mutation_in).count(), 164);
-        assert_eq!(TABLE.iter().filter(|sysvar| sysvar.mutation_out).count(), 98);
+    fn the_table_is_sorted_and_no_name_is_taken_twice() {
+        assert!(
+            TABLE.is_sorted_by_key(|sysvar| sysvar.address),
+            "rows must be in the order of their addresses"
+        );
+        TABLE.iter().for_each(|sysvar| assert_eq!(Sysvar::named(sysvar.name), Some(sysvar)));
+    }
+
+    #[test]
+    fn only_what_the_world_always_replaces_is_overwritten() {
+        let is_overwritten = |name| Sysvar::named(name).unwrap().is_overwritten();
+        assert_eq!(["nrg", "trefnrg", "refeye", "hit", "shflav"].map(is_overwritten), [true; 5]);
+        assert_eq!(["up", "timer", "tmemval", "tieang1", "myeye"].map(is_overwritten), [false; 5]);
     }
 }

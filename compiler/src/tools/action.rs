@@ -1,6 +1,6 @@
 //! What each word does to the stacks, whatever the values on them.
 
-use crate::words::{Advanced, Basic, Bitwise, Comparison, Logic, Store, Word};
+use crate::words::{Basic, Logic, StackEffect, Store, Word};
 use crate::{Class, Token};
 
 /// One of the two stacks. It indexes pairs.
@@ -52,11 +52,8 @@ pub(super) enum Action {
 
 impl Action {
     pub(super) fn of(token: Token) -> Action {
-        use {Advanced as A, Basic as B, Bitwise as W, Side::*};
-        let integer = |pops| Action::Compute { pops: [pops, 0], onto: Integers };
-        let boolean = |integers, booleans| Action::Compute { pops: [integers, booleans], onto: Booleans };
+        use {Basic as B, Side::*};
         match Word::of(token) {
-            Word::Number(_) | Word::Read(_) => integer(0),
             Word::Basic(B::Dup) => Action::Shuffle(Integers, Shuffle::Dup),
             Word::Basic(B::Drop) => Action::Shuffle(Integers, Shuffle::Drop),
             Word::Basic(B::Clear) => Action::Shuffle(Integers, Shuffle::Clear),
@@ -67,18 +64,14 @@ impl Action {
             Word::Logic(Logic::Clear) => Action::Shuffle(Booleans, Shuffle::Clear),
             Word::Logic(Logic::Swap) => Action::Shuffle(Booleans, Shuffle::Swap),
             Word::Logic(Logic::Over) => Action::Shuffle(Booleans, Shuffle::Over),
-            Word::Logic(Logic::True | Logic::False) => boolean(0, 0),
-            Word::Logic(Logic::Not) | Word::Advanced(A::DebugBool) => boolean(0, 1),
-            Word::Logic(Logic::And | Logic::Or | Logic::Xor) => boolean(0, 2),
-            Word::Comparison(Comparison::Near | Comparison::NotNear) => boolean(3, 0),
-            Word::Comparison(_) => boolean(2, 0),
-            Word::Basic(B::Rnd | B::Fetch | B::Sgn | B::Abs) => integer(1),
-            Word::Advanced(A::Sqr | A::Sin | A::Cos | A::DebugInt) => integer(1),
-            Word::Basic(_) | Word::Advanced(_) | Word::Bitwise(W::And | W::Or | W::Xor) => integer(2),
-            Word::Bitwise(_) => integer(1),
             Word::Store(word) => Action::Store(word),
-            _ if token.class() == Class::Marker => Action::Mark,
-            Word::Marker(_) | Word::End | Word::Void => Action::Nothing,
+            word => match word.stack_effect() {
+                StackEffect::Integer(pops) => Action::Compute { pops: [pops.into(), 0], onto: Integers },
+                StackEffect::Test(pops) => Action::Compute { pops: [pops.into(), 0], onto: Booleans },
+                StackEffect::Boolean(pops) => Action::Compute { pops: [0, pops.into()], onto: Booleans },
+                StackEffect::Other if token.class() == Class::Marker => Action::Mark,
+                StackEffect::Other => Action::Nothing,
+            },
         }
     }
 }

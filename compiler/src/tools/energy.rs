@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use crate::Dna;
 use crate::ir::{Arm, Op, Operator, Program, Value};
 use crate::passes::{Passes, compile};
-use crate::tally::{Receipt, Tally};
+use crate::tally::{Tally, Totals};
 
-/// No run costs less than the first, or more than the second. `price` tells what a receipt comes to.
+/// No run costs less than the first, or more than the second. `price` tells what the counts of a run come to.
 ///
 /// Branches on one condition, or on its opposite, are taken together. All others count as independent, so a run
 /// need not reach either bound.
-pub fn energy_bounds(dna: &Dna, price: impl Fn(Receipt) -> f64) -> [f64; 2] {
-    let program = compile(dna, Passes { costs: false, ..Passes::ALL });
-    let price_of = |tally: Tally| price(Receipt { tally, ..Receipt::default() });
+pub fn energy_bounds(dna: &Dna, price: impl Fn(Totals) -> f64) -> [f64; 2] {
+    let program = compile(dna, Passes::ALL - Passes::COSTS);
+    let price_of = |tally: Tally| price(Totals { tally, ..Totals::default() });
     let enter = |arm: Arm| Costs { sum: [price_of(program.cost(arm)); 2], by_condition: BTreeMap::new() };
     let mut current = enter(Arm::TOP);
     // For each open branch: the arm that it lies in, its condition, and the bounds of its first arm.
@@ -42,7 +42,7 @@ pub fn energy_bounds(dna: &Dna, price: impl Fn(Receipt) -> f64) -> [f64; 2] {
             _ => {}
         }
     }
-    let markers = price(Receipt { markers: program.markers(), ..Receipt::default() });
+    let markers = price(Totals { markers: program.markers(), ..Totals::default() });
     current.bounds().map(|bound| bound + markers)
 }
 

@@ -6,7 +6,9 @@
 use std::sync::LazyLock;
 
 use arbitrary::{Result, Unstructured};
-use darwinjit_compiler::unstable::words::{Advanced, Basic, Bitwise, Comparison, Logic, Marker, Store};
+use darwinjit_compiler::unstable::words::{
+    ALL_WORDS, Advanced, Basic, Bitwise, Comparison, Logic, Marker, StackEffect, Store, Word,
+};
 use darwinjit_compiler::{BotFile, Class, Dna, Token};
 
 /// Free cells, sysvars, `.thisgene`, both ends of the tie cells, and the cell that address 0 reads.
@@ -56,6 +58,14 @@ const IDIOMS: &str = "sgn, sgn abs, abs sgn, 0 floor, 0 floor sgn, sgn 0 floor, 
 
 static PHRASES: LazyLock<[Vec<Dna>; 2]> =
     LazyLock::new(|| [LARGE, IDIOMS].map(|all| all.split(',').map(load).collect()));
+
+/// The words of the compiler's table that are in this class and do this to the stacks.
+fn words(class: Class, effect: StackEffect) -> impl Iterator<Item = Token> {
+    ALL_WORDS
+        .iter()
+        .copied()
+        .filter(move |&token| token.class() == class && Word::of(token).stack_effect() == effect)
+}
 
 fn load(text: &str) -> Dna {
     BotFile::parse(text).expect("the generators' own DNA loads").dna().clone()
@@ -187,9 +197,7 @@ impl<'a, 'b> Writer<'a, 'b> {
         match self.u.int_in_range(0..=31)? {
             0..=5 => self.condition(2),
             6..=7 => self.word(Logic::ALL, Logic::token),
-            8..=9 => {
-                self.word(&[Basic::Dup, Basic::Drop, Basic::Clear, Basic::Swap, Basic::Over], Basic::token)
-            }
+            8..=9 => self.word_that(Class::Basic, StackEffect::Other),
             10 => self.expression(1),
             11 => self.flood(),
             12..=18 => {
@@ -224,23 +232,24 @@ impl<'a, 'b> Writer<'a, 'b> {
             0..=4 => {
                 let word = *self.u.choose(Comparison::ALL)?;
                 self.expression(depth)?;
-                let others = if matches!(word, Comparison::Near | Comparison::NotNear) { 2 } else { 1 };
-                self.repeat(others, others, |writer| writer.expression(depth / 2))?;
+                if let StackEffect::Test(operands) = Word::Comparison(word).stack_effect() {
+                    (1..operands).try_for_each(|_| self.expression(depth / 2))?;
+                }
                 self.put([word.token()])
             }
             5 => {
                 self.condition(depth - 1)?;
-                self.put([Logic::Not.token()])
+                self.word_that(Class::Logic, StackEffect::Boolean(1))
             }
             _ => {
                 self.repeat(2, 2, |writer| writer.condition(depth - 1))?;
-                self.word(&[Logic::And, Logic::Or, Logic::Xor], Logic::token)
+                self.word_that(Class::Logic, StackEffect::Boolean(2))
             }
         }
     }
 
     fn expression(&mut self, depth: u8) -> Result<()> {
-        use {Advanced as A, Basic as B, Bitwise as W};
+        use {Basic as B, Bitwise as W};
         let kind = self.u.int_in_range(0..=if depth == 0 { 8 } else { 23 })?;
         let kind = match kind {
             4..=7 if self.is_extreme => 8,
@@ -278,17 +287,12 @@ impl<'a, 'b> Writer<'a, 'b> {
                 self.word(&[W::Or.token(), W::Xor.token(), B::Mult.token()], |token| token)
             }
             9..=12 => self.phrase(1),
-            13 => self.word(&[B::Rnd, B::Fetch, B::Sgn, B::Abs], B::token),
-            14 => self.word(&[A::Sqr, A::Sin, A::Cos, A::DebugInt], A::token),
-            15 => self.word(
-                &[W::Complement, W::Increment, W::Decrement, W::Negate, W::ShiftLeft, W::ShiftRight],
-                W::token,
-            ),
-            16..=19 => self.word(&[B::Add, B::Sub, B::Mult], B::token),
-            20 => self.word(&[B::Div, B::Mod], B::token),
-            21 => self.word(&[A::Ceil, A::Floor], A::token),
-            22 => self.word(&[A::Angle, A::Dist, A::Pow, A::Pyth, A::AngleCmp, A::Root, A::Logx], A::token),
-            _ => self.word(&[W::And, W::Or, W::Xor], W::token),
+            13 => self.word_that(Class::Basic, StackEffect::Integer(1)),
+            14 => self.word_that(Class::Advanced, StackEffect::Integer(1)),
+            15 => self.word_that(Class::Bitwise, StackEffect::Integer(1)),
+            16..=20 => self.word_that(Class::Basic, StackEffect::Integer(2)),
+            21..=22 => self.word_that(Class::Advanced, StackEffect::Integer(2)),
+            _ => self.word_that(Class::Bitwise, StackEffect::Integer(2)),
         }
     }
 
@@ -335,6 +339,10 @@ impl<'a, 'b> Writer<'a, 'b> {
     fn word<T: Copy>(&mut self, choices: &[T], token: fn(T) -> Token) -> Result<()> {
         let choice = *self.u.choose(choices)?;
         self.put([token(choice)])
+    }
+
+    fn word_that(&mut self, class: Class, effect: StackEffect) -> Result<()> {
+        self.word(&words(class, effect).collect::<Vec<_>>(), |token| token)
     }
 
     fn put(&mut self, tokens: impl IntoIterator<Item = Token>) -> Result<()> {

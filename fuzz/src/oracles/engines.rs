@@ -32,7 +32,8 @@ pub fn any_genome_agrees(u: &mut Unstructured<'_>) -> Result<()> {
 /// The genome is also compiled with a random choice of passes, so that one pass cannot hide a fault of
 /// another, and in segments of another length.
 pub fn agrees(u: &mut Unstructured<'_>, dna: &Dna) -> Result<()> {
-    let passes = Passes { compact_stores: u.int_in_range(0..=3)? == 3, ..Passes::from_bits(u.arbitrary()?) };
+    let mut passes = Passes::from_bits_truncate(u.arbitrary()?);
+    passes.set(Passes::COMPACT_STORES, u.int_in_range(0..=3)? == 3);
     for program in [Passes::ALL, passes].map(|passes| compile(dna, passes)) {
         assert_eq!(program.verify(), Ok(()), "{dna:?} with {passes:?}");
         assert_eq!(Bytecode::new(&program).verify(), Ok(()), "{dna:?} with {passes:?}");

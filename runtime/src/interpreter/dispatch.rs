@@ -6,6 +6,10 @@
 use darwinjit_compiler::unstable::bytecode::OPCODES;
 use darwinjit_compiler::unstable::tally::Tally;
 
+#[cfg(not(threaded_dispatch))]
+pub(super) use self::match_loop as run;
+#[cfg(threaded_dispatch)]
+pub(super) use self::threaded as run;
 use super::machine::Machine;
 
 /// Expands to `$apply!` of every code.
@@ -39,7 +43,7 @@ macro_rules! with_all_codes {
 /// The machine must be new, and its frame and banks fit for its bytecode.
 #[cfg(threaded_dispatch)]
 #[inline(always)]
-pub(super) unsafe fn run(machine: Machine<'_, '_>) -> Tally {
+pub(super) unsafe fn threaded(machine: Machine<'_, '_>) -> Tally {
     use darwinjit_compiler::unstable::bytecode::Instruction;
 
     use super::machine::Frame;
@@ -84,9 +88,9 @@ pub(super) unsafe fn run(machine: Machine<'_, '_>) -> Tally {
 /// # Safety
 ///
 /// The machine must be new, and its frame and banks fit for its bytecode.
-#[cfg(not(threaded_dispatch))]
+#[cfg(any(test, not(threaded_dispatch)))]
 #[inline(never)]
-pub(super) unsafe fn run(machine: Machine<'_, '_>) -> Tally {
+pub(super) unsafe fn match_loop(machine: Machine<'_, '_>) -> Tally {
     // A local, unlike the argument, can be kept in registers.
     let mut machine = Machine { ..machine };
     loop {
@@ -101,5 +105,45 @@ pub(super) unsafe fn run(machine: Machine<'_, '_>) -> Tally {
         if unsafe { with_all_codes!(step) }.is_break() {
             return machine.tally;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use darwinjit_compiler::unstable::arithmetic::Environment;
+    use darwinjit_compiler::unstable::bytecode::Bytecode;
+    use darwinjit_compiler::unstable::ir::{Passes, compile};
+    use darwinjit_compiler::unstable::layout::SpillStack;
+    use darwinjit_compiler::{BotFile, Cell};
+
+    use super::*;
+    use crate::Memory;
+    use crate::interpreter::machine::Frame;
+
+    /// What cell 50 holds after 4000 genes that each add 2 to it, and what they were charged.
+    fn long_run(dispatch: unsafe fn(Machine<'_, '_>) -> Tally) -> (i16, Tally) {
+        let bot = BotFile::parse(&"cond *50 9000 < start 2 50 addstore ".repeat(4000)).unwrap();
+        let bytecode = Bytecode::new(&compile(bot.dna(), Passes::ALL));
+        let (mut memory, mut registers) = (Memory::default(), vec![0; bytecode.registers()]);
+        let (banks, mut stack) = (memory.banks(true), SpillStack::empty());
+        let mut frame =
+            Frame::new(&bytecode, banks, registers.as_mut_ptr(), &Environment::NOWHERE, &mut stack);
+        // SAFETY: the machine is new, both banks are writable, and there are enough registers.
+        let tally = unsafe { dispatch(Machine::new(&bytecode, banks, &mut frame)) };
+        (memory.get(Cell::wrapping(50)), tally)
+    }
+
+    #[test]
+    fn the_tests_use_the_dispatch_that_users_get() {
+        let can_be_threaded = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
+        assert_eq!(cfg!(threaded_dispatch), can_be_threaded && !cfg!(feature = "match-loop"));
+    }
+
+    /// If handlers called each other and did not jump, this stack would overflow.
+    #[test]
+    fn both_ways_agree_and_need_little_stack() {
+        let thread = std::thread::Builder::new().stack_size(128 << 10);
+        let results = thread.spawn(|| [long_run(run), long_run(match_loop)]).unwrap().join().unwrap();
+        assert_eq!((results[0].0, results[0]), (8000, results[1]));
     }
 }

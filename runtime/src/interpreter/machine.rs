@@ -7,7 +7,7 @@ use std::hint::select_unpredictable;
 use std::ops::ControlFlow;
 
 use darwinjit_compiler::Cell;
-use darwinjit_compiler::unstable::arithmetic::{self as math, Ambient};
+use darwinjit_compiler::unstable::arithmetic::{self as math, Environment};
 use darwinjit_compiler::unstable::bytecode::{Action, Bytecode, Instruction, Opcode, Operation, Source};
 use darwinjit_compiler::unstable::layout::{NAMED_SLOTS, SpillStack, tie_flag};
 use darwinjit_compiler::unstable::tally::Tally;
@@ -31,7 +31,7 @@ pub(super) struct Frame<'a> {
     free: *mut i16,
     registers: *mut i32,
     charges: *const Tally,
-    ambient: &'a Ambient,
+    environment: &'a Environment,
     pub(super) tie_flags: u8,
     stack: &'a mut SpillStack,
 }
@@ -42,14 +42,14 @@ impl<'a> Frame<'a> {
         bytecode: &'a Bytecode,
         banks: Banks,
         registers: *mut i32,
-        ambient: &'a Ambient,
+        environment: &'a Environment,
         stack: &'a mut SpillStack,
     ) -> Frame<'a> {
         Frame {
             free: banks.free.wrapping_sub(NAMED_SLOTS),
             registers,
             charges: bytecode.charges(),
-            ambient,
+            environment,
             tie_flags: 0,
             stack,
         }
@@ -85,7 +85,7 @@ impl<'a, 'b> Machine<'a, 'b> {
                 Operation::Pop => stack::pop(self.frame.stack),
                 Operation::Near => math::near(a, b, *self.frame.registers.add(target)).into(),
                 Operation::NotNear => math::not_near(a, b, *self.frame.registers.add(target)).into(),
-                Operation::Apply(operator) => operator.apply(a, b, self.frame.ambient),
+                Operation::Apply(operator) => operator.apply(a, b, self.frame.environment),
             };
             match opcode.action {
                 Action::Set => {
@@ -114,7 +114,8 @@ impl<'a, 'b> Machine<'a, 'b> {
                 Action::StoreSpilled => {
                     let (word, frame) = (Store::ALL[target], &mut *self.frame);
                     let banks = Banks { named: self.named, free: frame.free.wrapping_add(NAMED_SLOTS) };
-                    if let Some(flags) = stack::store(frame.stack, word, result as u16, banks, frame.ambient)
+                    if let Some(flags) =
+                        stack::store(frame.stack, word, result as u16, banks, frame.environment)
                     {
                         frame.tie_flags |= flags;
                         self.tally += word.cost();

@@ -6,10 +6,10 @@ mod machine;
 
 use std::mem::MaybeUninit;
 
-use darwinjit_compiler::unstable::arithmetic::Ambient;
+use darwinjit_compiler::unstable::arithmetic::Environment;
 use darwinjit_compiler::unstable::bytecode::Bytecode;
 use darwinjit_compiler::unstable::layout::SpillStack;
-use darwinjit_compiler::unstable::tally::Receipt;
+use darwinjit_compiler::unstable::tally::Totals;
 use machine::{Frame, Machine};
 
 use crate::memory::Banks;
@@ -17,7 +17,7 @@ use crate::memory::Banks;
 /// This many registers lie on the thread's stack, which is enough for all but freak genomes.
 const STACK_REGISTERS: usize = 512;
 
-/// Runs bytecode once, and adds to the receipt, but for its markers.
+/// Runs bytecode once, and adds to the totals, but for its markers.
 ///
 /// # Safety
 ///
@@ -27,8 +27,8 @@ const STACK_REGISTERS: usize = 512;
 pub(crate) unsafe fn run(
     bytecode: &Bytecode,
     banks: Banks,
-    ambient: &Ambient,
-    receipt: &mut Receipt,
+    environment: &Environment,
+    totals: &mut Totals,
     stack: &mut SpillStack,
 ) {
     let mut few = MaybeUninit::<[i32; STACK_REGISTERS]>::uninit();
@@ -39,9 +39,9 @@ pub(crate) unsafe fn run(
         many = Vec::with_capacity(bytecode.registers());
         many.as_mut_ptr()
     };
-    let mut frame = Frame::new(bytecode, banks, registers, ambient, stack);
+    let mut frame = Frame::new(bytecode, banks, registers, environment, stack);
     // SAFETY: the frame has the bytecode's charges and enough registers, and the caller vouches for the
     // banks.
-    receipt.tally += unsafe { dispatch::run(Machine::new(bytecode, banks, &mut frame)) };
-    receipt.tie_flags |= frame.tie_flags;
+    totals.tally += unsafe { dispatch::run(Machine::new(bytecode, banks, &mut frame)) };
+    totals.tie_flags |= frame.tie_flags;
 }

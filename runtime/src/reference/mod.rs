@@ -6,7 +6,7 @@
 pub(crate) mod steps;
 
 use darwinjit_compiler::unstable::arithmetic::{self as math, STACK_CAPACITY};
-use darwinjit_compiler::unstable::tally::{Meter, Receipt, STORE_PARTS, Tally};
+use darwinjit_compiler::unstable::tally::{CostClass, STORE_PARTS, Tally, Totals};
 use darwinjit_compiler::unstable::words::{Advanced, Basic, Bitwise, Comparison, Logic, Marker, Store, Word};
 use darwinjit_compiler::{Cell, Class, Dna, MAX_TOKENS, Token};
 
@@ -18,7 +18,7 @@ pub fn run_reference(dna: &Dna, memory: &mut Memory, surroundings: &Surroundings
     for (index, &token) in dna.tokens().iter().take(MAX_TOKENS).enumerate() {
         run.step(token, index as u16 + 1);
     }
-    Outcome(run.receipt)
+    Outcome(run.totals)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +37,7 @@ struct Run<'a> {
     gene: i16,
     /// Whether an `else` that came now would run.
     pending: bool,
-    receipt: Receipt,
+    totals: Totals,
 }
 
 impl<'a> Run<'a> {
@@ -50,7 +50,7 @@ impl<'a> Run<'a> {
             mode: Mode::Skip,
             gene: 0,
             pending: false,
-            receipt: Receipt::default(),
+            totals: Totals::default(),
         }
     }
 
@@ -60,20 +60,24 @@ impl<'a> Run<'a> {
                 self.marker(marker);
             }
             self.memory.set(Cell::THISGENE, self.gene);
-            self.receipt.markers += 1;
+            self.totals.markers += 1;
             return;
         }
         if self.mode == Mode::Skip {
             return;
         }
         match token.class() {
-            Class::Number => self.charge(Meter::Number, 1),
-            Class::Read => self.charge(Meter::Read, 1),
-            Class::Basic => self.charge(Meter::Basic, 1),
-            Class::Advanced if token.value() < Advanced::DebugInt as i16 => self.charge(Meter::Advanced, 1),
-            Class::Bitwise => self.charge(Meter::Bitwise, 1),
-            Class::Comparison => self.charge(Meter::Condition, 1),
-            Class::Logic => self.charge(Meter::Logic, 1),
+            Class::Number => self.charge(CostClass::Number, 1),
+            Class::Read => self.charge(CostClass::Read, 1),
+            Class::Basic => self.charge(CostClass::Basic, 1),
+            Class::Advanced => match Word::of(token) {
+                Word::Advanced(Advanced::DebugInt | Advanced::DebugBool) => {}
+                Word::Void if token.value() > 0 => {}
+                _ => self.charge(CostClass::Advanced, 1),
+            },
+            Class::Bitwise => self.charge(CostClass::Bitwise, 1),
+            Class::Comparison => self.charge(CostClass::Condition, 1),
+            Class::Logic => self.charge(CostClass::Logic, 1),
             _ => {}
         }
         match Word::of(token) {
@@ -253,9 +257,9 @@ impl<'a> Run<'a> {
         };
         let cell = Cell::wrapping(address);
         self.memory.set(cell, value as i16);
-        self.charge(Meter::Store, STORE_PARTS / share);
+        self.charge(CostClass::Store, STORE_PARTS / share);
         if pops_value && (Cell::TIEANG1..=Cell::TIELEN4).contains(&cell) {
-            self.receipt.tie_flags |= 1 << (cell.address() - Cell::TIEANG1.address());
+            self.totals.tie_flags |= 1 << (cell.address() - Cell::TIEANG1.address());
         }
     }
 
@@ -263,8 +267,8 @@ impl<'a> Run<'a> {
         self.memory.get(Cell::wrapping(address)).into()
     }
 
-    fn charge(&mut self, meter: Meter, count: u32) {
-        self.receipt.tally += Tally::of(meter, count);
+    fn charge(&mut self, class: CostClass, count: u32) {
+        self.totals.tally += Tally::of(class, count);
     }
 }
 

@@ -39,10 +39,10 @@ pub fn run_in_steps(
             _ => run.mode != Mode::Skip,
         };
         let cell = Cell::wrapping(run.integers.top());
-        let (old, charged) = (run.memory.get(cell), run.receipt.tally);
+        let (old, charged) = (run.memory.get(cell), run.totals.tally);
         run.step(token, index as u16 + 1);
         // A store is charged for just if it writes.
-        let wrote = token.class() == Class::Store && run.receipt.tally != charged;
+        let wrote = token.class() == Class::Store && run.totals.tally != charged;
         watch(Step {
             index,
             ran,
@@ -57,5 +57,5 @@ pub fn run_in_steps(
             write: wrote.then(|| (cell, old, run.memory.get(cell))),
         });
     }
-    Outcome(run.receipt)
+    Outcome(run.totals)
 }

@@ -11,7 +11,7 @@ use self::expression::Printer;
 use super::simplify::{Keep, simplify};
 use crate::ir::{Op, Program};
 use crate::passes::{Passes, sweep};
-use crate::segment::Joints;
+use crate::segment::Boundary;
 use crate::tally::Tally;
 use crate::{BotFile, Cell, Class, Dna};
 
@@ -57,8 +57,8 @@ fn numbers(first: usize, last: usize) -> String {
 
 /// Without what no author thinks of as a gene's work: its costs, and the markers' writes to `.thisgene`.
 fn program(dna: &Dna) -> Program {
-    let passes = Passes { numbering: false, forwarding: false, dead_stores: false, ..Passes::ALL };
-    let mut program = crate::lower::lower(dna.tokens(), Joints::default(), passes);
+    let passes = Passes::ALL - Passes::NUMBERING - Passes::FORWARDING - Passes::DEAD_STORES;
+    let mut program = crate::lower::lower(dna.tokens(), Boundary::default(), passes);
     program.costs.fill(Tally::ZERO);
     for inst in &mut program.insts {
         let is_mark = || dna.tokens()[usize::from(inst.token)].class() == Class::Marker;
@@ -67,6 +67,6 @@ fn program(dna: &Dna) -> Program {
             inst.op = Op::Constant(0);
         }
     }
-    sweep(&mut program, Joints::default(), passes);
+    sweep(&mut program, Boundary::default(), passes);
     program
 }

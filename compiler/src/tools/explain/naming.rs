@@ -47,7 +47,7 @@ impl Naming {
             inst.op.for_each_operand(|value| size += u32::from(value.inst().is_none()));
             for_each_operand(inst.op, conditions[index], |operand| size += sizes[operand]);
             // Two mentions of `rnd` would read as two draws.
-            let is_draw = matches!(inst.op, Op::Apply(operator, ..) if operator.is_ambient());
+            let is_draw = matches!(inst.op, Op::Apply(operator, ..) if operator.reads_environment());
             let is_shared = uses[index] > 1 && (size > REPEATED || is_draw);
             is_named[index] = inst.op == Op::Pop && uses[index] > 0 || is_shared || size > LARGEST;
             sizes[index] = if is_named[index] {
