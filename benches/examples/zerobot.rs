@@ -14,7 +14,7 @@ use darwinjit_runtime::{Surroundings, draws, run_reference};
 use darwinjit_world::{BotView, Options, ScenarioBuilder, World};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-const PRESET: &str = include_str!("../../cli/worlds/zerobot.toml");
+const PRESET: &str = include_str!("../../lab/worlds/zerobot.toml");
 const GENERATIONS: u32 = 10;
 const MOST_CYCLES: u64 = 300_000;
 const AFTERMATH: u64 = 5000;

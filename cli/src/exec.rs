@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::failure::Outcome;
 use crate::tools::Source;
 use crate::tools::steps::Steps;
-use crate::{machine, terminal};
+use crate::{flags, terminal};
 
 #[derive(clap::Args)]
 #[command(
@@ -42,7 +42,7 @@ pub struct Args {
     #[arg(long, value_name = "KEY", conflicts_with = "seed")]
     draws: Option<u64>,
     /// What runs the DNA. It never changes a result
-    #[arg(long, value_parser = machine::engine_parser(), default_value = "auto", ignore_case = true)]
+    #[arg(long, value_parser = flags::engine_parser(), default_value = "auto", ignore_case = true)]
     engine: Engine,
     /// Show both stacks and each write, token by token. The reference engine runs, whatever `--engine` says
     #[arg(long)]

@@ -4,10 +4,11 @@ use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
+use darwinjit_lab::{ErrorKind, Processes};
 use darwinjit_runtime::RuntimeError;
 use darwinjit_world::ScenarioError;
 
-use crate::terminal;
+use crate::{monitor, terminal};
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -15,12 +16,12 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 pub enum Failure {
     BadInput(String),
     Disagreement(String),
-    /// By Ctrl-C or SIGTERM, after everything was written.
+    /// A signal has stopped the command, after everything was saved.
     Interrupted,
     /// Whatever read the output has stopped reading, as `head` does.
     OutputClosed,
-    /// Another process of the job has reported it, and this is its exit status.
-    Told(u8),
+    /// The failure has been reported already, and this is its exit status.
+    Reported(u8),
     Other(String),
 }
 
@@ -41,18 +42,47 @@ impl Failure {
         }
     }
 
-    /// Gives the exit status.
+    /// Reports the error of a task that several processes play. If they all have the error, only the root prints it.
+    /// Otherwise the others are still waiting for this one, and the job is aborted.
+    pub fn of_job(error: darwinjit_lab::Error, processes: &Processes) -> Self {
+        let (is_collective, failure) = (error.is_collective(), Self::from(error));
+        let status = if is_collective && !processes.is_root() { failure.status() } else { failure.report() };
+        if !is_collective {
+            processes.abort(status);
+        }
+        Self::Reported(status)
+    }
+
+    fn status(&self) -> u8 {
+        match self {
+            Self::OutputClosed => 0,
+            Self::Other(_) => 1,
+            Self::BadInput(_) => 2,
+            Self::Disagreement(_) => 3,
+            Self::Interrupted => 130,
+            Self::Reported(status) => *status,
+        }
+    }
+
+    /// Prints the message, and gives the exit status.
     pub fn report(self) -> u8 {
-        let (status, message) = match self {
-            Self::OutputClosed => return 0,
-            Self::Told(status) => return status,
-            Self::Interrupted => return 130,
-            Self::Other(message) => (1, message),
-            Self::BadInput(message) => (2, message),
-            Self::Disagreement(message) => (3, message),
-        };
-        terminal::tell("error", &message);
-        status
+        monitor::clear_bar();
+        if let Self::Other(message) | Self::BadInput(message) | Self::Disagreement(message) = &self {
+            terminal::tell("error", message);
+        }
+        self.status()
+    }
+}
+
+impl From<darwinjit_lab::Error> for Failure {
+    fn from(error: darwinjit_lab::Error) -> Self {
+        match error.kind() {
+            ErrorKind::BadInput => Self::BadInput(error.to_string()),
+            ErrorKind::Disagreement => Self::Disagreement(error.to_string()),
+            ErrorKind::Interrupted => Self::Interrupted,
+            ErrorKind::OutputClosed => Self::OutputClosed,
+            _ => Self::Other(error.to_string()),
+        }
     }
 }
 

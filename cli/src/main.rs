@@ -1,25 +1,19 @@
-//! The `darwinjit` command.
+//! The `darwinjit` command. It turns arguments into tasks of `darwinjit-lab`, and their results into text.
 
+mod ancestor;
 mod bench;
-mod builtin;
-mod chart;
 mod contest;
 mod exec;
 mod failure;
-mod files;
-mod folder;
+mod flags;
 mod init;
-mod listing;
-mod machine;
-mod palette;
+mod monitor;
 mod report;
 mod run;
+mod signals;
 mod sweep;
-mod team;
 mod terminal;
-mod text;
 mod tools;
-mod watch;
 
 use std::process::ExitCode;
 
@@ -60,9 +54,9 @@ enum Command {
     /// Go on from a run's folder or a checkpoint, or fork it
     Resume(run::resume::Args),
     /// Write a run's report, phylogeny and genomes from its latest checkpoint
-    Report(folder::results::Args),
+    Report(report::Args),
     /// Print the DNA of any ancestor in a run's phylogeny
-    Ancestor(folder::ancestor::Args),
+    Ancestor(ancestor::Args),
     /// Run a scenario over many seeds and a grid of settings
     Sweep(sweep::Args),
     /// Run one bot's DNA alone on given memory
@@ -97,12 +91,12 @@ fn complete(shell: Shell) -> Outcome {
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Run(args) => return team::work(|team| run::main(&args, team)),
-        Command::Resume(args) => return team::work(|team| run::resume::main(&args, team)),
-        Command::Sweep(args) => return team::work(|team| sweep::main(&args, team)),
+        Command::Run(args) => run::main(&args),
+        Command::Resume(args) => run::resume::main(&args),
+        Command::Sweep(args) => sweep::main(&args),
         Command::Completions { shell } => complete(shell),
-        Command::Report(args) => folder::results::main(&args),
-        Command::Ancestor(args) => folder::ancestor::main(&args),
+        Command::Report(args) => report::main(&args),
+        Command::Ancestor(args) => ancestor::main(&args),
         Command::Exec(args) => exec::main(&args),
         Command::Check(args) => tools::check::main(&args),
         Command::Explain(args) => tools::explain::main(&args),
@@ -127,7 +121,7 @@ mod tests {
             let lines: Vec<&str> = examples.lines().filter(|line| line.starts_with("  darwinjit ")).collect();
             assert!(!lines.is_empty(), "{} has no example", command.get_name());
             for line in lines {
-                // A remark follows after two blanks.
+                // Two spaces part a command from the remark about it.
                 let words = line
                     .trim()
                     .split("  ")

@@ -4,28 +4,23 @@ use std::fmt::Display;
 use std::io::Write;
 use std::path::Path;
 
+pub use darwinjit_lab::unstable::{grouped, plain};
+
 use crate::failure::{Failure, Outcome};
 
-/// The text with its control characters, and those that reorder a line, spelt out.
-pub fn plain(text: &str) -> String {
-    let is_unruly =
-        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if is_unruly(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+/// Prints one line on standard error. If nobody reads that any more, the work goes on.
+pub fn eprint_line(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", plain(line));
 }
 
-/// One line on standard error. If nobody reads it any more, the work goes on.
+/// Prints `label: message` on standard error.
 pub fn tell(label: &str, message: &str) {
-    let _ = writeln!(std::io::stderr(), "{label}: {}", plain(message));
+    eprint_line(&format!("{label}: {message}"));
 }
 
-/// A result, on standard output.
+/// Prints a result on standard output.
 pub fn print(text: impl Display) -> Outcome {
     write!(std::io::stdout().lock(), "{text}").map_err(Failure::cannot_write(Path::new("standard output")))
-}
-
-/// 1234567 as `1,234,567`.
-pub fn grouped(count: u64) -> String {
-    indicatif::HumanCount(count).to_string()
 }
 
 /// Three significant digits and a suffix, as in `12.3M`.
@@ -36,8 +31,8 @@ pub fn compact(value: f64) -> String {
     format!("{value:.*}{suffix}", usize::from(value < 99.95) + usize::from(value < 9.995))
 }
 
-/// Rows under a heading. The first `left` columns are set to the left, and the others to the right.
-pub fn table(heading: &[&str], rows: &[Vec<String>], left: usize) -> String {
+/// Lays out rows under a heading. The first `left` columns are aligned to the left, and the others to the right.
+pub fn table(heading: &[impl ToString], rows: &[Vec<String>], left: usize) -> String {
     let heading: Vec<String> = heading.iter().map(ToString::to_string).collect();
     let rows: Vec<Vec<String>> =
         [&heading].into_iter().chain(rows).map(|row| row.iter().map(|cell| plain(cell)).collect()).collect();
@@ -56,11 +51,6 @@ pub fn table(heading: &[&str], rows: &[Vec<String>], left: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn escape_sequences_lose_their_power() {
-        assert_eq!(plain("é\u{1b}[2J\n"), "é\\u{1b}[2J\\n");
-    }
 
     #[test]
     fn compact_numbers_keep_three_digits() {

@@ -24,13 +24,13 @@ const PINNED: &str = "ba6bb08886a5960bbbd700f41539bce2";
 const SWIMMER: &str = "cond start 10 .up store stop";
 
 /// An empty folder to call the binary in.
-struct Desk(TempDir);
+struct Sandbox(TempDir);
 
-impl Desk {
+impl Sandbox {
     fn with(files: &[(&str, &str)]) -> Self {
-        let desk = Self(TempDir::new().unwrap());
-        files.iter().for_each(|(name, text)| fs::write(desk.0.path().join(name), text).unwrap());
-        desk
+        let sandbox = Self(TempDir::new().unwrap());
+        files.iter().for_each(|(name, text)| fs::write(sandbox.0.path().join(name), text).unwrap());
+        sandbox
     }
 
     /// Gives the exit status, standard output and standard error.
@@ -68,19 +68,21 @@ impl Desk {
 
 #[test]
 fn exec_runs_dna_on_given_memory() {
-    let desk = Desk::with(&[("bot.txt", "cond *.eye5 0 > start *.eye5 50 addstore 0 0 dist 51 store stop")]);
+    let sandbox =
+        Sandbox::with(&[("bot.txt", "cond *.eye5 0 > start *.eye5 50 addstore 0 0 dist 51 store stop")]);
     for engine in ["auto", "threaded", "native", "reference"] {
         let line = format!(
             "exec bot.txt --set .Eye5=7 --cycles 3 --position=-30,40 --cost number=1 --json --engine {engine}"
         );
-        let report: Value = serde_json::from_str(&desk.ok(&line)).unwrap();
+        let report: Value = serde_json::from_str(&sandbox.ok(&line)).unwrap();
         assert_eq!(
             (&report["memory"], &report["energy"]),
             (&json!({"50": 21, "51": 50, "341": 1, "505": 7}), &json!(15.0))
         );
     }
     assert!(
-        desk.ok("exec bot.txt --set 505=7")
+        sandbox
+            .ok("exec bot.txt --set 505=7")
             .lines()
             .any(|line| line.split_whitespace().eq(["505", ".eye5", "7"]))
     );
@@ -88,7 +90,7 @@ fn exec_runs_dna_on_given_memory() {
 
 #[test]
 fn the_built_in_ecosystem_lives_and_evolves() {
-    let summary = Desk::with(&[]).summary("run --cycles 600");
+    let summary = Sandbox::with(&[]).summary("run --cycles 600");
     assert!(
         summary["population"].as_u64() > Some(1000) && summary["genomes_seen"].as_u64() > Some(20),
         "{summary}"
@@ -102,27 +104,30 @@ fn the_built_in_ecosystem_lives_and_evolves() {
 
 #[test]
 fn a_seed_gives_one_pinned_state_on_every_engine_and_thread_count() {
-    let bots = Path::new(env!("CARGO_MANIFEST_DIR")).join("worlds/bots");
+    let bots = Path::new(env!("CARGO_MANIFEST_DIR")).join("../lab/worlds/bots");
     let mut scenario = include_str!("pinned.toml").to_owned();
     for bot in ["grazer", "hunter", "leech", "owl", "siphon", "viper"] {
         scenario +=
             &format!("[[species]]\nfile = '{}'\ncount = 60\n", bots.join(format!("{bot}.txt")).display());
     }
-    let desk = Desk::with(&[("pond.toml", &scenario)]);
+    let sandbox = Sandbox::with(&[("pond.toml", &scenario)]);
     for (engine, threads) in [("reference", 1), ("threaded", 2), ("native", 7), ("auto --verify", 3)] {
         let summary =
-            desk.summary(&format!("run pond.toml --cycles 400 --threads {threads} --engine {engine}"));
+            sandbox.summary(&format!("run pond.toml --cycles 400 --threads {threads} --engine {engine}"));
         assert_eq!(summary["state_hash"], PINNED, "{summary}");
     }
-    assert_ne!(desk.summary("run pond.toml --cycles 400 --seed 2")["state_hash"], PINNED);
+    assert_ne!(sandbox.summary("run pond.toml --cycles 400 --seed 2")["state_hash"], PINNED);
 }
 
 #[test]
 fn bot_files_get_a_pasture() {
-    let desk = Desk::with(&[("swimmer.txt", SWIMMER), ("weed.txt", "end")]);
-    assert_eq!(desk.summary("run swimmer.txt --cycles 2")["species"], json!({"alga": 300, "swimmer": 100}));
-    let summary =
-        desk.summary("run swimmer.txt swimmer.txt --plant weed.txt --cycles 2 --set species.weed.count=250");
+    let sandbox = Sandbox::with(&[("swimmer.txt", SWIMMER), ("weed.txt", "end")]);
+    assert_eq!(
+        sandbox.summary("run swimmer.txt --cycles 2")["species"],
+        json!({"alga": 300, "swimmer": 100})
+    );
+    let summary = sandbox
+        .summary("run swimmer.txt swimmer.txt --plant weed.txt --cycles 2 --set species.weed.count=250");
     assert_eq!(summary["species"], json!({"weed": 250, "swimmer": 100, "swimmer 2": 100}));
     assert_eq!(summary["bot_cycles"], 900);
 }
@@ -130,11 +135,12 @@ fn bot_files_get_a_pasture() {
 #[test]
 fn a_trace_shows_senses_that_no_dna_reads() {
     let bots = "[[bot]]\nspecies = 'a'\nx = 1000\ny = 1000\n[[bot]]\nspecies = 'a'\nx = 1500\ny = 1000";
-    let desk = Desk::with(&[("two.toml", &format!("[[species]]\nname = 'a'\ndna = ''\ncount = 0\n{bots}"))]);
-    let traced = desk.summary("run two.toml --cycles 5 --trace trace.jsonl --trace-every 2");
-    assert_eq!(traced["state_hash"], desk.summary("run two.toml --cycles 5")["state_hash"]);
+    let sandbox =
+        Sandbox::with(&[("two.toml", &format!("[[species]]\nname = 'a'\ndna = ''\ncount = 0\n{bots}"))]);
+    let traced = sandbox.summary("run two.toml --cycles 5 --trace trace.jsonl --trace-every 2");
+    assert_eq!(traced["state_hash"], sandbox.summary("run two.toml --cycles 5")["state_hash"]);
     let lines: Vec<Value> =
-        desk.read("trace.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        sandbox.read("trace.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(lines.iter().map(|line| line["cycle"].clone()).collect::<Vec<_>>(), [2, 4]);
     // The gap is 500 − 2 · 114.3, and (1440 / 281.4)² is 26.
     assert_eq!(lines[1]["bots"][0]["memory"]["505"], 26);
@@ -143,7 +149,7 @@ fn a_trace_shows_senses_that_no_dna_reads() {
 #[test]
 fn bad_input_is_named_before_anything_runs() {
     let species = "[[species]]\nname = 'a'\ndna = ''\n";
-    let desk = Desk::with(&[
+    let sandbox = Sandbox::with(&[
         ("bad.txt", "cond\nstart 99999 stop"),
         ("typo.toml", "\n[physics]\nmax_velocty = 3"),
         ("range.toml", "[field]\nwidth = 5"),
@@ -151,27 +157,27 @@ fn bad_input_is_named_before_anything_runs() {
         ("huge.toml", &format!("{species}count = 900000000")),
         ("fine.toml", species),
     ]);
-    desk.refuses("run bad.txt", &["bad.txt:2", "99999"]);
-    desk.refuses("exec bad.txt", &["bad.txt:2"]);
-    desk.refuses("run typo.toml", &["typo.toml:3", "physics.max_velocty", "max_velocity"]);
-    desk.refuses("run range.toml", &["range.toml:2", "field.width", "1000"]);
-    desk.refuses("run lost.toml", &["lost.toml:2", "nowhere.txt"]);
-    desk.refuses("run absent.toml", &["absent.toml"]);
-    desk.refuses("run huge.toml", &["huge.toml:4", "species.count", "memory"]);
-    desk.refuses("run fine.toml --set sun.energy=bright", &["sun.energy"]);
-    desk.refuses("run fine.toml typo.toml", &["one scenario"]);
-    desk.refuses("run fine.toml --summary no/such/folder.json", &["no/such/folder.json"]);
-    desk.refuses("run fine.toml --trace fine.toml", &["fine.toml"]);
-    assert_eq!(desk.read("fine.toml"), species);
+    sandbox.refuses("run bad.txt", &["bad.txt:2", "99999"]);
+    sandbox.refuses("exec bad.txt", &["bad.txt:2"]);
+    sandbox.refuses("run typo.toml", &["typo.toml:3", "physics.max_velocty", "max_velocity"]);
+    sandbox.refuses("run range.toml", &["range.toml:2", "field.width", "1000"]);
+    sandbox.refuses("run lost.toml", &["lost.toml:2", "nowhere.txt"]);
+    sandbox.refuses("run absent.toml", &["absent.toml"]);
+    sandbox.refuses("run huge.toml", &["huge.toml:4", "species.count", "memory"]);
+    sandbox.refuses("run fine.toml --set sun.energy=bright", &["sun.energy"]);
+    sandbox.refuses("run fine.toml typo.toml", &["one scenario"]);
+    sandbox.refuses("run fine.toml --summary no/such/folder.json", &["no/such/folder.json"]);
+    sandbox.refuses("run fine.toml --trace fine.toml", &["fine.toml"]);
+    assert_eq!(sandbox.read("fine.toml"), species);
 }
 
 #[test]
 fn unknown_words_get_one_warning_and_names_stay_text() {
-    let desk = Desk::with(&[(
+    let sandbox = Sandbox::with(&[(
         "odd.toml",
         "[[species]]\nname = \"red\\u001b[31m\"\ndna = 'cond start 1 .upp store stop'",
     )]);
-    let (status, output, errors) = desk.call("run odd.toml --cycles 1");
+    let (status, output, errors) = sandbox.call("run odd.toml --cycles 1");
     assert_eq!((status, errors.lines().count()), (0, 1));
     assert!(
         errors.contains(".upp")
@@ -183,9 +189,9 @@ fn unknown_words_get_one_warning_and_names_stay_text() {
 #[test]
 fn files_saved_by_notepad_give_the_same_world() {
     let scenario = "preset = \"f1\"\n[[species]]\nfile = \"bot.txt\"\n";
-    let clean = Desk::with(&[("world.toml", scenario), ("bot.txt", &SWIMMER.replace(' ', "\n"))]);
+    let clean = Sandbox::with(&[("world.toml", scenario), ("bot.txt", &SWIMMER.replace(' ', "\n"))]);
     let saved = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    let notepad = Desk::with(&[
+    let notepad = Sandbox::with(&[
         ("world.TOML", &saved(scenario)),
         ("bot.txt", &saved(&SWIMMER.to_uppercase().replace(' ', "\n"))),
     ]);
@@ -198,33 +204,33 @@ fn files_saved_by_notepad_give_the_same_world() {
 #[test]
 fn names_and_colours_are_no_part_of_the_state() {
     let species = |keys: &str| format!("[[species]]\ndna = '{SWIMMER}'\n{keys}");
-    let desk = Desk::with(&[
+    let sandbox = Sandbox::with(&[
         ("a.toml", &species("name = 'a'")),
         ("b.toml", &species("name = 'Fië'\ncolor = '#102030'")),
     ]);
     assert_eq!(
-        desk.summary("run a.toml --cycles 3")["state_hash"],
-        desk.summary("run b.toml --cycles 3")["state_hash"]
+        sandbox.summary("run a.toml --cycles 3")["state_hash"],
+        sandbox.summary("run b.toml --cycles 3")["state_hash"]
     );
 }
 
 #[test]
 fn empty_files_get_a_warning() {
-    let desk = Desk::with(&[("empty.toml", ""), ("empty.txt", "")]);
-    assert!(desk.call("run empty.toml --cycles 1").2.contains("no [[species]]"));
-    assert!(desk.call("exec empty.txt").2.contains("empty.txt is empty"));
+    let sandbox = Sandbox::with(&[("empty.toml", ""), ("empty.txt", "")]);
+    assert!(sandbox.call("run empty.toml --cycles 1").2.contains("no [[species]]"));
+    assert!(sandbox.call("exec empty.txt").2.contains("empty.txt is empty"));
 }
 
 #[test]
 fn bench_compares_with_a_baseline() {
-    let desk = Desk::with(&[]);
+    let sandbox = Sandbox::with(&[]);
     let line =
         "bench arena churn --sizes 200 --cycles 20 --repeats 1 --engine threaded,reference --threads 1,2";
-    let saved = desk.ok(&format!("{line} --json"));
+    let saved = sandbox.ok(&format!("{line} --json"));
     let results = serde_json::from_str::<Value>(&saved).unwrap()["results"].as_array().unwrap().clone();
     assert_eq!((results.len(), &results[4]["scenario"]), (8, &json!("churn-200")));
     assert!(results[4..].iter().all(|row| row["state_hash"] == results[4]["state_hash"]));
-    fs::write(desk.0.path().join("before.json"), saved).unwrap();
-    assert_eq!(desk.ok(&format!("{line} --baseline before.json")).matches('×').count(), 8);
-    desk.refuses("bench medow", &["medow", "meadow"]);
+    fs::write(sandbox.0.path().join("before.json"), saved).unwrap();
+    assert_eq!(sandbox.ok(&format!("{line} --baseline before.json")).matches('×').count(), 8);
+    sandbox.refuses("bench medow", &["medow", "meadow"]);
 }

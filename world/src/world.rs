@@ -46,6 +46,12 @@ impl Options {
         Self { engine, ..self }
     }
 
+    /// The engine that has been chosen.
+    #[doc(hidden)]
+    pub fn chosen_engine(self) -> Engine {
+        self.engine
+    }
+
     /// The widest vectors to use, if the processor has them.
     #[must_use]
     pub fn vector_width(self, vector_width: VectorWidth) -> Self {

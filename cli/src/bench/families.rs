@@ -1,6 +1,6 @@
 //! The built-in benchmark scenarios. Within a family the density is the same at every size.
 
-use crate::builtin::species;
+use darwinjit_lab::unstable::species;
 
 const BEASTS: [&str; 6] = ["hunter", "grazer", "viper", "leech", "owl", "siphon"];
 

@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use darwinjit_lab::unstable::{pool, resident_memory};
 use darwinjit_world::{Engine, Options, Scenario, World};
 use serde::{Deserialize, Serialize};
 
 use crate::failure::{Failure, Outcome};
-use crate::machine;
 
-/// Without `--cycles`, a run takes about so many bot-cycles, within these bounds on its cycles.
+/// Without `--cycles`, a run takes about this many bot-cycles, but keeps within these bounds on its cycles.
 const BUDGET: u64 = 10_000_000;
 const CYCLES: (u64, u64) = (50, 1000);
 /// How often the resident memory is sampled.
@@ -28,12 +28,12 @@ pub struct Run {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Phase {
     pub name: String,
-    /// Of wall time.
+    /// The wall time that the phase takes.
     pub nanoseconds_per_bot_cycle: f64,
 }
 
 pub fn run(scenario: &Scenario, engine: Engine, threads: usize, cycles: Option<u64>) -> Outcome<Run> {
-    machine::pool(Some(threads))?.install(|| {
+    pool(threads)?.install(|| {
         let mut world = World::new(scenario.clone(), Options::default().engine(engine).timed(true))?;
         let cycles = cycles.unwrap_or((BUDGET / world.population().max(1) as u64).clamp(CYCLES.0, CYCLES.1));
         let (mut bot_cycles, mut time, mut sampled, mut peak_memory_bytes) =
@@ -44,7 +44,7 @@ pub fn run(scenario: &Scenario, engine: Engine, threads: usize, cycles: Option<u
             world.step().map_err(|error| Failure::Other(error.to_string()))?;
             time += start.elapsed();
             if time - sampled > SAMPLING || cycle == cycles {
-                (sampled, peak_memory_bytes) = (time, machine::resident_memory().max(peak_memory_bytes));
+                (sampled, peak_memory_bytes) = (time, resident_memory().max(peak_memory_bytes));
             }
         }
         let stages = world.stage_times();

@@ -6,12 +6,13 @@ mod report;
 
 use std::path::{Path, PathBuf};
 
+use darwinjit_lab::unstable::{check_founders, cores, inline};
 use darwinjit_world::{Engine, Scenario, ScenarioBuilder};
 
 use self::measure::Row;
 use self::report::Report;
 use crate::failure::{Failure, Outcome};
-use crate::{builtin, machine, terminal};
+use crate::{flags, terminal};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -23,10 +24,10 @@ pub struct Args {
     #[arg(long, alias = "size", value_name = "N,…", value_delimiter = ',', value_parser = families::size, default_value = "10k")]
     sizes: Vec<u64>,
     /// The engines to compare
-    #[arg(long, alias = "engines", value_name = "E,…", value_delimiter = ',', value_parser = machine::engine_parser(), default_value = "auto", ignore_case = true)]
+    #[arg(long, alias = "engines", value_name = "E,…", value_delimiter = ',', value_parser = flags::engine_parser(), default_value = "auto", ignore_case = true)]
     engine: Vec<Engine>,
     /// The thread counts to compare [default: one for each core]
-    #[arg(long, value_name = "N,…", value_delimiter = ',', value_parser = machine::threads_parser())]
+    #[arg(long, value_name = "N,…", value_delimiter = ',', value_parser = flags::threads_parser())]
     threads: Vec<usize>,
     /// Cycles in each run [default: 1000, and fewer for over 10,000 bots]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
@@ -58,7 +59,7 @@ impl Args {
             match families::named(name, &self.sizes) {
                 Some(family) => {
                     for (name, text) in family {
-                        builders.push((name, ScenarioBuilder::from_text(&builtin::inline(&text))?));
+                        builders.push((name, ScenarioBuilder::from_text(&inline(&text))?));
                     }
                 }
                 None if Path::new(name).exists() || name.contains(['.', '/']) => {
@@ -77,7 +78,7 @@ impl Args {
                 .iter()
                 .try_fold(builder, |builder, assignment| builder.set(assignment))?
                 .build()?;
-            machine::check_memory(&scenario, 1)?;
+            check_founders(&scenario, 1, 1)?;
             Ok((name, scenario))
         };
         builders.into_iter().map(build).collect()
@@ -87,7 +88,7 @@ impl Args {
 pub fn main(args: &Args) -> Outcome {
     let scenarios = args.load()?;
     let baseline = args.baseline.as_deref().map(Report::load).transpose()?;
-    let threads = if args.threads.is_empty() { vec![machine::cores()] } else { args.threads.clone() };
+    let threads = if args.threads.is_empty() { vec![cores()] } else { args.threads.clone() };
     let combinations: Vec<(Engine, usize)> = args
         .engine
         .iter()

@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 
 use super::measure::Row;
 use crate::failure::{Failure, Outcome};
-use crate::machine;
 use crate::terminal::{self, compact, table};
 
 const MAX_BASELINE_BYTES: u64 = 16 << 20;
@@ -43,7 +42,12 @@ impl Report {
             }
         }
         let vectors = VectorWidth::available().last().map(ToString::to_string).unwrap_or_default();
-        Self { version: env!("CARGO_PKG_VERSION").to_owned(), cores: machine::cores(), vectors, results }
+        Self {
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            cores: darwinjit_lab::unstable::cores(),
+            vectors,
+            results,
+        }
     }
 
     pub fn load(path: &Path) -> Outcome<Self> {

@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::formats::Fixtures;
-use super::ledger::{Ledger, Pairing};
-use super::rounds::Arena;
-use super::tables::Named;
-use super::{Means, replay, roster, rules, schedule};
+use darwinjit_lab::Fight;
+
+use super::rules::RuleFlags;
+use super::{ContestFlags, print_replay, rounds_table};
 use crate::failure::Outcome;
-use crate::terminal;
+use crate::{monitor, terminal};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -20,9 +19,9 @@ pub struct Args {
     #[arg(long, value_name = "ROUND", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     replay: Option<u32>,
     #[command(flatten)]
-    means: Means,
+    flags: ContestFlags,
     #[command(flatten)]
-    rules: rules::Flags,
+    rules: RuleFlags,
 }
 
 const EXAMPLES: &str = "\
@@ -31,24 +30,20 @@ Examples:
   darwinjit fight mine.txt rival.txt --class f2 --rounds 21 --json
   darwinjit fight mine.txt rival.txt --replay 3 --watch --paused";
 
-pub fn main(args: &Args) -> Outcome {
-    let mut warnings = Vec::new();
-    let (fighters, rules) = (roster::load(&args.bots, &mut warnings)?, args.rules.rules(&mut warnings)?);
-    args.means.warn(&warnings);
-    let arena = Arena::new(&rules, &fighters, args.means.engine)?;
-    let pairing = Pairing { fighters: (0..fighters.len()).collect(), leg: 0 };
-    if let Some(round) = args.replay.or(args.means.watching.is_on().then_some(1)) {
-        return replay::replay(&arena, pairing, round, &args.means);
+pub fn main(Args { bots, replay, flags, rules }: &Args) -> Outcome {
+    let fight = bots.iter().fold(Fight::new(), Fight::file).rules(rules.rules());
+    let (fight, watch) = (
+        fight.threads(flags.threads).engine(flags.engine).monitor(monitor::new(flags.quiet)),
+        flags.watch.watch(),
+    );
+    if let Some(round) = replay.or(watch.is_some().then_some(1)) {
+        return print_replay(&fight.replay(round, watch)?, flags.json);
     }
-    let mut fixtures = Fixtures::single(pairing);
-    schedule::play(&arena, &mut fixtures, (Ledger::new(&rules), None), &args.means)?;
-    let named = Named::new(&fixtures.played[0], &fighters);
-    if args.means.json {
-        let mut result = named.json();
-        result["seed"] = rules.seed.into();
-        terminal::print(format_args!("{result}\n"))
-    } else {
-        let verdict = terminal::plain(&format!("{} ({}).", named.verdict(), rules.title()));
-        terminal::print(format_args!("{}\n{verdict}\n", named.rounds_table(1)))
+    let result = fight.play()?;
+    monitor::clear_bar();
+    if flags.json {
+        return terminal::print(result.to_json() + "\n");
     }
+    let verdict = terminal::plain(&format!("{} ({}).", result.verdict(), result.title));
+    terminal::print(format_args!("{}\n{verdict}\n", rounds_table(&result)))
 }

@@ -1,35 +1,24 @@
-//! `fight` and `league`. A *round* is one world, a *match* a series of rounds, and a *league* many matches.
-//!
-//! A round's result follows from the rules, the seed and the fighters' DNA alone. So rounds can be played in any
-//! order, ahead of need, or in another process, and all else is worked out from the [`ledger`] of those played.
+//! `darwinjit fight` and `darwinjit league`.
 
 pub mod fight;
-mod folder;
-mod formats;
 pub mod league;
-mod ledger;
-mod page;
-mod referee;
-mod replay;
-mod roster;
-mod rounds;
 mod rules;
-mod schedule;
-mod standings;
-mod tables;
 
-use darwinjit_world::Engine;
+use darwinjit_lab::{Engine, MatchResult};
+use serde_json::Value;
 
-use crate::{machine, terminal, watch};
+use crate::failure::Outcome;
+use crate::flags::{self, WatchFlags};
+use crate::{monitor, terminal};
 
 /// The flags that never change a result.
 #[derive(clap::Args)]
-struct Means {
+struct ContestFlags {
     /// Threads to use, each playing whole rounds. It never changes a result [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = machine::threads_parser())]
+    #[arg(long, value_name = "N", value_parser = flags::threads_parser())]
     threads: Option<usize>,
     /// What runs the DNA. It never changes a result
-    #[arg(long, value_parser = machine::engine_parser(), default_value = "auto", ignore_case = true)]
+    #[arg(long, value_parser = flags::engine_parser(), default_value = "auto", ignore_case = true)]
     engine: Engine,
     /// Print the result as one JSON object
     #[arg(long)]
@@ -38,11 +27,19 @@ struct Means {
     #[arg(long, short)]
     quiet: bool,
     #[command(flatten)]
-    watching: watch::Args,
+    watch: WatchFlags,
 }
 
-impl Means {
-    fn warn(&self, warnings: &[String]) {
-        warnings.iter().filter(|_| !self.quiet).for_each(|warning| terminal::tell("warning", warning));
+fn rounds_table(result: &MatchResult) -> String {
+    let table = result.table();
+    terminal::table(&table.heading, &table.rows, 3)
+}
+
+fn print_replay(result: &MatchResult, as_json: bool) -> Outcome {
+    monitor::clear_bar();
+    if !as_json {
+        return terminal::print(rounds_table(result));
     }
+    let whole: Value = serde_json::from_str(&result.to_json()).expect("it is JSON");
+    terminal::print(format_args!("{}\n", whole["rounds"][0]))
 }

@@ -10,20 +10,25 @@ use walkdir::WalkDir;
 
 use crate::failure::{Failure, Outcome};
 
-/// A label for the terminal, and a line.
+/// A message for the terminal, with its label.
 pub type Remark = (&'static str, String);
 
-/// `home` is the folder that the scenario will lie in, if that is known.
-pub fn convert(file: &Path, folders: &[PathBuf], home: Option<&Path>) -> Outcome<(Draft, Vec<Remark>)> {
+/// `scenario_folder` is the folder that the scenario will lie in, if that is known.
+pub fn convert(
+    file: &Path,
+    folders: &[PathBuf],
+    scenario_folder: Option<&Path>,
+) -> Outcome<(Draft, Vec<Remark>)> {
     let settings = read(file)?;
-    let shelf = Shelf::of(folders, file)?;
-    let home = home.and_then(|home| Path::new(".").join(home).canonicalize().ok());
+    let index = BotIndex::of(folders, file)?;
+    let scenario_folder =
+        scenario_folder.and_then(|scenario_folder| Path::new(".").join(scenario_folder).canonicalize().ok());
     let mut remarks = Vec::from_iter(settings.notes.iter().map(|note| ("note", note.clone())));
     let mut locate = |name: &String| {
-        let (path, warning) = match shelf.find(name) {
+        let (path, warning) = match index.find(name) {
             Some(path) => match load_bot(path) {
-                Ok((_, warning)) => (path_from(home.as_deref(), path), warning),
-                Err(error) => (path_from(home.as_deref(), path), Some(error.to_string())),
+                Ok((_, warning)) => (path_from(scenario_folder.as_deref(), path), warning),
+                Err(error) => (path_from(scenario_folder.as_deref(), path), Some(error.to_string())),
             },
             None => {
                 let advice = "put it beside the scenario, or name its folder with `--bots`";
@@ -56,18 +61,19 @@ fn read(file: &Path) -> Outcome<LegacySettings> {
 }
 
 /// A bot under the scenario's folder is named from there, so that the two can be moved together.
-fn path_from(home: Option<&Path>, bot: &Path) -> String {
+fn path_from(scenario_folder: Option<&Path>, bot: &Path) -> String {
     // The bot itself may be a link, whose name is the one that counts.
     let folder = bot.parent().and_then(|folder| folder.canonicalize().ok());
     let path = folder.zip(bot.file_name()).map_or(bot.to_owned(), |(folder, name)| folder.join(name));
-    let path = home.and_then(|home| path.strip_prefix(home).ok()).unwrap_or(&path);
+    let path =
+        scenario_folder.and_then(|scenario_folder| path.strip_prefix(scenario_folder).ok()).unwrap_or(&path);
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// The files among which bots are looked for, with their names. The first that fits is taken.
-struct Shelf(Vec<(String, PathBuf)>);
+struct BotIndex(Vec<(String, PathBuf)>);
 
-impl Shelf {
+impl BotIndex {
     fn of(folders: &[PathBuf], settings: &Path) -> Outcome<Self> {
         if let Some(folder) = folders.iter().find(|folder| !folder.is_dir()) {
             return Err(Failure::bad_input(format!(
@@ -90,25 +96,29 @@ impl Shelf {
         Ok(Self(files))
     }
 
-    /// Windows pays no heed to letter case. And DarwinBots wrote the name in the code page of its machine, which
-    /// leaves only the places of the letters beyond ASCII: those must fit one name alone.
+    /// Looks for the exact name, and then for one in another letter case, as Windows ignores that. DarwinBots wrote the
+    /// name in the code page of its machine, so letters beyond ASCII may be lost. Then any such letters match, provided
+    /// that only one name fits.
     fn find(&self, wanted: &str) -> Option<&Path> {
         let fitting = |form: fn(&str) -> String| {
             let wanted = form(wanted);
             self.0.iter().filter(move |(name, _)| form(name) == wanted)
         };
-        let by_outline = || {
-            let first = fitting(outline).next().filter(|_| wanted.contains(char::REPLACEMENT_CHARACTER))?;
-            fitting(outline).all(|(name, _)| *name == first.0).then_some(first)
+        let by_ascii_pattern = || {
+            let first =
+                fitting(ascii_pattern).next().filter(|_| wanted.contains(char::REPLACEMENT_CHARACTER))?;
+            fitting(ascii_pattern).all(|(name, _)| *name == first.0).then_some(first)
         };
-        let found =
-            fitting(str::to_owned).next().or_else(|| fitting(str::to_lowercase).next()).or_else(by_outline);
+        let found = fitting(str::to_owned)
+            .next()
+            .or_else(|| fitting(str::to_lowercase).next())
+            .or_else(by_ascii_pattern);
         found.map(|(_, path)| path.as_path())
     }
 }
 
 /// The name in lower case, with one mark for each run of letters beyond ASCII.
-fn outline(name: &str) -> String {
+fn ascii_pattern(name: &str) -> String {
     let mark = |c: char| if c.is_ascii() { c.to_ascii_lowercase() } else { char::REPLACEMENT_CHARACTER };
     let mut chars = Vec::from_iter(name.chars().map(mark));
     chars.dedup_by(|a, b| !a.is_ascii() && a == b);

@@ -7,10 +7,11 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use darwinjit_lab::unstable::{self as builtin, replace};
 use darwinjit_world::unstable::Draft;
 
 use crate::failure::{Failure, Outcome};
-use crate::{builtin, files, terminal};
+use crate::terminal;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Preset {
@@ -104,7 +105,7 @@ fn save(draft: &Draft, path: &Path, may_replace: bool) -> Outcome {
             )));
         }
     };
-    files::replace(path, |file| write!(file, "{draft}")).inspect_err(|_| {
+    replace(path, |file| write!(file, "{draft}")).map_err(Failure::from).inspect_err(|_| {
         if is_new {
             let _ = std::fs::remove_file(path);
         }

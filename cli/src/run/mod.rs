@@ -1,32 +1,25 @@
-//! `darwinjit run`: a world, from its first cycle to its closing summary.
+//! `darwinjit run` and `darwinjit resume`.
 
-mod controls;
-pub mod interrupt;
-pub mod islands;
-mod play;
-mod progress;
+mod flags;
 mod repro;
 pub mod resume;
-pub mod source;
-mod stops;
 mod summary;
-mod trace;
 
-use self::controls::{Controls, DEFAULT_CYCLES};
-use self::play::{Desk, Plan};
-use self::source::Source;
-use crate::failure::Outcome;
-use crate::folder::{Folder, Notes};
-use crate::team::Team;
-use crate::terminal;
+use darwinjit_lab::{ErrorKind, Processes, Run, StopReason};
+use darwinjit_world::StepError;
+
+use self::flags::RunFlags;
+use crate::failure::{Failure, Outcome};
+use crate::flags::SourceFlags;
+use crate::{monitor, terminal};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
-    source: Source,
+    source: SourceFlags,
     #[command(flatten)]
-    controls: Controls,
+    flags: RunFlags,
 }
 
 const EXAMPLES: &str = "\
@@ -36,26 +29,37 @@ Examples:
   darwinjit run pond.toml --cycles 100000 --seed 7 --summary pond.json
   darwinjit run pond.toml --forever --out pond --stop-on-extinction";
 
-pub fn main(args: &Args, team: Team) -> Outcome {
-    play::play(team, &args.controls, || prepare(args, team))
+pub fn main(args: &Args) -> Outcome {
+    let processes = Processes::join(&monitor::new(args.flags.quiet))?;
+    play(Run::new(args.source.source()).out_numbered(args.source.is_built_in()), &args.flags, &processes)
 }
 
-fn prepare(Args { source, controls }: &Args, team: Team) -> Outcome<(Plan, Desk)> {
-    let scenario = source.load()?;
-    if !controls.quiet {
-        scenario.warnings().for_each(|warning| terminal::tell("warning", warning));
+fn play(run: Run, flags: &RunFlags, processes: &Processes) -> Outcome {
+    let result = flags.apply(run).monitor(monitor::new(flags.quiet)).play_on(processes);
+    monitor::clear_bar();
+    let summary = result.as_ref().map_or_else(darwinjit_lab::Error::summary, Some);
+    let is_saved = summary.is_some_and(|summary| summary.folder.is_some());
+    let mut printed = Ok(());
+    if let Some(summary) = summary.filter(|_| processes.is_root()) {
+        if flags.prints_summary_as_json() {
+            printed = terminal::print(summary.to_json() + "\n");
+        }
+        match (flags.quiet, flags.prints_json()) {
+            (true, _) => {}
+            (false, true) => summary::text(summary).lines().for_each(terminal::eprint_line),
+            (false, false) => printed = terminal::print(summary::text(summary)),
+        }
     }
-    play::check_memory(&scenario, team)?;
-    let folder = match &controls.recording.out {
-        Some(path) => Some(Folder::create(path)?),
-        None if source.is_built_in() => Folder::create_fresh(),
-        None => None,
-    };
-    // A small world would be over before its page is open.
-    let notes = Notes::new(controls.goal().unwrap_or(if controls.watch.watch {
-        controls::FOREVER
-    } else {
-        DEFAULT_CYCLES
-    }));
-    Desk::set_up(controls, source.files(), (scenario, notes), folder, None)
+    match result {
+        Ok(summary) if summary.stopped_by == Some(StopReason::Interrupt) => Err(Failure::Interrupted),
+        Ok(_) => printed,
+        // The reader of the trace has gone, which has ended the run early.
+        Err(error) if error.kind() == ErrorKind::OutputClosed && is_saved => Err(Failure::Interrupted),
+        Err(error) => {
+            if let Some(StepError::Disagreement(finding)) = error.step_error() {
+                repro::write(finding, flags.engine);
+            }
+            Err(Failure::of_job(error, processes))
+        }
+    }
 }

@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 
 use darwinjit_world::{Disagreement, Engine};
 
-use crate::failure::Failure;
 use crate::terminal;
 
-pub fn explain(finding: &Disagreement, engine: Engine) -> Failure {
+pub fn write(finding: &Disagreement, engine: Engine) {
     let shrunken = finding.shrunken();
     if shrunken.is_none() {
         terminal::tell("note", "the DNA alone does not show the difference, so it lies in the senses");
@@ -32,7 +31,6 @@ pub fn explain(finding: &Disagreement, engine: Engine) -> Failure {
         }
         Err(error) => terminal::tell("warning", &format!("cannot write {}: {error}", path.display())),
     }
-    Failure::Disagreement(finding.to_string())
 }
 
 fn free_name(case: &Disagreement) -> PathBuf {

@@ -92,7 +92,7 @@ fn show(page: &Page<'_>, verdict: &Verdict, args: &Args) -> Outcome {
         Verdict::Refused(error) => return page.error(&error.to_string(), Some(error.span())),
         Verdict::Loads { file, findings, energy } => (file.dna(), findings, *energy),
     };
-    // The first to say a thing, with those that repeat it.
+    // Each warning that is shown in full, with the later ones that have the same text.
     let (mut groups, mut places): (Vec<Vec<&Finding>>, _) = (Vec::new(), HashMap::new());
     for finding in findings {
         let place =

@@ -73,7 +73,7 @@ fn interval([least, most]: [f64; 2]) -> String {
     if least == most { least.to_string() } else { format!("{least} to {most}") }
 }
 
-/// As in `1 gene` and `1,200 genes`.
+/// A count with its noun, as in `1 gene` and `1,200 genes`.
 fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", terminal::grouped(count as u64), if count == 1 { "" } else { "s" })
+    darwinjit_lab::unstable::counted(count as u64, noun)
 }

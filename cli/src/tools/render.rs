@@ -10,7 +10,7 @@ use darwinjit_compiler::unstable::tools::Finding;
 use crate::failure::{Failure, Outcome};
 use crate::terminal;
 
-/// In bytes. A whole genome may stand on one line, and is then quoted only around the place.
+/// The longest line that is quoted whole, in bytes. A whole genome may stand on one line, and is then quoted only around the place.
 const LONG_LINE: usize = 400;
 const MARGIN: usize = 50;
 /// A longer stretch of code is shown by its first line.
@@ -64,7 +64,7 @@ impl<'a> Page<'a> {
         start.split(['\r', '\n']).next().unwrap_or_default()
     }
 
-    /// `repeats` say the same at other places.
+    /// `repeats` are the places of further warnings with the same text.
     pub fn warning(&self, finding: &Finding, repeats: &[&Finding]) -> Outcome {
         const LISTED: usize = 12;
         let mut lines: Vec<String> =
@@ -176,7 +176,7 @@ fn characters(bytes: &[u8]) -> usize {
     bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count()
 }
 
-/// In colour if standard output is a terminal that wants it.
+/// Prints in colour if standard output is a terminal that supports it.
 fn print(groups: &[Group<'_>]) -> Outcome {
     let message = Renderer::styled().term_width(110).render(groups);
     writeln!(anstream::stdout(), "{message}\n").map_err(Failure::cannot_write(Path::new("standard output")))

@@ -32,7 +32,7 @@ impl<'a> Steps<'a> {
         Ok(Steps { source, is_json, cycles, has_printed: false })
     }
 
-    /// What completes the object that has been begun, given one with its other keys.
+    /// The text that closes the JSON object which the steps have opened. It adds the keys of the given object.
     pub fn end_json(others: &str) -> String {
         others.replacen('{', "\n],", 1)
     }

@@ -7,5 +7,5 @@ export default [
     languageOptions: { globals: globals.browser },
     rules: { eqeqeq: "error", "prefer-const": ["error", { destructuring: "all" }] },
   },
-  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  { files: ["cli/tests/**"], languageOptions: { globals: globals.node } },
 ];

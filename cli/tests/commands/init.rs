@@ -4,47 +4,47 @@ use std::fs;
 
 use darwinjit_world::unstable::Draft;
 
-use super::{Desk, SWIMMER};
+use super::{SWIMMER, Sandbox};
 
 /// A complete file, in which values that could be mistaken for each other differ.
 const POND: &str = include_str!("../fixtures/pond.set");
 const BOTS: [(&str, &str); 2] = [("Green Thing.txt", "1"), ("swimmer.TXT", SWIMMER)];
 
-fn pond(text: &str) -> Desk {
-    Desk::with(&[&[("pond.set", text)][..], &BOTS].concat())
+fn pond(text: &str) -> Sandbox {
+    Sandbox::with(&[&[("pond.set", text)][..], &BOTS].concat())
 }
 
 #[test]
 fn every_preset_runs_by_itself() {
-    let desk = Desk::with(&[]);
+    let sandbox = Sandbox::with(&[]);
     for preset in ["ecosystem", "pasture", "f1", "zerobot"] {
-        desk.ok(&format!("init {preset}"));
-        assert!(desk.summary(&format!("run {preset}.toml --cycles 3"))["population"].as_u64() > Some(20));
+        sandbox.ok(&format!("init {preset}"));
+        assert!(sandbox.summary(&format!("run {preset}.toml --cycles 3"))["population"].as_u64() > Some(20));
     }
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/worlds/ecosystem.toml");
-    let hashes = [desk.0.path().join("ecosystem.toml"), source.into()].map(|path| {
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/../lab/worlds/ecosystem.toml");
+    let hashes = [sandbox.0.path().join("ecosystem.toml"), source.into()].map(|path| {
         let scenario = darwinjit_world::Scenario::load(path).unwrap();
         darwinjit_world::World::new(scenario, Default::default()).unwrap().state_hash()
     });
     assert_eq!(hashes[0], hashes[1]);
-    assert_eq!(desk.ok("init F1 --out -"), desk.read("f1.toml"));
+    assert_eq!(sandbox.ok("init F1 --out -"), sandbox.read("f1.toml"));
 }
 
 #[test]
 fn no_file_is_written_over_unasked() {
-    let desk = Desk::with(&[("ecosystem.toml", "mine"), ("bot.txt", "mine")]);
-    desk.refuses("init", &["ecosystem.toml exists", "--force"]);
-    desk.refuses("init --out bot.txt --force", &["ends in .toml"]);
-    assert_eq!([desk.read("ecosystem.toml"), desk.read("bot.txt")], ["mine"; 2]);
-    desk.ok("init --force");
-    assert!(desk.read("ecosystem.toml").contains("\n#max_velocity = 180\n"));
+    let sandbox = Sandbox::with(&[("ecosystem.toml", "mine"), ("bot.txt", "mine")]);
+    sandbox.refuses("init", &["ecosystem.toml exists", "--force"]);
+    sandbox.refuses("init --out bot.txt --force", &["ends in .toml"]);
+    assert_eq!([sandbox.read("ecosystem.toml"), sandbox.read("bot.txt")], ["mine"; 2]);
+    sandbox.ok("init --force");
+    assert!(sandbox.read("ecosystem.toml").contains("\n#max_velocity = 180\n"));
 }
 
 #[test]
 fn every_value_of_a_settings_file_reaches_its_key() {
-    let desk = pond(POND);
-    let (status, _, remarks) = desk.call("init --from pond.set");
-    let [keys, expected] = [&desk.read("pond.toml"), include_str!("../fixtures/pond.toml")]
+    let sandbox = pond(POND);
+    let (status, _, remarks) = sandbox.call("init --from pond.set");
+    let [keys, expected] = [&sandbox.read("pond.toml"), include_str!("../fixtures/pond.toml")]
         .map(|text| Draft::parse(text).unwrap().keys);
     for (table, values) in expected {
         assert_eq!(keys[&table], values, "{table}");
@@ -58,8 +58,8 @@ fn every_value_of_a_settings_file_reaches_its_key() {
     ] {
         assert!(remarks.contains(remark), "{remarks}");
     }
-    assert!(desk.read("pond.toml").starts_with("# Converted from the 426 values"));
-    assert_eq!(desk.summary("run pond.toml --cycles 1")["species"]["swimmer"], 3);
+    assert!(sandbox.read("pond.toml").starts_with("# Converted from the 426 values"));
+    assert_eq!(sandbox.summary("run pond.toml --cycles 1")["species"]["swimmer"], 3);
 }
 
 #[test]
@@ -78,21 +78,21 @@ fn a_short_file_takes_defaults_and_a_damaged_one_names_its_line() {
 
 #[test]
 fn bots_are_found_at_any_depth_in_any_case_and_code_page() {
-    let desk = Desk::with(&[]);
+    let sandbox = Sandbox::with(&[]);
     let (before, after) = POND.split_once("Green").unwrap();
-    fs::write(desk.0.path().join("pond.set"), [before.as_bytes(), b"Gr\xfcn", after.as_bytes()].concat())
+    fs::write(sandbox.0.path().join("pond.set"), [before.as_bytes(), b"Gr\xfcn", after.as_bytes()].concat())
         .unwrap();
-    let (status, _, remarks) = desk.call("init --from pond.set --out -");
+    let (status, _, remarks) = sandbox.call("init --from pond.set --out -");
     assert!(status == 0 && remarks.contains("\"swimmer.TXT\" was not found"), "{remarks}");
 
-    let folder = desk.0.path().join("Robots/old");
+    let folder = sandbox.0.path().join("Robots/old");
     fs::create_dir_all(&folder).unwrap();
     ["Grün Thing.txt", "Swimmer.txt"].iter().for_each(|name| fs::write(folder.join(name), SWIMMER).unwrap());
-    desk.ok("init --from pond.set --bots Robots");
-    assert!(desk.read("pond.toml").contains("\nfile = \"Robots/old/Grün Thing.txt\"\n"));
+    sandbox.ok("init --from pond.set --bots Robots");
+    assert!(sandbox.read("pond.toml").contains("\nfile = \"Robots/old/Grün Thing.txt\"\n"));
     assert_eq!(
-        desk.summary("run pond.toml --cycles 1")["species"],
+        sandbox.summary("run pond.toml --cycles 1")["species"],
         serde_json::json!({"Grün Thing": 7, "Swimmer": 3})
     );
-    desk.refuses("init --from pond.set --bots Nowhere --out -", &["Nowhere"]);
+    sandbox.refuses("init --from pond.set --bots Nowhere --out -", &["Nowhere"]);
 }

@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 use darwinjit_compiler::BotFile;
 use darwinjit_world::{Options, World};
 
-use super::Desk;
+use super::Sandbox;
 
 const WORLD: &str = include_str!("../../../fuzz/worlds/busy.toml");
 const RECORDED: &str = "--stats-every 7 --checkpoint-every 20 --log-lives";
 
-impl Desk {
+impl Sandbox {
     pub fn busy() -> Self {
         Self::with(&[("busy.toml", WORLD)])
     }
@@ -71,69 +71,72 @@ impl Desk {
 #[test]
 fn a_resumed_run_is_the_unbroken_one_on_any_engine() {
     for islands in ["", " --set islands.count=3 --set islands.interval=15"] {
-        let desk = Desk::busy();
-        let whole = desk
+        let sandbox = Sandbox::busy();
+        let whole = sandbox
             .hash(&format!("run busy.toml{islands} --cycles 130 --out whole {RECORDED} --trace whole.jsonl"));
-        assert_eq!(whole, desk.hash(&format!("run busy.toml{islands} --cycles 130")));
-        desk.hash(&format!("run busy.toml{islands} --cycles 0 --out parts {RECORDED}"));
+        assert_eq!(whole, sandbox.hash(&format!("run busy.toml{islands} --cycles 130")));
+        sandbox.hash(&format!("run busy.toml{islands} --cycles 0 --out parts {RECORDED}"));
         for (cycles, flags) in
             [(25, "--engine reference"), (45, "--engine native --threads 3"), (99, "--threads 1")]
         {
-            desk.hash(&format!("resume parts --cycles {cycles} {flags} --trace parts.jsonl"));
+            sandbox.hash(&format!("resume parts --cycles {cycles} {flags} --trace parts.jsonl"));
         }
-        assert_eq!(whole, desk.hash("resume parts --cycles 130 --trace parts.jsonl"));
-        desk.assert_same_record("whole", "parts");
-        assert!(desk.read("whole.jsonl") == desk.read("parts.jsonl"));
-        assert_eq!(whole, desk.hash("run parts/scenario.toml --cycles 130"));
-        assert_eq!(desk.checkpoints("parts"), [100, 120, 130].map(|cycle| format!("cycle-{cycle:012}.djc")));
-        desk.ok("report parts");
-        desk.assert_same_record("whole", "parts");
+        assert_eq!(whole, sandbox.hash("resume parts --cycles 130 --trace parts.jsonl"));
+        sandbox.assert_same_record("whole", "parts");
+        assert!(sandbox.read("whole.jsonl") == sandbox.read("parts.jsonl"));
+        assert_eq!(whole, sandbox.hash("run parts/scenario.toml --cycles 130"));
+        assert_eq!(
+            sandbox.checkpoints("parts"),
+            [100, 120, 130].map(|cycle| format!("cycle-{cycle:012}.djc"))
+        );
+        sandbox.ok("report parts");
+        sandbox.assert_same_record("whole", "parts");
     }
 }
 
 #[test]
 fn a_killed_run_resumes_without_gap_or_repeat() {
-    let (desk, flags) = (Desk::busy(), "--cycles 400 --stats-every 3 --checkpoint-every 2 --log-lives");
-    let whole = desk.hash(&format!("run busy.toml --out whole {flags}"));
-    let mut child = desk.start(&format!("run busy.toml --out killed {flags} --quiet"));
-    desk.wait_for_checkpoints("killed", 1);
+    let (sandbox, flags) = (Sandbox::busy(), "--cycles 400 --stats-every 3 --checkpoint-every 2 --log-lives");
+    let whole = sandbox.hash(&format!("run busy.toml --out whole {flags}"));
+    let mut child = sandbox.start(&format!("run busy.toml --out killed {flags} --quiet"));
+    sandbox.wait_for_checkpoints("killed", 1);
     for pause in (0..15).map(|kill| Duration::from_millis(kill * 37 % 90)) {
         std::thread::sleep(pause);
         child.kill().unwrap();
         child.wait().unwrap();
-        child = desk.start("resume killed --quiet");
+        child = sandbox.start("resume killed --quiet");
     }
     assert!(child.wait().unwrap().success());
-    assert_eq!(desk.hash("resume killed"), whole);
-    desk.assert_same_record("whole", "killed");
-    assert_eq!(desk.checkpoints("killed").len(), 3);
+    assert_eq!(sandbox.hash("resume killed"), whole);
+    sandbox.assert_same_record("whole", "killed");
+    assert_eq!(sandbox.checkpoints("killed").len(), 3);
 }
 
 #[cfg(unix)]
 #[test]
 fn a_folder_has_one_process_which_saves_when_it_is_told_to_stop() {
     for signal in ["-TERM", "-INT"] {
-        let desk = Desk::busy();
-        let mut child = desk.start(
+        let sandbox = Sandbox::busy();
+        let mut child = sandbox.start(
             "run busy.toml --out run --forever --checkpoint-interval 50ms --quiet --summary first.json",
         );
-        desk.wait_for_checkpoints("run", 2);
-        desk.refuses("resume run", &["in use"]);
-        desk.refuses("run busy.toml --out run", &["holds a run"]);
+        sandbox.wait_for_checkpoints("run", 2);
+        sandbox.refuses("resume run", &["in use"]);
+        sandbox.refuses("run busy.toml --out run", &["holds a run"]);
         assert!(Command::new("kill").args([signal, &child.id().to_string()]).status().unwrap().success());
         assert_eq!(child.wait().unwrap().code(), Some(130));
-        let first: serde_json::Value = serde_json::from_str(&desk.read("first.json")).unwrap();
-        let again = desk.summary(&format!("resume run --cycles {}", first["cycles"]));
+        let first: serde_json::Value = serde_json::from_str(&sandbox.read("first.json")).unwrap();
+        let again = sandbox.summary(&format!("resume run --cycles {}", first["cycles"]));
         assert_eq!((&again["state_hash"], &again["bot_cycles"]), (&first["state_hash"], &0.into()));
     }
 }
 
 #[test]
 fn a_damaged_checkpoint_is_named_and_the_one_before_is_used() {
-    let desk = Desk::busy();
-    let whole = desk.hash(&format!("run busy.toml --cycles 90 --out whole {RECORDED}"));
-    desk.hash(&format!("run busy.toml --cycles 70 --out hurt {RECORDED}"));
-    let file = |cycle: u64| desk.path(&format!("hurt/checkpoints/cycle-{cycle:012}.djc"));
+    let sandbox = Sandbox::busy();
+    let whole = sandbox.hash(&format!("run busy.toml --cycles 90 --out whole {RECORDED}"));
+    sandbox.hash(&format!("run busy.toml --cycles 70 --out hurt {RECORDED}"));
+    let file = |cycle: u64| sandbox.path(&format!("hurt/checkpoints/cycle-{cycle:012}.djc"));
     let damage = |cycle, change: fn(&mut Vec<u8>)| {
         let mut bytes = fs::read(file(cycle)).unwrap();
         change(&mut bytes);
@@ -141,8 +144,8 @@ fn a_damaged_checkpoint_is_named_and_the_one_before_is_used() {
     };
     damage(70, |bytes| bytes.truncate(bytes.len() - 1));
     damage(60, |bytes| bytes[3000] ^= 4);
-    desk.refuses("resume hurt/checkpoints/cycle-000000000060.djc", &["000060.djc", "damaged"]);
-    let (status, output, errors) = desk.call("resume hurt --cycles 90");
+    sandbox.refuses("resume hurt/checkpoints/cycle-000000000060.djc", &["000060.djc", "damaged"]);
+    let (status, output, errors) = sandbox.call("resume hurt --cycles 90");
     assert!(status == 0 && output.contains(&whole), "{errors}");
     assert!(
         ["070.djc: it is damaged", "060.djc: it is damaged", "at cycle 40"]
@@ -150,135 +153,137 @@ fn a_damaged_checkpoint_is_named_and_the_one_before_is_used() {
             .all(|words| errors.contains(words)),
         "{errors}"
     );
-    desk.assert_same_record("whole", "hurt");
+    sandbox.assert_same_record("whole", "hurt");
     assert!(file(70).with_extension("djc.damaged").exists());
 
     [60, 80, 90].into_iter().for_each(|cycle| damage(cycle, Vec::clear));
-    desk.refuses("resume hurt", &["every checkpoint", "damaged"]);
-    desk.assert_same_record("whole", "hurt");
+    sandbox.refuses("resume hurt", &["every checkpoint", "damaged"]);
+    sandbox.assert_same_record("whole", "hurt");
 }
 
 #[cfg(unix)]
 #[test]
-fn a_write_that_fails_harms_no_earlier_file() {
-    let desk = Desk::busy();
-    let whole = desk.hash(&format!("run busy.toml --cycles 200 --out whole {RECORDED}"));
-    desk.hash(&format!("run busy.toml --cycles 10 --out full {RECORDED}"));
-    // A limit on the size of files fails a write part of the way through, as a full disk does.
+fn a_limit_on_the_size_of_files_loses_no_cycle() {
+    let sandbox = Sandbox::busy();
+    let whole = sandbox.hash(&format!("run busy.toml --cycles 200 --out whole {RECORDED}"));
+    sandbox.hash(&format!("run busy.toml --cycles 10 --out full {RECORDED}"));
+    // Under the lower limits a table is already too long, and the checkpoint has to be written in parts.
     for blocks in [2, 10, 30] {
-        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" resume full --cycles 200");
+        let script = format!("ulimit -f {blocks}; exec \"$0\" resume full --cycles 200");
         let mut shell = Command::new("sh");
         let output = shell
-            .current_dir(desk.path(""))
+            .current_dir(sandbox.path(""))
             .args(["-c", &script, env!("CARGO_BIN_EXE_darwinjit")])
             .output()
             .unwrap();
         let errors = String::from_utf8(output.stderr).unwrap();
         assert!(output.status.code() == Some(1) && errors.contains("error: cannot write full/"), "{errors}");
-        assert!(
-            desk.read("full/lives.csv").ends_with('\n')
-                && desk.checkpoints("full").iter().all(|name| name.ends_with(".djc"))
-        );
+        let cycle = errors.split_once("saved at cycle ").unwrap().1.split_once(" in full,").unwrap().0;
+        assert!(sandbox.path(&format!("full/checkpoints/cycle-{cycle:0>12}.djc")).exists() && cycle != "10");
+        assert!(sandbox.read("full/lives.csv").ends_with('\n'));
     }
-    assert_eq!(desk.hash("resume full --cycles 200"), whole);
-    desk.assert_same_record("whole", "full");
+    assert_eq!(sandbox.hash("resume full --cycles 200"), whole);
+    sandbox.assert_same_record("whole", "full");
 }
 
 #[test]
 fn changes_and_forks_repeat_from_their_folders() {
-    let desk = Desk::busy();
-    let trunk = desk.hash(&format!("run busy.toml --cycles 120 --out trunk {RECORDED} --keep-every 30"));
-    let (kept, before) = ("trunk/checkpoints/cycle-000000000030.kept.djc", desk.record("trunk"));
-    assert_eq!(desk.hash(&format!("resume {kept} --out twin")), trunk);
-    desk.assert_same_record("trunk", "twin");
-    assert_eq!(desk.hash(&format!("resume {kept}")), trunk);
-    desk.refuses(&format!("resume {kept} --out trunk"), &["older checkpoint"]);
-    desk.refuses("resume trunk --cycles 100", &["cycle 120", "very start"]);
-    desk.refuses("resume trunk --set sun.energi=3", &["sun.energi", "sun.energy"]);
-    desk.refuses("resume trunk --set species.moss.count=3", &["species", "cannot change"]);
+    let sandbox = Sandbox::busy();
+    let trunk = sandbox.hash(&format!("run busy.toml --cycles 120 --out trunk {RECORDED} --keep-every 30"));
+    let (kept, before) = ("trunk/checkpoints/cycle-000000000030.kept.djc", sandbox.record("trunk"));
+    assert_eq!(sandbox.hash(&format!("resume {kept} --out twin")), trunk);
+    sandbox.assert_same_record("trunk", "twin");
+    assert_eq!(sandbox.hash(&format!("resume {kept}")), trunk);
+    sandbox.refuses(&format!("resume {kept} --out trunk"), &["older checkpoint"]);
+    sandbox.refuses("resume trunk --cycles 100", &["cycle 120", "very start"]);
+    sandbox.refuses("resume trunk --set sun.energi=3", &["sun.energi", "sun.energy"]);
+    sandbox.refuses("resume trunk --set species.moss.count=3", &["species", "cannot change"]);
 
-    desk.hash(&format!("resume {kept} --out fork --seed 5 --cycles 60"));
-    let fork = desk.hash("resume fork --set physics.max_velocity=9 --set sun.energy=50 --cycles 120");
+    sandbox.hash(&format!("resume {kept} --out fork --seed 5 --cycles 60"));
+    let fork = sandbox.hash("resume fork --set physics.max_velocity=9 --set sun.energy=50 --cycles 120");
     assert_ne!(fork, trunk);
-    assert_eq!(desk.hash(&format!("run fork/scenario.toml --cycles 120 --out again {RECORDED}")), fork);
-    desk.assert_same_record("fork", "again");
-    assert!(desk.record("trunk") == before);
+    assert_eq!(sandbox.hash(&format!("run fork/scenario.toml --cycles 120 --out again {RECORDED}")), fork);
+    sandbox.assert_same_record("fork", "again");
+    assert!(sandbox.record("trunk") == before);
 }
 
 #[test]
 fn files_that_a_user_has_changed_are_kept() {
-    let desk = Desk::busy();
-    let whole = desk.hash("run busy.toml --cycles 40");
-    desk.hash(&format!("run busy.toml --cycles 20 --out run {RECORDED}"));
+    let sandbox = Sandbox::busy();
+    let whole = sandbox.hash("run busy.toml --cycles 40");
+    sandbox.hash(&format!("run busy.toml --cycles 20 --out run {RECORDED}"));
     let (stats, scenario) =
-        (desk.read("run/stats.csv").replace('\n', "\r\n"), desk.read("run/scenario.toml") + "# mine");
-    fs::write(desk.path("run/stats.csv"), &stats).unwrap();
-    fs::write(desk.path("run/scenario.toml"), &scenario).unwrap();
-    fs::remove_file(desk.path("run/species.csv")).unwrap();
-    let (status, output, errors) = desk.call("resume run --cycles 40");
+        (sandbox.read("run/stats.csv").replace('\n', "\r\n"), sandbox.read("run/scenario.toml") + "# mine");
+    fs::write(sandbox.path("run/stats.csv"), &stats).unwrap();
+    fs::write(sandbox.path("run/scenario.toml"), &scenario).unwrap();
+    fs::remove_file(sandbox.path("run/species.csv")).unwrap();
+    let (status, output, errors) = sandbox.call("resume run --cycles 40");
     assert!(status == 0 && output.contains(&whole) && errors.matches("warning").count() == 3, "{errors}");
     assert_eq!(
-        (desk.read("run/stats.csv.changed"), desk.read("run/scenario.toml.changed")),
+        (sandbox.read("run/stats.csv.changed"), sandbox.read("run/scenario.toml.changed")),
         (stats, scenario)
     );
     assert_eq!(
-        desk.rows("run/stats.csv").iter().map(|row| &row["cycle"]).collect::<Vec<_>>(),
+        sandbox.rows("run/stats.csv").iter().map(|row| &row["cycle"]).collect::<Vec<_>>(),
         ["21", "28", "35"]
     );
 }
 
 #[test]
 fn nothing_of_a_user_is_written_over() {
-    let desk = Desk::busy();
-    desk.ok("run busy.toml --cycles 20 --out run");
+    let sandbox = Sandbox::busy();
+    sandbox.ok("run busy.toml --cycles 20 --out run");
     let checkpoint = "checkpoints/cycle-000000000020.djc";
-    desk.refuses(&format!("resume run --trace run/{checkpoint}"), &["checkpoint"]);
-    desk.refuses("resume run --summary run/genomes/../stats.csv", &["stats.csv"]);
-    desk.refuses("sweep busy.toml --out run", &["no sweep"]);
-    fs::create_dir_all(desk.path("project/checkpoints")).unwrap();
-    fs::copy(desk.path("run").join(checkpoint), desk.path("project").join(checkpoint)).unwrap();
+    sandbox.refuses(&format!("resume run --trace run/{checkpoint}"), &["checkpoint"]);
+    sandbox.refuses("resume run --summary run/genomes/../stats.csv", &["stats.csv"]);
+    sandbox.refuses("sweep busy.toml --out run", &["no sweep"]);
+    fs::create_dir_all(sandbox.path("project/checkpoints")).unwrap();
+    fs::copy(sandbox.path("run").join(checkpoint), sandbox.path("project").join(checkpoint)).unwrap();
     let mine = ["run/lives.csv", "run/genomes/01-favourite.txt", "project/report.html"];
-    mine.iter().for_each(|name| fs::write(desk.path(name), "mine").unwrap());
-    desk.ok("resume run --cycles 40 --log-lives");
-    desk.ok(&format!("resume project/{checkpoint} --cycles 40"));
-    assert_eq!(["run/lives.csv.changed", mine[1], mine[2]].map(|name| desk.read(name)), ["mine"; 3]);
+    mine.iter().for_each(|name| fs::write(sandbox.path(name), "mine").unwrap());
+    sandbox.ok("resume run --cycles 40 --log-lives");
+    sandbox.ok(&format!("resume project/{checkpoint} --cycles 40"));
+    assert_eq!(["run/lives.csv.changed", mine[1], mine[2]].map(|name| sandbox.read(name)), ["mine"; 3]);
     assert!(
-        desk.call(&format!("resume project/{checkpoint} --out fork")).2.contains("stats.csv is not beside")
+        sandbox
+            .call(&format!("resume project/{checkpoint} --out fork"))
+            .2
+            .contains("stats.csv is not beside")
     );
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn a_trace_that_fails_saves_the_run() {
-    let desk = Desk::busy();
+    let sandbox = Sandbox::busy();
     let (status, _, errors) =
-        desk.call("run busy.toml --cycles 90 --out run --trace /dev/full --trace-every 30");
+        sandbox.call("run busy.toml --cycles 90 --out run --trace /dev/full --trace-every 30");
     assert!(status == 1 && errors.contains("/dev/full"), "{errors}");
-    assert_eq!(desk.checkpoints("run").last().unwrap(), "cycle-000000000030.djc");
+    assert_eq!(sandbox.checkpoints("run").last().unwrap(), "cycle-000000000030.djc");
 }
 
 #[cfg(unix)]
 #[test]
 fn a_run_under_nohup_outlives_a_hangup_and_an_editor() {
-    let desk = Desk::busy();
+    let sandbox = Sandbox::busy();
     let mut child = Command::new("nohup");
     child
         .arg(env!("CARGO_BIN_EXE_darwinjit"))
         .args("run busy.toml --cycles 300 --out run --keep-every 10 --stats-every 10".split(' '));
     let mut child =
-        child.current_dir(desk.path("")).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    desk.wait_for_checkpoints("run", 2);
+        child.current_dir(sandbox.path("")).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    sandbox.wait_for_checkpoints("run", 2);
     assert!(Command::new("kill").args(["-HUP", &child.id().to_string()]).status().unwrap().success());
-    fs::write(desk.path("edited"), "mine").unwrap();
-    fs::rename(desk.path("edited"), desk.path("run/stats.csv")).unwrap();
+    fs::write(sandbox.path("edited"), "mine").unwrap();
+    fs::rename(sandbox.path("edited"), sandbox.path("run/stats.csv")).unwrap();
     assert!(child.wait().unwrap().success());
-    assert_eq!((desk.rows("run/stats.csv").len(), &*desk.read("run/stats.csv.changed")), (31, "mine"));
+    assert_eq!((sandbox.rows("run/stats.csv").len(), &*sandbox.read("run/stats.csv.changed")), (31, "mine"));
 }
 
 #[test]
 fn stop_conditions_save_first() {
     let doomed = "costs.age = 100\n[[species]]\nname = 'a'\ndna = 'stop'\n[[species]]\nname = 'b'\nplant = true\ndna = 'stop'";
-    let desk = Desk::with(&[("busy.toml", WORLD), ("doomed.toml", doomed)]);
+    let sandbox = Sandbox::with(&[("busy.toml", WORLD), ("doomed.toml", doomed)]);
     for (number, (line, reason)) in [
         ("doomed.toml --stop-on-extinction", "extinction"),
         ("busy.toml --max-population 30", "population"),
@@ -288,25 +293,25 @@ fn stop_conditions_save_first() {
     .into_iter()
     .enumerate()
     {
-        let summary = desk.summary(&format!("run {line} --forever --out run{number}"));
+        let summary = sandbox.summary(&format!("run {line} --forever --out run{number}"));
         assert_eq!(summary["stopped_by"], reason);
         assert_eq!(
-            desk.hash(&format!("resume run{number} --cycles {}", summary["cycles"])),
+            sandbox.hash(&format!("resume run{number} --cycles {}", summary["cycles"])),
             summary["state_hash"]
         );
     }
-    assert_eq!(desk.summary("run doomed.toml --stop-on-extinction")["cycles"], 31);
+    assert_eq!(sandbox.summary("run doomed.toml --stop-on-extinction")["cycles"], 31);
 }
 
 #[test]
 fn the_tables_agree_and_any_ancestor_can_be_recovered() {
-    let desk = Desk::with(&[("busy.toml", &WORLD.replace("\"moss\"", "\"=moss, \\\"../x\\\"\""))]);
+    let sandbox = Sandbox::with(&[("busy.toml", &WORLD.replace("\"moss\"", "\"=moss, \\\"../x\\\"\""))]);
     let summary =
-        desk.summary("run busy.toml --cycles 140 --out run --stats-every 7 --log-lives --save-population");
+        sandbox.summary("run busy.toml --cycles 140 --out run --stats-every 7 --log-lives --save-population");
     let total = |table: &str, column: &str| {
-        desk.rows(table).iter().map(|row| row[column].parse::<u64>().unwrap()).sum::<u64>()
+        sandbox.rows(table).iter().map(|row| row[column].parse::<u64>().unwrap()).sum::<u64>()
     };
-    let lives = desk.rows("run/lives.csv");
+    let lives = sandbox.rows("run/lives.csv");
     for (column, event) in [("births", "birth"), ("deaths", "death"), ("planted", "planting")] {
         let logged = lives.iter().filter(|life| life["event"] == event).count() as u64;
         assert!(logged > 0);
@@ -314,78 +319,80 @@ fn the_tables_agree_and_any_ancestor_can_be_recovered() {
     }
     assert_eq!(total("run/lineages.csv", "population"), total("run/stats.csv", "population"));
     assert_eq!(total("run/phylogeny.csv", "num_orgs"), summary["population"]);
-    let pairs = |name: &str| desk.rows(name).iter().filter(|row| row["ancestor_list"].contains(',')).count();
+    let pairs =
+        |name: &str| sandbox.rows(name).iter().filter(|row| row["ancestor_list"].contains(',')).count();
     assert!(pairs("run/phylogeny.csv") > 0 && pairs("run/phylogeny-tree.csv") == 0);
-    assert_eq!(desk.rows("run/species.csv")[0]["species"], "'=moss, \"../x\"");
+    assert_eq!(sandbox.rows("run/species.csv")[0]["species"], "'=moss, \"../x\"");
 
     let world = World::load(
-        fs::File::open(desk.path("run/checkpoints/cycle-000000000140.djc")).unwrap(),
+        fs::File::open(sandbox.path("run/checkpoints/cycle-000000000140.djc")).unwrap(),
         Options::default(),
     )
     .unwrap();
-    let living = desk.rows("run/population.csv");
+    let living = sandbox.rows("run/population.csv");
     assert_eq!(living.len(), world.population());
     let dna = |text: String| BotFile::parse(&text).unwrap().dna().clone();
     for (row, bot) in living.iter().zip(world.bots().filter(|bot| !bot.is_corpse())).step_by(5) {
-        assert_eq!(&dna(desk.read(&format!("run/{}", row["genome"]))), bot.dna());
-        assert_eq!(&dna(desk.ok(&format!("ancestor run {}", row["lineage"]))), bot.dna());
+        assert_eq!(&dna(sandbox.read(&format!("run/{}", row["genome"]))), bot.dna());
+        assert_eq!(&dna(sandbox.ok(&format!("ancestor run {}", row["lineage"]))), bot.dna());
     }
-    desk.refuses("ancestor run 999999", &["phylogeny.csv", "999999"]);
+    sandbox.refuses("ancestor run 999999", &["phylogeny.csv", "999999"]);
 }
 
 #[test]
 fn nothing_is_written_unasked_but_by_the_built_in_ecosystem() {
-    let desk = Desk::busy();
-    desk.ok("run busy.toml --cycles 3");
-    desk.refuses("run busy.toml --checkpoint-every 5", &["--out"]);
-    desk.refuses("run busy.toml --out busy.toml", &["busy.toml"]);
-    desk.refuses("resume .", &["no run's folder"]);
-    desk.refuses("resume busy.toml", &["busy.toml", "checkpoint"]);
-    assert_eq!(fs::read_dir(desk.path("")).unwrap().count(), 1);
+    let sandbox = Sandbox::busy();
+    sandbox.ok("run busy.toml --cycles 3");
+    sandbox.refuses("run busy.toml --checkpoint-every 5", &["--out"]);
+    sandbox.refuses("run busy.toml --out busy.toml", &["busy.toml"]);
+    sandbox.refuses("resume .", &["no run's folder"]);
+    sandbox.refuses("resume busy.toml", &["busy.toml", "checkpoint"]);
+    assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 1);
     for folder in ["darwinjit-run-1", "darwinjit-run-2"] {
         assert!(
-            desk.call("run --cycles 1").2.contains(folder) && desk.path(folder).join("report.html").exists()
+            sandbox.call("run --cycles 1").2.contains(folder)
+                && sandbox.path(folder).join("report.html").exists()
         );
     }
 }
 
 #[test]
 fn a_folder_of_format_1_goes_on() {
-    let (desk, fixture) =
-        (Desk::with(&[]), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/run-1"));
-    fs::create_dir_all(desk.path("run/checkpoints")).unwrap();
+    let (sandbox, fixture) =
+        (Sandbox::with(&[]), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/run-1"));
+    fs::create_dir_all(sandbox.path("run/checkpoints")).unwrap();
     for name in
         ["checkpoints/cycle-000000000040.djc", "stats.csv", "species.csv", "lineages.csv", "timing.csv"]
     {
-        fs::copy(fixture.join(name), desk.path("run").join(name)).unwrap();
+        fs::copy(fixture.join(name), sandbox.path("run").join(name)).unwrap();
     }
-    let summary = desk.summary("resume run --save-population");
+    let summary = sandbox.summary("resume run --save-population");
     assert_eq!((&summary["cycles"], &summary["islands"]), (&40.into(), &2.into()));
     for name in ["population.csv", "phylogeny.csv"] {
         assert!(
-            desk.read(&format!("run/{name}")) == fs::read_to_string(fixture.join(name)).unwrap(),
+            sandbox.read(&format!("run/{name}")) == fs::read_to_string(fixture.join(name)).unwrap(),
             "{name} differs"
         );
     }
-    let (status, _, errors) = desk.call("resume run --cycles 60");
+    let (status, _, errors) = sandbox.call("resume run --cycles 60");
     assert!(status == 0 && !errors.contains("warning"), "{errors}");
-    assert_eq!(desk.rows("run/stats.csv").len(), 2 * 4);
+    assert_eq!(sandbox.rows("run/stats.csv").len(), 2 * 4);
 }
 
 #[test]
 fn retired_ancestors_of_format_1_are_in_the_phylogeny() {
-    let (desk, fixture) =
-        (Desk::with(&[]), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/ancestry-1"));
-    fs::create_dir_all(desk.path("run/checkpoints")).unwrap();
+    let (sandbox, fixture) =
+        (Sandbox::with(&[]), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/ancestry-1"));
+    fs::create_dir_all(sandbox.path("run/checkpoints")).unwrap();
     for name in ["checkpoints/cycle-000000014000.djc", "ancestry.bin"] {
-        fs::copy(fixture.join(name), desk.path("run").join(name)).unwrap();
+        fs::copy(fixture.join(name), sandbox.path("run").join(name)).unwrap();
     }
-    desk.ok("resume run");
-    assert_eq!(desk.rows("run/phylogeny.csv").len(), 10780);
+    sandbox.ok("resume run");
+    assert_eq!(sandbox.rows("run/phylogeny.csv").len(), 10780);
     let leader = BotFile::from_bytes(&fs::read(fixture.join("leader.txt")).unwrap()).unwrap();
-    assert_eq!(BotFile::parse(&desk.ok("ancestor run 10752")).unwrap().dna(), leader.dna());
+    assert_eq!(BotFile::parse(&sandbox.ok("ancestor run 10752")).unwrap().dna(), leader.dna());
 
-    fs::remove_file(desk.path("run/ancestry.bin")).unwrap();
-    assert!(desk.call("resume run").2.contains("ancestry.bin is missing"));
-    assert!(desk.rows("run/phylogeny.csv").iter().all(|row| row["origin"] == "founder"));
+    fs::remove_file(sandbox.path("run/ancestry.bin")).unwrap();
+    assert!(sandbox.call("resume run").2.contains("ancestry.bin is missing"));
+    assert!(sandbox.rows("run/phylogeny.csv").iter().all(|row| row["origin"] == "founder"));
 }

@@ -106,6 +106,13 @@ impl StoredIsland {
         Ok(Self { land, frames })
     }
 
+    /// About how many bots it holds, without unpacking them. The last census came before the last cycle's births.
+    pub fn estimated_bots(&self) -> u64 {
+        let Land { parcels, register, last_id, cycles, .. } = &self.land;
+        let at_most = if *cycles == 0 { last_id.0 } else { register.everyone.saturating_mul(2) };
+        at_most.min(u64::from(*parcels) * frames::BOTS as u64)
+    }
+
     /// The world, under the scenario that the checkpoint's head has.
     pub fn restore(self, mut scenario: Scenario, options: Options) -> Result<World, CheckpointError> {
         let Self { land, frames } = self;

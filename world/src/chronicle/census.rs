@@ -175,10 +175,16 @@ impl World {
         self.census_with(|account| account.total)
     }
 
+    /// The census that a sample would give now, without taking one.
+    #[doc(hidden)]
+    pub fn census_since_sample(&self) -> Census {
+        self.census_with(|account| account.total.since(account.sampled))
+    }
+
     /// Like [`census`](Self::census), with births and deaths since the last call, and with the species that have
     /// died out since.
     pub(crate) fn sample_census(&mut self) -> Census {
-        let census = self.census_with(|account| account.total.since(account.sampled));
+        let census = self.census_since_sample();
         let accounts = &mut self.state.chronicle.accounts;
         accounts.forget_extinct(&self.state.register);
         for account in

@@ -69,6 +69,12 @@ impl Scenario {
         self.opening().seed
     }
 
+    /// The seed that the first island draws from now. An event may have changed it.
+    #[doc(hidden)]
+    pub fn current_seed(&self) -> u64 {
+        self.settings.seed
+    }
+
     /// How many worlds it describes. A [`World`](crate::World) by itself is the first, with no migration.
     pub fn islands(&self) -> u32 {
         self.islands.count

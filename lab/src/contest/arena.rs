@@ -1,0 +1,120 @@
+//! Sets up the world of a round, and plays it to its end.
+
+use darwinjit_runtime::mix;
+use darwinjit_world::unstable::{Venue, quoted};
+use darwinjit_world::{Scenario, ScenarioBuilder, World};
+
+use super::Execution;
+use super::referee::{Referee, Round};
+use super::roster::Fighter;
+use super::rules::{Class, MatchRules, Ruleset};
+use super::scoreboard::Pairing;
+use crate::error::Result;
+use crate::memory;
+
+/// A fighter keeps its colour whichever is seeded first.
+const COLORS: [&str; 7] = ["#f05a50", "#4696fa", "#fab432", "#aa78f0", "#f078c8", "#50d7e1", "#c8966e"];
+
+/// What all rounds of a contest share: the rules, the fighters and their compiled code.
+pub struct Arena<'a> {
+    pub rules: &'a MatchRules,
+    pub fighters: &'a [Fighter],
+    digests: Vec<u64>,
+    venue: Venue,
+}
+
+impl<'a> Arena<'a> {
+    /// Fails if the rules make no valid scenario.
+    pub fn new(rules: &'a MatchRules, fighters: &'a [Fighter], execution: &Execution) -> Result<Self> {
+        let venue = Venue::new(execution.engine, fighters.iter().map(|fighter| fighter.dna.clone()))?;
+        let arena = Self { rules, fighters, digests: fighters.iter().map(Fighter::digest).collect(), venue };
+        let first = Pairing { fighters: vec![0, 1], leg: 0 };
+        let scenario = arena.scenario(rules, &first, &[0, 1], 0)?;
+        // The fighters' files have had their warnings. Only those that the overrides add are new.
+        let without = MatchRules { overrides: Vec::new(), ..rules.clone() };
+        let known = arena.scenario(&without, &first, &[0, 1], 0)?;
+        execution
+            .monitor
+            .warn_of_input(scenario.warnings().filter(|&new| known.warnings().all(|old| old != new)));
+        memory::check_founders(&scenario, 1, 1)?;
+        Ok(arena)
+    }
+
+    /// All fighters, in an order that the seed and their DNA fix.
+    pub fn draw(&self) -> Vec<usize> {
+        let mut order = Vec::from_iter(0..self.fighters.len());
+        order.sort_by_key(|&fighter| mix(self.rules.seed, self.digests[fighter]));
+        order
+    }
+
+    /// The pairing's places, in the order in which their species enter the scenario. The first species gets the lowest
+    /// bot ids, which win where the world breaks a tie by id. So the order rotates from round to round.
+    fn seeding(&self, pairing: &Pairing, round: u32) -> Vec<usize> {
+        let mut order = Vec::from_iter(0..pairing.fighters.len());
+        order.sort_by_key(|&place| mix(self.rules.seed, self.digests[pairing.fighters[place]]));
+        order.rotate_left((round + pairing.leg) as usize % pairing.fighters.len());
+        order
+    }
+
+    fn seed(&self, pairing: &Pairing, round: u32) -> u64 {
+        let fighters =
+            pairing.fighters.iter().map(|&fighter| self.digests[fighter]).fold(0, u64::wrapping_add);
+        [fighters, pairing.leg.into(), round.into()].into_iter().fold(self.rules.seed, mix) >> 1
+    }
+
+    fn scenario(
+        &self,
+        rules: &MatchRules,
+        pairing: &Pairing,
+        seeding: &[usize],
+        round: u32,
+    ) -> Result<Scenario> {
+        let fighter = |place: usize| &self.fighters[pairing.fighters[place]];
+        let mut plant = "plant".to_owned();
+        while seeding.iter().any(|&place| fighter(place).name == plant) {
+            plant.push('_');
+        }
+        // DarwinBots switches mutation off for each species and not for the world, so `.mrepro` still mutates there.
+        let is_original = rules.ruleset == Ruleset::Original;
+        let species = |name: &str, dna: &str, keys: String| {
+            let (name, dna) = (quoted(name), quoted(dna));
+            format!("[[species]]\nname = {name}\ndna = {dna}\nmutation.enabled = {}\n{keys}\n", !is_original)
+        };
+        let mut text = format!("preset = 'f1'\nmutation.enabled = {is_original}\n");
+        text += &species(&plant, &rules.plant_dna, format!("plant = true\ncount = {}", rules.plants));
+        for &place in seeding {
+            let (color, multibot) = (COLORS[place % COLORS.len()], rules.class == Class::Mb);
+            let MatchRules { founders, energy, .. } = rules;
+            let keys = format!(
+                "count = {founders}\nenergy = {energy}\ncolor = '{color}'\nmultibot_only = {multibot}"
+            );
+            text += &species(&fighter(place).name, &fighter(place).dna.to_string(), keys);
+        }
+        let seed = format!("seed={}", self.seed(pairing, round));
+        let settings = rules.class.settings().iter().copied();
+        let mut assignments = settings.chain(rules.overrides.iter().chain([&seed]).map(String::as_str));
+        Ok(assignments.try_fold(ScenarioBuilder::from_text(&text)?, ScenarioBuilder::set)?.build()?)
+    }
+
+    /// Plays a round, counted from 0. `before_cycle` sees the world before every cycle, and cancels the round by
+    /// returning false.
+    pub fn play(
+        &self,
+        pairing: &Pairing,
+        round: u32,
+        mut before_cycle: impl FnMut(&World) -> bool,
+    ) -> Result<(World, Option<Round>)> {
+        let seeding = self.seeding(pairing, round);
+        let mut world = self
+            .venue
+            .open(self.scenario(self.rules, pairing, &seeding, round)?, self.rules.class.forbidden());
+        let mut referee = Referee::new(self.rules, &seeding);
+        while before_cycle(&world) {
+            world.step()?;
+            if let Some(result) = referee.judge(&mut world) {
+                return Ok((world, Some(result)));
+            }
+        }
+        Ok((world, None))
+    }
+}

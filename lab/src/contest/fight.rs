@@ -1,0 +1,97 @@
+//! One match.
+
+use std::path::PathBuf;
+
+use darwinjit_world::{Dna, Engine};
+
+use super::arena::Arena;
+use super::formats::Schedule;
+use super::roster::{self, Entrant};
+use super::scoreboard::{Pairing, Scoreboard};
+use super::{Execution, MatchResult, Rules, workers};
+use crate::error::{Error, Result};
+use crate::monitor::Monitor;
+use crate::watch::Watch;
+
+const MOST_FIGHTERS: usize = 20;
+
+/// An F1 match between 2 to 20 bots. This is `darwinjit fight`.
+///
+/// ```
+/// use darwinjit_lab::{BotFile, Fight, Rules};
+///
+/// let dna = |text| BotFile::parse(text).map(|file| file.dna().clone());
+/// let result = Fight::new()
+///     .bot("stone", dna("cond start stop")?)
+///     .bot("spendthrift", dna("start -2 .shoot store 500 .shootval store 100 .strbody store stop")?)
+///     .rules(Rules::new().rounds(3))
+///     .play()?;
+/// assert_eq!(result.verdict(), "stone wins 2–0");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Fight {
+    entrants: Vec<Entrant>,
+    rules: Rules,
+    execution: Execution,
+}
+
+impl Fight {
+    /// A match without fighters yet, under the default rules.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds the bot in a file, named after the file. If that name is taken, a number is put after it.
+    #[must_use]
+    pub fn file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.entrants.push(Entrant::File(path.into()));
+        self
+    }
+
+    /// Adds a bot from memory.
+    #[must_use]
+    pub fn bot(mut self, name: impl Into<String>, dna: Dna) -> Self {
+        self.entrants.push(Entrant::Bot(name.into(), dna));
+        self
+    }
+
+    setters! {
+        /// The rules, with the seed.
+        rules(Rules) => rules;
+        /// The threads, each of which plays whole rounds. The default is one for each core. It never changes a result.
+        threads(Option<usize>) => execution.threads;
+        /// What runs the DNA. It never changes a result.
+        engine(Engine) => execution.engine;
+        /// Receives messages and progress, and can stop the match.
+        monitor(Monitor) => execution.monitor;
+    }
+
+    /// Plays rounds until the match is decided.
+    pub fn play(self) -> Result<MatchResult> {
+        self.in_arena(|arena, pairing| {
+            let mut schedule = Schedule::single(pairing);
+            workers::play(arena, &mut schedule, Scoreboard::new(arena.rules), None, &self.execution)?;
+            Ok(MatchResult::of(&schedule.played[0], arena))
+        })
+    }
+
+    /// Plays only one round of the match, counted from 1, and shows it if there is a [`Watch`].
+    pub fn replay(self, round: u32, watch: impl Into<Option<Watch>>) -> Result<MatchResult> {
+        self.in_arena(|arena, pairing| {
+            super::replay(arena, pairing, round, watch.into(), &self.execution.monitor)
+        })
+    }
+
+    fn in_arena(&self, play: impl FnOnce(&Arena, Pairing) -> Result<MatchResult>) -> Result<MatchResult> {
+        let (count, monitor) = (self.entrants.len(), &self.execution.monitor);
+        if !(2..=MOST_FIGHTERS).contains(&count) {
+            return Err(Error::bad_input(format!(
+                "a fight takes from 2 to {MOST_FIGHTERS} bots, not {count}"
+            )));
+        }
+        let (fighters, rules) = (roster::load(&self.entrants, monitor)?, self.rules.resolve(monitor)?);
+        let arena = Arena::new(&rules, &fighters, &self.execution)?;
+        play(&arena, Pairing { fighters: (0..count).collect(), leg: 0 })
+    }
+}

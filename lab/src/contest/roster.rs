@@ -1,0 +1,118 @@
+//! The fighters: finding their files, and naming them.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use darwinjit_compiler::{BotFile, Dna};
+use darwinjit_runtime::mix;
+use darwinjit_world::load_bot;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::monitor::Monitor;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fighter {
+    /// No two fighters of a contest have the same name.
+    pub name: String,
+    #[serde(with = "as_text")]
+    pub dna: Dna,
+}
+
+mod as_text {
+    use serde::{Deserializer, Serializer};
+
+    use super::*;
+
+    pub fn serialize<S: Serializer>(dna: &Dna, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(dna)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Dna, D::Error> {
+        let bot = BotFile::parse(&String::deserialize(from)?).map_err(serde::de::Error::custom)?;
+        Ok(bot.dna().clone())
+    }
+}
+
+impl Fighter {
+    /// A hash of its tokens. Seeds and the seeding order come from this, so its name and comments cannot affect a result.
+    pub fn digest(&self) -> u64 {
+        let tokens = self.dna.tokens().iter();
+        tokens.fold(0, |digest, token| {
+            mix(digest, (token.class() as u64) << 16 | u64::from(token.value() as u16))
+        })
+    }
+}
+
+/// A fighter, or a folder of them, as the user has named it.
+#[derive(Clone, Debug)]
+pub enum Entrant {
+    Bot(String, Dna),
+    File(PathBuf),
+    FileOrFolder(PathBuf),
+}
+
+/// A bot from a file is named after the file. If a name is taken, a number is put after it.
+pub fn load(entrants: &[Entrant], monitor: &Monitor) -> Result<Vec<Fighter>> {
+    let (mut fighters, mut taken) = (Vec::new(), HashSet::new());
+    let mut enter = |name: &str, dna: &Dna| {
+        let mut names =
+            std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name} {number}")));
+        let name = names.find(|name| taken.insert(name.clone())).expect("the numbers do not end");
+        fighters.push(Fighter { name, dna: dna.clone() });
+    };
+    for entrant in entrants {
+        let files = match entrant {
+            Entrant::Bot(name, dna) => {
+                enter(name, dna);
+                continue;
+            }
+            Entrant::FileOrFolder(folder) if folder.is_dir() => bots_in(folder, monitor)?,
+            Entrant::File(file) | Entrant::FileOrFolder(file) => vec![file.clone()],
+        };
+        for file in files {
+            let (bot, warning) = load_bot(&file)?;
+            monitor.warn_of_input(warning);
+            enter(&file.file_stem().unwrap_or_default().to_string_lossy(), bot.dna());
+        }
+    }
+    Ok(fighters)
+}
+
+fn bots_in(folder: &Path, _monitor: &Monitor) -> Result<Vec<PathBuf>> {
+    let listing = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut files: Vec<PathBuf> =
+        listing.map_err(|error| Error::bad_input(format!("cannot read {}: {error}", folder.display())))?;
+    // Hidden files belong to editors or to macOS.
+    files.retain(|path| {
+        let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        !is_hidden && !path.is_dir() && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("txt"))
+    });
+    if files.is_empty() {
+        return Err(Error::bad_input(format!("{} holds no bot files, which end in .txt", folder.display())));
+    }
+    files.sort_by_cached_key(|path| {
+        (natural(&path.file_stem().unwrap_or_default().to_string_lossy()), path.clone())
+    });
+    Ok(files)
+}
+
+/// Sorts as a file manager does: without regard to case, and with 2 before 10.
+fn natural(name: &str) -> String {
+    let chars: Vec<char> = name.to_lowercase().chars().collect();
+    let pieces = chars.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(String::from_iter);
+    let pad = |piece: String| {
+        if piece.starts_with(|c: char| c.is_ascii_digit()) { format!("{piece:0>20}") } else { piece }
+    };
+    pieces.map(pad).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn numbers_sort_by_value() {
+        let mut names = ["b", "10-x", "A 10", "2-x", "a 9"];
+        names.sort_by_key(|name| super::natural(name));
+        assert_eq!(names, ["2-x", "10-x", "a 9", "A 10", "b"]);
+    }
+}

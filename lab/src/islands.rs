@@ -1,0 +1,109 @@
+//! The worlds of a run, spread over its processes. Most runs have one world in one process.
+
+use std::ops::Range;
+
+use darwinjit_world::unstable::{StoredIsland, Voyage as Migrant};
+use darwinjit_world::{Options, Scenario, StepError, World};
+use rayon::prelude::*;
+
+use crate::error::{Error, Result};
+use crate::memory;
+use crate::processes::Processes;
+use crate::record::Checkpoint;
+
+pub struct Islands<'a> {
+    pub processes: &'a Processes,
+    /// The worlds of this process. The root has the first island, and another process may have none.
+    pub worlds: Vec<World>,
+    /// The number of islands in all processes together.
+    pub count: u32,
+    pub cycle: u64,
+}
+
+/// The numbers of the islands that the process of this rank holds.
+pub fn islands_of(rank: usize, processes: &Processes, count: u32) -> Range<u32> {
+    let first = |rank: usize| (rank * count as usize).div_ceil(processes.count()) as u32;
+    first(rank)..first(rank + 1)
+}
+
+impl<'a> Islands<'a> {
+    /// Makes this process's worlds as they are before the first cycle.
+    pub fn create(processes: &'a Processes, scenario: &Scenario, options: Options) -> Result<Self> {
+        let (count, create) = (scenario.islands(), |island| World::island(scenario.clone(), island, options));
+        let worlds = islands_of(processes.rank(), processes, count).into_par_iter().map(create);
+        Ok(Self { processes, worlds: worlds.collect::<Result<_, _>>()?, count, cycle: 0 })
+    }
+
+    /// A collective call. The root has the checkpoint of this cycle, and sends each island to its process.
+    pub fn restore(
+        processes: &'a Processes,
+        scenario: &Scenario,
+        cycle: u64,
+        checkpoint: Option<&mut Checkpoint>,
+        options: Options,
+    ) -> Result<Self> {
+        let count = scenario.islands();
+        let mine = islands_of(processes.rank(), processes, count);
+        let (name, stored): (String, Vec<StoredIsland>) = match checkpoint {
+            None => ("the checkpoint".to_owned(), mine.map(|_| processes.receive(0)).collect()),
+            Some(checkpoint) => {
+                checkpoint.rewind()?;
+                let stored = mine.map(|_| checkpoint.next_island()).collect::<Result<_>>()?;
+                for rank in 1..processes.count() {
+                    for _ in islands_of(rank, processes, count) {
+                        processes.send(rank, &checkpoint.next_island()?);
+                    }
+                }
+                (checkpoint.path.display().to_string(), stored)
+            }
+        };
+        let bots = stored.iter().map(StoredIsland::estimated_bots).sum();
+        memory::check_stored_bots(&name, bots, processes.on_this_machine())?;
+        let worlds = stored.into_par_iter().map(|island| island.restore(scenario.clone(), options));
+        let worlds =
+            worlds.collect::<Result<_, _>>().map_err(|error| Error::bad_input(format!("{name}: {error}")))?;
+        Ok(Self { processes, worlds, count, cycle })
+    }
+
+    /// This process's worlds, each with the number of its island.
+    pub fn numbered(&self) -> impl Iterator<Item = (u32, &World)> {
+        self.numbers().zip(&self.worlds)
+    }
+
+    pub fn numbers(&self) -> Range<u32> {
+        islands_of(self.processes.rank(), self.processes, self.count)
+    }
+
+    /// The living bots of this process.
+    pub fn population(&self) -> u64 {
+        self.worlds.iter().map(|world| world.population() as u64).sum()
+    }
+
+    /// Runs a cycle on every world, even if one of them fails.
+    pub fn step(&mut self) -> Result<(), StepError> {
+        self.cycle += 1;
+        match &mut self.worlds[..] {
+            [world] => world.step(),
+            worlds => worlds.par_iter_mut().with_max_len(1).map(World::step).reduce(|| Ok(()), Result::and),
+        }
+    }
+
+    /// A collective call that moves organisms between islands. All of them leave before any arrives.
+    pub fn migrate(&mut self) -> Result {
+        let (processes, count) = (self.processes, self.count);
+        let mut departures: Vec<Migrant> =
+            self.worlds.par_iter_mut().flat_map_iter(World::emigrate).collect();
+        let by_process = (0..processes.count()).map(|rank| {
+            let theirs = islands_of(rank, processes, count);
+            departures.extract_if(.., |migrant| theirs.contains(&migrant.to)).collect::<Vec<_>>()
+        });
+        let mut arrivals: Vec<Vec<Migrant>> = self.numbers().map(|_| Vec::new()).collect();
+        for migrant in processes.all_to_all(by_process.collect()).into_iter().flatten() {
+            arrivals[(migrant.to - self.numbers().start) as usize].push(migrant);
+        }
+        let landed = (&mut self.worlds, arrivals)
+            .into_par_iter()
+            .try_for_each(|(world, migrants)| world.immigrate(migrants));
+        landed.map_err(|error| Error::other(format!("cannot take in migrants: {error}")))
+    }
+}

@@ -1,0 +1,79 @@
+//! Saves work somewhere else when its own folder cannot take it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::Folder;
+use crate::error::Result;
+use crate::monitor::Monitor;
+
+const SUFFIX: &str = "-rescued";
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+
+impl Folder {
+    /// Makes a new folder and has `fill` write into it, in one place after another until that succeeds.
+    ///
+    /// The first place is this folder's own path, if nothing is there any more. The others are named `NAME-rescued`,
+    /// and lie beside this folder, in the current folder, in the home folder and in the temporary folder.
+    pub fn rescue<T>(&self, mut fill: impl FnMut(&Folder) -> Result<T>) -> Option<(Folder, T)> {
+        let own = self.path();
+        let absolute = std::path::absolute(&own).unwrap_or_else(|_| own.clone());
+        let name = absolute.file_name().unwrap_or("darwinjit".as_ref()).to_string_lossy();
+        let name = name.rsplit_once(SUFFIX).map_or(&*name, |(name, _)| name);
+        let beside = if own.file_name().is_some() { own.parent() } else { absolute.parent() };
+        let mut parents = vec![beside.map(Path::to_owned), Some(PathBuf::new())];
+        parents.dedup();
+        parents.extend([std::env::home_dir(), Some(std::env::temp_dir())]);
+        let unused_name = |parent: PathBuf| {
+            let numbered = (2..).map(|number| format!("{name}{SUFFIX}-{number}"));
+            let mut paths =
+                [format!("{name}{SUFFIX}")].into_iter().chain(numbered).map(|name| parent.join(name));
+            paths.find(|path| path.symlink_metadata().is_err())
+        };
+        [own.clone()].into_iter().chain(parents.into_iter().flatten().filter_map(unused_name)).find_map(
+            |path| {
+                // This fails if the path exists, so the folder cannot be anyone else's.
+                fs::create_dir(&path).ok()?;
+                let folder =
+                    Folder::lock(&path, &self.monitor).inspect_err(|_| drop(fs::remove_dir(&path))).ok()?;
+                match fill(&folder) {
+                    Ok(filled) => Some((folder, filled)),
+                    Err(_) => {
+                        let path = folder.locate().ok()?;
+                        drop(folder);
+                        let _ = fs::remove_dir_all(path);
+                        None
+                    }
+                }
+            },
+        )
+    }
+}
+
+/// Repeats an attempt to save until it succeeds, as giving up would lose the work that is in memory. A new request to
+/// stop ends the waiting, after one last attempt.
+pub fn keep_trying<T>(monitor: &Monitor, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    let error = match attempt() {
+        Ok(saved) => return Ok(saved),
+        Err(error) => error,
+    };
+    let (requests, mut pause) = (monitor.stop_requests(), FIRST_PAUSE);
+    monitor.warn(format!(
+        "{error}, and no other folder can be written either. The work waits in memory until there is room; \
+         interrupt it to give it up"
+    ));
+    loop {
+        let start = Instant::now();
+        while start.elapsed() < pause && monitor.stop_requests() == requests {
+            std::thread::sleep(FIRST_PAUSE / 10);
+        }
+        let is_last = monitor.stop_requests() != requests;
+        match attempt() {
+            Ok(saved) => return Ok(saved),
+            Err(error) if is_last => return Err(error.adding("The work since the last save is given up")),
+            Err(_) => pause = LONGEST_PAUSE.min(2 * pause),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Plays single runs of a sweep. All that a run has done lies in one checkpoint.
+
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use darwinjit_world::CheckpointError;
+use darwinjit_world::unstable::Head;
+
+use super::Sweep;
+use super::folder::SweepFolder;
+use super::plan::{Job, Plan};
+use super::record::Record;
+use crate::error::{Error, Result};
+use crate::islands::Islands;
+use crate::processes::Processes;
+use crate::record::{Checkpoint, Metadata};
+use crate::stop::{LocalState, StopChecker, StopReason};
+
+/// What the threads of one process share.
+pub struct Worker<'a> {
+    pub sweep: &'a Sweep,
+    pub plan: &'a Plan,
+    pub folder: &'a SweepFolder,
+    pub start: Instant,
+    /// How many processes of the job share this machine's memory.
+    pub processes: usize,
+    /// What has stopped the whole sweep, with the figures if the system's memory is running out.
+    pub stop: OnceLock<(StopReason, Option<String>)>,
+    pub has_failed: AtomicBool,
+}
+
+impl Worker<'_> {
+    pub fn is_stopping(&self) -> bool {
+        self.stop.get().is_some() || self.has_failed.load(Relaxed)
+    }
+
+    /// Plays a run until it ends or the sweep stops, and saves it. Tells whether it has ended.
+    pub fn run(&self, job: Job) -> Result<bool> {
+        let (Self { sweep, plan, .. }, scenario, single) =
+            (self, self.plan.scenario(job)?, Processes::single());
+        let (mut islands, mut record) = match self.earlier(job)? {
+            Some((mut checkpoint, record)) => (
+                Islands::restore(
+                    single,
+                    &scenario,
+                    checkpoint.head.cycle,
+                    Some(&mut checkpoint),
+                    sweep.options,
+                )?,
+                record,
+            ),
+            None => {
+                let (mut islands, mut record) =
+                    (Islands::create(single, &scenario, sweep.options)?, Record::default());
+                record.sample(&mut islands);
+                (islands, record)
+            }
+        };
+        let mut conditions = sweep.stop;
+        conditions.population = plan.limits;
+        let mut checker = StopChecker::new(conditions, self.start, self.processes, record.growth);
+        let interval = sweep.checkpoint_interval.unwrap_or(Metadata::default().checkpoint_interval);
+        let mut saved = Instant::now();
+        let has_ended = loop {
+            if islands.cycle >= plan.cycles {
+                break true;
+            }
+            let local = || LocalState { is_interrupted: sweep.monitor.is_stopped(), ..LocalState::default() };
+            match checker.poll(&islands, local).and_then(|poll| Some((poll.stop?, poll.shortage))) {
+                Some((StopReason::Extinction | StopReason::Population, _)) => break true,
+                Some(stop) => drop(self.stop.set(stop)),
+                None => {}
+            }
+            if self.is_stopping() {
+                break false;
+            }
+            if saved.elapsed() >= interval {
+                self.save(job, &islands, &mut record)?;
+                saved = Instant::now();
+            }
+            islands.step()?;
+            if scenario.migrates_after(islands.cycle) {
+                islands.migrate()?;
+            }
+            if islands.cycle.is_multiple_of(plan.stats_every.get()) {
+                record.sample(&mut islands);
+            }
+        };
+        record.growth = checker.memory.growth;
+        self.save(job, &islands, &mut record).map(|()| has_ended)
+    }
+
+    /// The checkpoint that the folder has of a run. If it is damaged the run begins again, as its seed repeats it.
+    fn earlier(&self, job: Job) -> Result<Option<(Checkpoint, Record)>> {
+        let Some(path) = self.folder.current().file(job.checkpoint()).ok().filter(|path| path.exists())
+        else {
+            return Ok(None);
+        };
+        match Checkpoint::open(&path).and_then(|checkpoint| Ok((checkpoint, Record::read(&path)?.1))) {
+            Ok(earlier) => Ok(Some(earlier)),
+            Err(error @ CheckpointError::Damaged(_)) => {
+                self.sweep.monitor.warn(format!("{}: {error}, so this run begins again", path.display()));
+                Ok(None)
+            }
+            // The folder has been moved or removed just now.
+            Err(_) if !path.exists() => self.earlier(job),
+            Err(error) => Err(Error::bad_input(format!("{}: {error}", path.display()))),
+        }
+    }
+
+    fn save(&self, job: Job, islands: &Islands, record: &mut Record) -> Result {
+        let head = Head {
+            scenario: islands.worlds[0].scenario().to_toml(),
+            cycle: islands.cycle,
+            islands: islands.count,
+            notes: record.close(islands, islands.cycle.is_multiple_of(self.plan.stats_every.get())),
+        };
+        self.folder.save(self.plan, job, |file| {
+            head.write(&mut *file)?;
+            islands.worlds.iter().try_for_each(|world| world.write_island(&mut *file))
+        })
+    }
+}

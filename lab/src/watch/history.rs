@@ -1,0 +1,199 @@
+//! An island's figures over time, in bounded memory, and the charts that the page shows of them.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use darwinjit_world::{Census, SpeciesFigures, World};
+use serde::Serialize;
+
+use crate::chart::{Chart, Series, Size, Style};
+use crate::palette::{self, Color};
+
+const MOST_SAMPLES: usize = 300;
+/// A sample keeps this many of its most numerous species. A chart shows the `MOST_SERIES` with the highest peaks.
+const MOST_SPECIES: usize = 24;
+const MOST_SERIES: usize = 10;
+/// How old the latest sample may grow while a page is open.
+const FRESH: Duration = Duration::from_millis(500);
+/// Births and deaths are averaged over this many samples.
+const SMOOTHING: usize = 5;
+const SIZE: Size = Size(300, 116);
+
+#[derive(Clone, Default)]
+pub struct History {
+    /// The samples that are kept, which are at least `stride` cycles apart.
+    samples: Vec<Arc<Sample>>,
+    stride: u64,
+    latest: Option<Arc<Sample>>,
+}
+
+pub struct Sample {
+    taken: Instant,
+    cycle: u64,
+    population: u64,
+    /// The births and deaths count from the world's first cycle.
+    births: u64,
+    deaths: u64,
+    diversity: Option<f64>,
+    /// The most numerous first.
+    species: Vec<Species>,
+    species_count: usize,
+}
+
+#[derive(Clone, Serialize)]
+struct Species {
+    name: String,
+    color: Color,
+    population: u64,
+    #[serde(skip)]
+    dna_length: Option<f64>,
+}
+
+#[derive(Serialize)]
+pub struct Panel {
+    species: Vec<Species>,
+    species_count: usize,
+    energy_scale: Vec<(f64, Color)>,
+    charts: String,
+}
+
+impl Sample {
+    pub fn of(world: &World) -> Self {
+        let Census { cycle, overall, species, .. } = world.census();
+        let colors = palette::species(species.iter().map(|species| (species.name.as_str(), species.color)));
+        let describe = |(SpeciesFigures { name, figures, .. }, color)| Species {
+            name,
+            color,
+            population: figures.population,
+            dna_length: figures.dna_length,
+        };
+        let mut living: Vec<_> =
+            species.into_iter().zip(colors).map(describe).filter(|it| it.population > 0).collect();
+        living.sort_by_key(|species| Reverse(species.population));
+        Self {
+            taken: Instant::now(),
+            cycle,
+            population: overall.population,
+            births: overall.births,
+            deaths: overall.deaths(),
+            diversity: overall.diversity,
+            species_count: living.len(),
+            species: living.drain(..).take(MOST_SPECIES).collect(),
+        }
+    }
+
+    fn species(&self, name: &str) -> Option<&Species> {
+        self.species.iter().find(|species| species.name == name)
+    }
+
+    fn population_of(&self, name: &str) -> u64 {
+        self.species(name).map_or(0, |species| species.population)
+    }
+}
+
+impl History {
+    pub fn wants(&self, cycle: u64, is_watched: bool, now: Instant) -> bool {
+        let is_stale = |latest: &Arc<Sample>| latest.cycle != cycle && now > latest.taken + FRESH;
+        self.would_keep(cycle) || is_watched && self.latest.as_ref().is_some_and(is_stale)
+    }
+
+    fn would_keep(&self, cycle: u64) -> bool {
+        self.samples.last().is_none_or(|last| cycle >= last.cycle + self.stride.max(1))
+    }
+
+    pub fn add(&mut self, sample: Sample) {
+        let sample = Arc::new(sample);
+        if self.would_keep(sample.cycle) {
+            self.samples.push(sample.clone());
+        }
+        if self.samples.len() > MOST_SAMPLES {
+            self.stride = 2 * (sample.cycle - self.samples[0].cycle).div_ceil(MOST_SAMPLES as u64);
+            self.samples.dedup_by(|later, kept| later.cycle < kept.cycle + self.stride);
+        }
+        self.latest = Some(sample);
+    }
+
+    pub fn panel(self) -> Panel {
+        let mut samples = self.samples;
+        samples.extend(self.latest);
+        samples.dedup_by_key(|sample| sample.cycle);
+        Panel {
+            species: samples.last().map_or(Vec::new(), |latest| latest.species.clone()),
+            species_count: samples.last().map_or(0, |latest| latest.species_count),
+            energy_scale: palette::energy_scale().collect(),
+            charts: charts(&samples).iter().map(|chart| chart.html(SIZE)).collect(),
+        }
+    }
+}
+
+fn charts(samples: &[Arc<Sample>]) -> [Chart; 4] {
+    let line = |name: &str, color, value: &dyn Fn(&Sample) -> Option<f64>| {
+        Series::new(name, color, samples.iter().map(|sample| value(sample).unwrap_or(f64::NAN)))
+            .in_legend(false)
+    };
+    let rate = |name: &str, color, count: fn(&Sample) -> u64| {
+        let rate = |(index, later): (usize, &Arc<Sample>)| {
+            let earlier = &samples[index.saturating_sub(SMOOTHING)];
+            count(later).saturating_sub(count(earlier)) as f64 / (later.cycle - earlier.cycle) as f64
+        };
+        Series::new(name, color, samples.iter().enumerate().map(rate))
+    };
+    let shown = most_numerous(samples);
+    let unnamed =
+        |it: &Sample| it.population - shown.iter().map(|(name, _)| it.population_of(name)).sum::<u64>();
+    let has_others = samples.iter().any(|sample| unnamed(sample) > 0);
+    let others = has_others.then(|| line("others", palette::OTHERS, &|it| Some(unnamed(it) as f64)));
+    let populations =
+        shown.iter().map(|&(name, color)| line(name, color, &|it| Some(it.population_of(name) as f64)));
+    let lengths = shown.iter().map(|&(name, color)| line(name, color, &|it| it.species(name)?.dna_length));
+    let events =
+        [rate("births", palette::TEAL, |it| it.births), rate("deaths", palette::ROSE, |it| it.deaths)];
+
+    let cycles = || samples.iter().map(|sample| sample.cycle as f64).collect();
+    [
+        Chart::new("Population", Style::Stack, cycles(), populations.chain(others)),
+        Chart::new("Births and deaths", Style::Lines, cycles(), events).note("per cycle"),
+        Chart::new("DNA length", Style::Lines, cycles(), lengths).note("mean tokens"),
+        Chart::new("Diversity", Style::Lines, cycles(), [line("bits", palette::VIOLET, &|it| it.diversity)])
+            .note("entropy of the genomes in bits"),
+    ]
+}
+
+/// The species with the highest peaks, in order of appearance, which keeps a chart's layers from changing places.
+fn most_numerous(samples: &[Arc<Sample>]) -> Vec<(&str, Color)> {
+    let mut seen: BTreeMap<&str, (u64, usize, Color)> = BTreeMap::new();
+    for species in samples.iter().flat_map(|sample| &sample.species) {
+        let place = seen.len();
+        let (peak, ..) = seen.entry(&species.name).or_insert((0, place, species.color));
+        *peak = species.population.max(*peak);
+    }
+    let mut shown = Vec::from_iter(seen);
+    shown.sort_by_key(|&(_, (peak, ..))| Reverse(peak));
+    shown.truncate(MOST_SERIES);
+    shown.sort_by_key(|&(_, (_, place, _))| place);
+    shown.into_iter().map(|(name, (.., color))| (name, color)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use darwinjit_world::{Options, Scenario};
+
+    use super::*;
+
+    #[test]
+    fn a_long_history_stays_short_and_even() {
+        let scenario = Scenario::parse("[[species]]\nname = 'a'\ndna = 'start stop'\ncount = 1").unwrap();
+        let (world, mut history) = (World::new(scenario, Options::default()).unwrap(), History::default());
+        let (now, mut taken) = (Instant::now(), 0);
+        for cycle in 0..1_000_000 {
+            if history.wants(cycle, false, now) {
+                history.add(Sample { cycle, ..Sample::of(&world) });
+                taken += 1;
+            }
+        }
+        assert!(taken < 3000 && history.samples.len() <= MOST_SAMPLES && history.samples[0].cycle == 0);
+        assert!(history.samples.array_windows().all(|[earlier, later]| later.cycle - earlier.cycle < 20_000));
+    }
+}
