@@ -111,7 +111,8 @@ fn a_seed_gives_one_pinned_state_on_every_engine_and_thread_count() {
             &format!("[[species]]\nfile = '{}'\ncount = 60\n", bots.join(format!("{bot}.txt")).display());
     }
     let sandbox = Sandbox::with(&[("pond.toml", &scenario)]);
-    for (engine, threads) in [("reference", 1), ("threaded", 2), ("native", 7), ("auto --verify", 3)] {
+    let runs = [("reference", 1), ("threaded --verify-world", 2), ("native", 7), ("auto --verify", 3)];
+    for (engine, threads) in runs {
         let summary =
             sandbox.summary(&format!("run pond.toml --cycles 400 --threads {threads} --engine {engine}"));
         assert_eq!(summary["state_hash"], PINNED, "{summary}");

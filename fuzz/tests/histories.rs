@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use darwinjit_fuzz::oracles::checkpoint::{self, BUSY_WORLD};
 use darwinjit_fuzz::oracles::lineage;
 use darwinjit_fuzz::seeded;
-use darwinjit_world::unstable::{Passage, Voyage};
+use darwinjit_world::unstable::{Migrants, Passage};
 use darwinjit_world::{BotView, Engine, Options, Scenario, ScenarioBuilder, World};
 
 #[test]
@@ -83,9 +83,9 @@ fn migration_neither_loses_nor_doubles_an_organism() {
             islands.iter_mut().for_each(|world| (0..10).for_each(|_| world.step().unwrap()));
             let before = everyone(&islands);
             islands.iter_mut().for_each(|world| drop(world.take_lives()));
-            let mut voyages: Vec<Voyage> = islands.iter_mut().flat_map(World::emigrate).collect();
+            let mut groups: Vec<Migrants> = islands.iter_mut().flat_map(World::emigrate).collect();
             for (island, world) in (0..).zip(&mut islands) {
-                world.immigrate(voyages.extract_if(.., |voyage| voyage.to == island).collect()).unwrap();
+                world.immigrate(groups.extract_if(.., |group| group.to == island).collect()).unwrap();
                 let lives = world.take_lives();
                 let newcomers: HashSet<u64> = lives
                     .iter()

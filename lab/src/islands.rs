@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use darwinjit_world::unstable::{StoredIsland, Voyage as Migrant};
+use darwinjit_world::unstable::{Migrants as Migrant, StoredIsland};
 use darwinjit_world::{Options, Scenario, StepError, World};
 use rayon::prelude::*;
 

@@ -29,80 +29,58 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`Scenario::load`] reads a file, [`ScenarioBuilder`] overrides its keys, and [`World::set`] changes them midway. To
-//! run DNA with no world, see `darwinjit-runtime`.
+//! [`Scenario::load`] reads a file, [`ScenarioBuilder`] overrides its keys and adds species from DNA in memory, and
+//! [`World::set`] changes keys midway. To run DNA with no world, see `darwinjit-runtime`. For recorded runs, islands,
+//! sweeps and contests, see `darwinjit-lab`.
 
-mod body;
-mod bot;
+// These are the layers, from the lowest up. Each imports only from earlier ones, which `tests/layers.rs` checks.
 mod cells;
-mod checkpoint;
-mod chronicle;
-mod contest;
-mod cycle;
-mod draft;
-mod economy;
-mod founding;
-mod genetics;
-mod legacy;
-mod lineage;
 mod math;
-mod migration;
-mod parallel;
-mod phases;
-mod physics;
-mod picture;
-mod plants;
-mod population;
-mod random;
-mod record;
-mod reproduction;
+
 mod scenario;
-mod scenery;
-mod senses;
-mod shots;
-mod space;
-mod species;
-mod steering;
-mod step;
-mod ties;
-mod timing;
-mod verify;
-mod view;
+
+mod state;
+
+mod rules;
+
+mod record;
+
+mod fast;
+mod history;
+mod plain;
+
 mod world;
 
 pub use darwinjit_compiler::{BotFile, Cell, Dna};
 pub use darwinjit_runtime::{Engine, Memory, RuntimeError, Stats};
 
-pub use self::bot::Cause;
-pub use self::checkpoint::CheckpointError;
-pub use self::chronicle::{Census, Figures, SpeciesFigures};
-pub use self::record::StateHash;
+pub use self::fast::{Disagreement, StageTime, VectorWidth};
+pub use self::record::CheckpointError;
 pub use self::scenario::{Scenario, ScenarioBuilder, ScenarioError, load_bot};
-pub use self::space::VectorWidth;
-pub use self::timing::StageTime;
-pub use self::verify::Disagreement;
-pub use self::view::BotView;
-pub use self::world::{Options, StepError, World};
+pub use self::state::Cause;
+pub use self::world::{
+    BotView, Census, Divergence, Figures, Options, SpeciesFigures, StateHash, StepError, World,
+};
 
-/// What this project's own command, manual and fuzzers need. Any release may change it.
+/// What this project's own crates, manual and fuzzers need. Any release may change it.
 #[doc(hidden)]
 pub mod unstable {
-    pub use crate::checkpoint::{Head, StoredIsland, tamper};
-    pub use crate::chronicle::{Life, Passage};
-    pub use crate::contest::{Act, Strength, Venue};
-    pub use crate::draft::Draft;
-    pub use crate::legacy::{LegacySettings, SetError};
-    pub use crate::lineage::{Ancestor, Ancestors, Band, Edits, Leader, Sample};
-    pub use crate::migration::Voyage;
-    pub use crate::picture::{Patch, Picture, ShotMark};
+    pub use crate::history::lineage::{Ancestor, Ancestors, Edits};
+    pub use crate::history::{Life, Passage};
+    pub use crate::record::{Head, tamper};
+    pub use crate::rules::fouls::Act;
+    pub use crate::rules::senses::cone::Cone;
     pub use crate::scenario::files::remark;
     pub use crate::scenario::key::{Bounds, Key, Shape};
     pub use crate::scenario::write::quoted;
-    pub use crate::senses::Cone;
+    pub use crate::scenario::{Draft, LegacySettings, SetError};
+    pub use crate::world::{
+        Band, Leader, Migrants, Patch, Picture, Sample, ShotMark, StoredIsland, Strength, Venue,
+    };
 
     /// What the words of DNA cost in a scenario's first cycle.
     pub fn dna_prices(scenario: &crate::Scenario) -> darwinjit_runtime::Prices {
-        crate::cycle::dna_prices(&scenario.settings, scenario.settings.costs.multiplier)
+        crate::rules::thinking::prices(&scenario.settings, scenario.settings.costs.multiplier)
     }
 
     /// The text of a bot file, within the limit of size that a scenario has for one.

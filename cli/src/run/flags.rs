@@ -19,7 +19,7 @@ pub struct RunFlags {
     /// Threads to use. It never changes a result [default: one for each core]
     #[arg(long, value_name = "N", value_parser = flags::threads_parser())]
     threads: Option<usize>,
-    /// What runs the DNA. It never changes a result
+    /// What runs the DNA; `reference` also steps the world plainly, on one thread. It never changes a result
     #[arg(long, value_parser = flags::engine_parser(), default_value = "auto", ignore_case = true)]
     pub engine: Engine,
     /// Check every run of DNA against the reference interpreter, and exit with 3 on a difference
@@ -28,6 +28,9 @@ pub struct RunFlags {
     /// Like --verify, for one run in N
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     verify_every: Option<u64>,
+    /// Check the whole world against the plain stepper after every cycle, and exit with 3 on a difference
+    #[arg(long)]
+    verify_world: bool,
     /// Write the closing figures as one JSON object; - is standard output
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
@@ -91,7 +94,8 @@ impl RunFlags {
     }
 
     fn options(&self) -> Options {
-        Options::default().engine(self.engine).verify(self.verify_every.unwrap_or(self.verify.into()))
+        let one_in = self.verify_every.unwrap_or(self.verify.into());
+        Options::default().engine(self.engine).verify(one_in).verify_world(self.verify_world)
     }
 
     pub fn apply(&self, run: Run) -> Run {
@@ -123,6 +127,7 @@ impl RunFlags {
         let is_for_a_run = self.forever
             || self.verify
             || self.verify_every.is_some()
+            || self.verify_world
             || self.summary.is_some()
             || self.trace.is_some()
             || self.watch.watch().is_some()

@@ -42,6 +42,15 @@ const DEEDS: &[&str] = &[
     "# @ store", "*.robage 19 rnd 971 add store", "*.timer .out1 store *.in1 .tout1 store",
 ];
 
+const HABITS: &[&str] = &[
+    "",
+    "",
+    "cond *.numties 0 = start 1 .tie store stop",
+    "cond 9 rnd 0 = start 3 rnd 1 add .tie store 90 .aimdx store 30 rnd 27 sub 0 floor .deltie store stop",
+    "cond start 2 rnd .mkvirus store 20 .vshoot store stop",
+    "cond start -8 .shoot store 30 .sexrepro store 99 rnd .aimdx store stop",
+];
+
 fn value(u: &mut Unstructured<'_>, key: &Key) -> Result<String> {
     let (least, most) = (key.bounds.min, key.bounds.max);
     let number = |u: &mut Unstructured<'_>, most: f64| -> Result<f64> {
@@ -87,6 +96,8 @@ fn genome(u: &mut Unstructured<'_>) -> Result<String> {
         let condition = u.choose(&["", "", "", "3 rnd 0 =", "*.eye5 0 >", "*.robage 1 <", "*.nrg 2000 >"])?;
         writeln!(text, "cond {condition} start {deed} stop").unwrap();
     }
+    // One of these in many genomes makes multibots, infections and sex common, which all take some luck otherwise.
+    text += u.choose(HABITS)?;
     let directed = darwinjit_compiler::BotFile::parse(&text).expect("the deeds load").dna().clone();
     Ok(match u.int_in_range(0..=5)? {
         4 => dna::mutant(u, &directed)?.to_string(),
@@ -141,6 +152,13 @@ pub fn scenario(u: &mut Unstructured<'_>) -> Result<String> {
             (u.choose(&["obstacle", "obstacle", "teleporter"])?, [1e-9, 50.0, 600.0, 600.0, 3000.0, 1e7]);
         let size = format!("width = {:?}\nheight = {:?}", u.choose(&sizes)?, u.choose(&sizes)?);
         writeln!(text, "[[{table}]]\n{}\n{size}\n{}", place(u)?, some_keys(u, table, 3)?).unwrap();
+    }
+    // The fast stepper keeps an index only of many obstacles.
+    for _ in 0..if u.ratio(1, 8)? { u.int_in_range(7..=40)? } else { 0 } {
+        let [x, y, width, height] =
+            [60, 60, 6, 6].map(|most| u.int_in_range(1..=most).map(|steps: u32| 100 * steps));
+        writeln!(text, "[[obstacle]]\nx = {}\ny = {}\nwidth = {}\nheight = {}", x?, y?, width?, height?)
+            .unwrap();
     }
     for _ in 0..u.int_in_range(0..=5_u8)?.saturating_sub(2) {
         let time = u.choose(&["at = 0", "at = 5", "every = 7", "at = 2\nevery = 3\nuntil = 20"])?;

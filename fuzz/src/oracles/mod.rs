@@ -5,6 +5,7 @@ pub mod effects;
 pub mod engines;
 pub mod lineage;
 pub mod settings;
+pub mod steppers;
 pub mod text;
 pub mod tools;
 pub mod world;

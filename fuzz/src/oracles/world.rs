@@ -59,7 +59,7 @@ pub fn any_world_agrees(u: &mut Unstructured<'_>) -> Result<StateHash> {
     })
 }
 
-/// Every number is finite, and every tie has two ends. Gives the weight of the world, roughly in ordinary bots.
+/// Every number is finite, and every tie has two ends. Returns the [`weight`] of the world.
 pub(super) fn check(world: &World, text: &str) -> usize {
     let ends: HashSet<(u64, u64)> =
         world.bots().flat_map(|bot| bot.ties().map(move |partner| (bot.id(), partner))).collect();
@@ -70,15 +70,20 @@ pub(super) fn check(world: &World, text: &str) -> usize {
         "two bots have two ties in\n{text}"
     );
     assert_eq!(world.bots().len(), world.population() + world.corpses());
-    let weigh = |bot: darwinjit_world::BotView| {
+    for bot in world.bots() {
         let goods =
             [bot.energy(), bot.body(), bot.waste(), bot.shell(), bot.slime(), bot.venom(), bot.poison()];
         let shape = [bot.aim(), bot.radius(), bot.mass(), bot.chloroplasts()];
         let numbers = [&goods[..], &shape, &bot.position(), &bot.velocity()].concat();
         assert!(numbers.iter().all(|number| number.is_finite()), "{bot:?} has {numbers:?} in\n{text}");
-        1 + bot.dna().length() / 200 + bot.waste() as usize / 2000
-    };
-    world.bots().map(weigh).sum()
+    }
+    weight(world)
+}
+
+/// About how long a cycle of the world takes, counted in ordinary bots.
+pub(super) fn weight(world: &World) -> usize {
+    let bots = world.bots().map(|bot| 1 + bot.dna().length() / 200 + bot.waste() as usize / 2000);
+    bots.sum::<usize>() + world.shots() / 20
 }
 
 /// Any bytes are a scenario or get a message, and a small scenario runs.

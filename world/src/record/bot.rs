@@ -5,36 +5,35 @@ use std::sync::Arc;
 use darwinjit_compiler::Cell;
 use serde::{Deserialize, Serialize};
 
-use super::{Key, Keys, Stock, are_tame};
-use crate::body::Affliction;
-use crate::bot::{Bot, BotId, Size, State, Switches};
-use crate::genetics::Heredity;
-use crate::lineage::LineageId;
+use super::{Key, Keys, SharedData, are_in_range};
 use crate::math::{CAP, Vec2};
-use crate::reproduction::Sperm;
-use crate::senses::Observer;
-use crate::species::SpeciesId;
-use crate::ties::{self, Tie};
+use crate::rules::ties::commands::FULL_PATIENCE;
+use crate::scenario::Switches;
+use crate::state::{
+    Affliction, Afflictions, Bot, BotHistory, BotId, Fertility, Forces, Genotype, Heading, Heredity,
+    Identity, Life, LineageId, MOST_TIES, Motion, Remembered, Reserves, SpeciesId, Sperm, Status, Substances,
+    Tie, Ties, Virus,
+};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct BotRecord {
-    /// What can affect the future.
-    pub(super) essence: Essence,
+    /// What can affect the future, and so counts in the state hash.
+    pub(super) hashed: Hashed,
     color: [u8; 3],
     /// Its own, and that of its sperm's donor.
     lineages: [LineageId; 2],
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Essence {
+pub(super) struct Hashed {
     id: BotId,
     parent: BotId,
     species: SpeciesId,
-    state: State,
+    status: Status,
     switches: Switches,
     dna: Key,
     rates: Key,
-    /// Position, velocity and drift.
+    /// Position, velocity and displacement.
     motion: [Vec2; 3],
     /// Heading, spin, buoyancy, radius, mass and the organism's body.
     bearing: [f64; 6],
@@ -48,12 +47,12 @@ pub(super) struct Essence {
     kills: i16,
     afflictions: [Affliction; 2],
     ties: Vec<Tie>,
-    /// The tie marks, the delay for sharing chloroplasts, and the clock of `multibot_only`.
+    /// The numbered tie cells that were stored into, the delay for sharing chloroplasts, and the patience.
     tie_state: [u8; 3],
     virus: (Option<Key>, i16),
-    /// With its fertility, and the last cycle of shunning.
+    /// With its countdown, and the last cycle of shunning.
     sperm: (Option<Key>, i8, u64),
-    legacy: Option<[i16; 15]>,
+    inheritance: Option<[i16; 15]>,
     decay_clock: u32,
     /// Clocks, load, generation and mutations.
     heredity: ([u32; 2], f64, u32, u32),
@@ -62,119 +61,156 @@ pub(super) struct Essence {
 }
 
 impl BotRecord {
-    pub(super) fn of(bot: &Bot, keys: &mut impl Keys, observer: &Observer) -> Self {
-        let (heredity, sperm) = (&bot.heredity, bot.sperm.as_ref());
-        let essence = Essence {
-            id: bot.id,
-            parent: bot.parent,
-            species: bot.species,
-            state: bot.state,
-            switches: bot.switches,
-            dna: keys.of_tokens(bot.genome.dna().tokens()),
-            rates: keys.of_rates(&heredity.rates),
-            motion: [bot.position, bot.velocity, bot.drift],
-            bearing: [bot.heading, bot.spin, bot.buoyancy, bot.radius, bot.mass, bot.organism_body],
-            goods: [
-                bot.energy,
-                bot.body,
-                bot.chloroplasts,
-                bot.shell,
-                bot.slime,
-                bot.venom,
-                bot.poison,
-                bot.waste,
-                bot.permanent_waste,
-            ],
-            remembered: [bot.remembered_energy, bot.remembered_body],
-            flags: [bot.anchored, bot.multibot, bot.doomed],
-            age: bot.age,
-            kills: bot.kills,
-            afflictions: [bot.paralysis, bot.poisoning],
-            ties: bot.ties.to_vec(),
-            tie_state: [bot.tie_marks, bot.chloroplast_delay, bot.loneliness],
-            virus: (bot.virus.as_ref().map(|gene| keys.of_tokens(gene)), bot.virus_timer),
+    /// Every part is taken apart in full, so that a new field does not compile until it is stored or passed over here.
+    pub(super) fn of(bot: &Bot, keys: &mut impl Keys) -> Self {
+        let Bot {
+            identity,
+            motion,
+            heading,
+            forces: _,
+            reserves,
+            substances,
+            remembered,
+            life,
+            afflictions,
+            ..
+        } = *bot;
+        let Identity { id, parent, species, status, switches } = identity;
+        let Motion { position, radius, mass, velocity, displacement, origin: _, buoyancy, anchored } = motion;
+        let Heading { angle, forward: _, spin } = heading;
+        let Reserves { energy, body, chloroplasts } = reserves;
+        let Substances { shell, slime, venom, poison, waste, permanent_waste } = substances;
+        let Life { age, decay_clock, kills, patience, chloroplast_delay, doomed } = life;
+        let Afflictions { paralysis, poisoning } = afflictions;
+        let Ties { ref ends, organism_body, multibot, stored } = bot.ties;
+        let Heredity { ref rates, clocks, load, generation, mutations, color } = bot.heredity;
+        let Fertility { ref sperm, shuns_until, countdown } = bot.fertility;
+        let Virus { ref gene, timer } = bot.virus;
+        let hashed = Hashed {
+            id,
+            parent,
+            species,
+            status,
+            switches,
+            dna: keys.of_tokens(bot.genotype.dna().tokens()),
+            rates: keys.of_rates(rates),
+            motion: [position, velocity, displacement],
+            bearing: [angle, spin, buoyancy, radius, mass, organism_body],
+            goods: [energy, body, chloroplasts, shell, slime, venom, poison, waste, permanent_waste],
+            remembered: [remembered.energy, remembered.body],
+            flags: [anchored, multibot, doomed],
+            age,
+            kills,
+            afflictions: [paralysis, poisoning],
+            ties: ends.to_vec(),
+            tie_state: [stored, chloroplast_delay, patience],
+            virus: (gene.as_ref().map(|gene| keys.of_tokens(gene)), timer),
             sperm: (
-                sperm.map(|sperm| keys.of_tokens(sperm.genome.dna().tokens())),
-                bot.fertility,
-                bot.shuns_until,
+                sperm.as_ref().map(|sperm| keys.of_tokens(sperm.genome.dna().tokens())),
+                countdown,
+                shuns_until,
             ),
-            legacy: bot.legacy.as_deref().copied(),
-            decay_clock: bot.decay_clock,
-            heredity: (heredity.clocks, heredity.load, heredity.generation, heredity.mutations),
-            memory: observer.whole_memory(bot).iter().map(|(cell, value)| (cell.address(), value)).collect(),
+            inheritance: bot.inheritance.as_deref().copied(),
+            decay_clock,
+            heredity: (clocks, load, generation, mutations),
+            memory: bot.memory.iter().map(|(cell, value)| (cell.address(), value)).collect(),
         };
-        let lineages = [bot.lineage, sperm.map_or(LineageId::NONE, |sperm| sperm.donor)];
-        Self { essence, color: heredity.color, lineages }
+        let lineages = [bot.history.lineage, sperm.as_ref().map_or(LineageId::NONE, |sperm| sperm.donor)];
+        Self { hashed, color, lineages }
     }
 
     pub fn id(&self) -> BotId {
-        self.essence.id
+        self.hashed.id
     }
 
     pub fn position(&self) -> Vec2 {
-        self.essence.motion[0]
+        self.hashed.motion[0]
+    }
+
+    pub fn species(&self) -> SpeciesId {
+        self.hashed.species
+    }
+
+    pub fn partners(&self) -> impl Iterator<Item = BotId> {
+        self.hashed.ties.iter().map(|tie| tie.partner)
     }
 
     /// Whether [`to_bot`](Self::to_bot) can make of it a bot that the rules can work with.
-    pub(super) fn is_sound(&self, stock: &Stock) -> bool {
-        let it = &self.essence;
-        let in_range = |value: i16| f64::from(value).abs() <= CAP;
-        [Some(it.dna), it.sperm.0, it.virus.0].into_iter().flatten().all(|key| stock.has_dna(key))
-            && stock.has_rates(it.rates)
-            && it.state != State::Gone
-            && (it.state == State::Corpse) == (it.species == SpeciesId::NONE)
-            && are_tame(it.motion.iter().flat_map(|vector| [vector.x, vector.y]))
-            && are_tame(it.bearing.into_iter().chain(it.goods).chain(it.remembered))
+    pub(super) fn is_sound(&self, shared: &SharedData) -> bool {
+        let it = &self.hashed;
+        let fits_a_cell = |value: f64| value.abs() <= CAP;
+        [Some(it.dna), it.sperm.0, it.virus.0].into_iter().flatten().all(|key| shared.has_dna(key))
+            && shared.has_rates(it.rates)
+            && (it.status == Status::Corpse) == (it.species == SpeciesId::NONE)
+            && !(it.status == Status::Corpse && it.switches.contains(Switches::PLANT))
+            && are_in_range(it.motion.iter().flat_map(|vector| [vector.x, vector.y]))
+            && are_in_range(it.bearing.into_iter().chain(it.goods).chain(it.remembered))
             && it.bearing[3] >= 1.0
             && it.heredity.1.is_finite()
-            && it.afflictions.iter().all(Affliction::is_sound)
-            && it.ties.len() <= ties::MOST_TIES
-            && it.ties.iter().all(Tie::is_sound)
-            && it.tie_state[2] <= ties::FULL_PATIENCE
+            && it.afflictions.iter().all(|affliction| fits_a_cell(affliction.count))
+            && it.ties.len() <= MOST_TIES
+            && are_in_range(it.ties.iter().flat_map(|tie| [tie.rest_length].into_iter().chain(tie.lock)))
+            && it.tie_state[2] <= FULL_PATIENCE
             && it.kills >= 0
             && it.decay_clock < u32::MAX
-            && it.memory.iter().all(|&(address, value)| Cell::new(address).is_some() && in_range(value))
+            && it
+                .memory
+                .iter()
+                .all(|&(address, value)| Cell::new(address).is_some() && fits_a_cell(value.into()))
     }
 
-    /// The bot, with no slot, neither its own nor another's.
-    pub fn to_bot(&self, stock: &Stock) -> Bot {
-        let it = &self.essence;
-        let (clocks, load, generation, mutations) = it.heredity;
-        let heredity =
-            Heredity { rates: stock.rates(it.rates), clocks, load, generation, mutations, color: self.color };
-        let mut bot = Bot::new(it.id, it.species, it.switches, stock.genome(it.dna), heredity);
-        (bot.parent, bot.state, bot.age, bot.kills) = (it.parent, it.state, it.age, it.kills);
-        [bot.position, bot.velocity, bot.drift] = it.motion;
-        [bot.heading, bot.spin, bot.buoyancy, bot.radius, bot.mass, bot.organism_body] = it.bearing;
-        [
-            bot.energy,
-            bot.body,
-            bot.chloroplasts,
-            bot.shell,
-            bot.slime,
-            bot.venom,
-            bot.poison,
-            bot.waste,
-            bot.permanent_waste,
-        ] = it.goods;
-        [bot.remembered_energy, bot.remembered_body] = it.remembered;
-        [bot.anchored, bot.multibot, bot.doomed] = it.flags;
-        [bot.paralysis, bot.poisoning] = it.afflictions;
-        [bot.tie_marks, bot.chloroplast_delay, bot.loneliness] = it.tie_state;
-        (bot.ties, bot.legacy, bot.decay_clock) =
-            (it.ties[..].into(), it.legacy.map(Box::new), it.decay_clock);
-        (bot.virus, bot.virus_timer) = (it.virus.0.map(|key| Arc::new(stock.tokens(key))), it.virus.1);
-        bot.sperm = it.sperm.0.map(|key| Sperm { genome: stock.genome(key), donor: self.lineages[1] });
-        (bot.fertility, bot.shuns_until, bot.lineage) = (it.sperm.1, it.sperm.2, self.lineages[0]);
-        bot.memory =
-            it.memory.iter().filter_map(|&(address, value)| Some((Cell::new(address)?, value))).collect();
-
-        bot.face(bot.heading);
-        (bot.origin, bot.size, bot.tethered) = (bot.position, Size::of(bot.body), !bot.ties.is_empty());
-        (bot.described, bot.tie_sensed) = (true, true);
-        if bot.is_corpse() {
-            bot.signature = [0; _];
+    pub fn to_bot(&self, shared: &SharedData) -> Bot {
+        let it = &self.hashed;
+        let Hashed { id, parent, species, status, switches, age, kills, decay_clock, .. } = *it;
+        let [position, velocity, displacement] = it.motion;
+        let [angle, spin, buoyancy, radius, mass, organism_body] = it.bearing;
+        let [energy, body, chloroplasts, shell, slime, venom, poison, waste, permanent_waste] = it.goods;
+        let ([anchored, multibot, doomed], [stored, chloroplast_delay, patience]) = (it.flags, it.tie_state);
+        let ([paralysis, poisoning], (clocks, load, generation, mutations)) = (it.afflictions, it.heredity);
+        let ([lineage, donor], (sperm, countdown, shuns_until)) = (self.lineages, it.sperm);
+        let sperm = sperm.map(|key| Sperm { genome: shared.genome(key), donor });
+        let mut genotype = Genotype::of(shared.genome(it.dna));
+        if status == Status::Corpse {
+            genotype.signature = [0; _];
         }
-        bot
+        Bot {
+            identity: Identity { id, parent, species, status, switches },
+            motion: Motion {
+                position,
+                radius,
+                mass,
+                velocity,
+                displacement,
+                origin: position,
+                buoyancy,
+                anchored,
+            },
+            heading: Heading::new(angle, spin),
+            forces: Forces::default(),
+            reserves: Reserves { energy, body, chloroplasts },
+            substances: Substances { shell, slime, venom, poison, waste, permanent_waste },
+            remembered: Remembered { energy: it.remembered[0], body: it.remembered[1] },
+            life: Life { age, decay_clock, kills, patience, chloroplast_delay, doomed },
+            afflictions: Afflictions { paralysis, poisoning },
+            ties: Ties { ends: it.ties[..].into(), organism_body, multibot, stored },
+            genotype,
+            heredity: Heredity {
+                rates: shared.rates(it.rates),
+                clocks,
+                load,
+                generation,
+                mutations,
+                color: self.color,
+            },
+            inheritance: it.inheritance.map(Box::new),
+            fertility: Fertility { sperm, shuns_until, countdown },
+            virus: Virus { gene: it.virus.0.map(|key| Arc::new(shared.tokens(key))), timer: it.virus.1 },
+            history: BotHistory { lineage, ..BotHistory::default() },
+            memory: it
+                .memory
+                .iter()
+                .filter_map(|&(address, value)| Some((Cell::new(address)?, value)))
+                .collect(),
+        }
     }
 }

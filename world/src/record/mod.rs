@@ -1,22 +1,29 @@
-//! The logical state of bots and shots, free of slots, cached values and pending looks. The state hash, checkpoints and
-//! migration all go through these records, so none can miss what another has.
+//! The stored form of a world. The state hash, checkpoints and migration all go through these records, so none of them
+//! can miss what another has.
 //!
-//! Checkpoints store them field by field in this order: any change here, or in a type named here, is a new format.
+//! Checkpoints store the records field by field in this order. So any change here, or in a type that is named here, makes
+//! a new version of the format, and old checkpoints then need a migration. `docs/runs.md` describes the format.
 
 mod bot;
-mod hash;
+mod environment;
+pub(crate) mod frames;
+mod head;
 mod parcel;
 mod shot;
 
+use std::collections::HashMap;
+
 use darwinjit_compiler::{Class, Token};
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
 
 pub(crate) use self::bot::BotRecord;
-pub use self::hash::StateHash;
-pub(crate) use self::hash::hash;
-pub(crate) use self::parcel::{Parcel, Stock, Unpacked};
+pub(crate) use self::environment::is_sound;
+pub use self::head::{CheckpointError, Head, tamper};
+pub(crate) use self::parcel::{Parcel, SharedData, Unpacked};
 use self::shot::ShotRecord;
-use crate::genetics::Rates;
+use crate::scenario::Rates;
+use crate::state::{Bot, Shot};
 
 /// A token as its class and its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,22 +44,55 @@ impl TryFrom<(u8, i16)> for PlainToken {
     }
 }
 
-fn plain_tokens(tokens: &[Token]) -> Vec<PlainToken> {
+pub(crate) fn plain_tokens(tokens: &[Token]) -> Vec<PlainToken> {
     tokens.iter().copied().map(PlainToken).collect()
 }
 
-/// Names a token sequence or a table of rates, as many bots share one.
+/// Stands for a token sequence or a table of rates in a record, since many bots share one.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Key(u128);
 
+/// Gives out keys.
 trait Keys {
     fn of_tokens(&mut self, tokens: &[Token]) -> Key;
     fn of_rates(&mut self, rates: &Rates) -> Key;
 }
 
-/// Far above any amount or distance that the rules can reach, and far below where their products overflow.
-const VAST: f64 = 1e30;
+pub(crate) fn digest(value: &impl Serialize) -> u128 {
+    xxh3_128(&postcard::to_stdvec(value).expect("records hold nothing that cannot be written"))
+}
 
-pub(crate) fn are_tame(numbers: impl IntoIterator<Item = f64>) -> bool {
-    numbers.into_iter().all(|number| number.abs() < VAST)
+/// Makes the digests of bots and shots. The key of a token sequence or a table of rates is its own digest, which is
+/// remembered by its address. So the world must not change while this lives.
+#[derive(Default)]
+pub(crate) struct Digests {
+    tokens: HashMap<*const [Token], Key>,
+    rates: HashMap<*const Rates, Key>,
+}
+
+impl Digests {
+    pub fn of_bot(&mut self, bot: &Bot) -> u128 {
+        digest(&BotRecord::of(bot, self).hashed)
+    }
+
+    pub fn of_shot(&mut self, shot: &Shot) -> u128 {
+        digest(&ShotRecord::of(shot, self).hashed)
+    }
+}
+
+impl Keys for Digests {
+    fn of_tokens(&mut self, tokens: &[Token]) -> Key {
+        *self.tokens.entry(tokens).or_insert_with(|| Key(digest(&plain_tokens(tokens))))
+    }
+
+    fn of_rates(&mut self, rates: &Rates) -> Key {
+        *self.rates.entry(rates).or_insert_with(|| Key(digest(rates)))
+    }
+}
+
+/// Whether numbers from a checkpoint are of a size that the rules can work with.
+fn are_in_range(numbers: impl IntoIterator<Item = f64>) -> bool {
+    /// This is far above any amount or distance that the rules can reach, and far below where their products overflow.
+    const LIMIT: f64 = 1e30;
+    numbers.into_iter().all(|number| number.abs() < LIMIT)
 }

@@ -8,10 +8,8 @@ use darwinjit_runtime::{Genome, Runtime};
 use serde::{Deserialize, Serialize};
 
 use super::{BotRecord, Key, Keys, PlainToken, ShotRecord, plain_tokens};
-use crate::bot::Bot;
-use crate::genetics::Rates;
-use crate::senses::Observer;
-use crate::shots::Shot;
+use crate::scenario::Rates;
+use crate::state::{Bot, Shot};
 
 /// The records' keys are places in its lists of DNA and of rates.
 #[derive(Default, Serialize, Deserialize)]
@@ -25,7 +23,7 @@ pub(crate) struct Parcel {
 #[derive(Default)]
 struct Packer {
     parcel: Parcel,
-    /// By the address of what they name.
+    /// The keys that have been given out, by the address of what they stand for.
     tokens: HashMap<*const [Token], Key>,
     rates: HashMap<*const Rates, Key>,
 }
@@ -46,13 +44,13 @@ impl Keys for Packer {
 }
 
 /// A parcel's DNA and rates, ready to be shared. DNA is compiled when a bot first asks for it.
-pub(crate) struct Stock<'a> {
+pub(crate) struct SharedData<'a> {
     runtime: &'a Runtime,
     dna: Vec<(Vec<Token>, OnceLock<Genome>)>,
     rates: Vec<Arc<Rates>>,
 }
 
-impl Stock<'_> {
+impl SharedData<'_> {
     pub(super) fn has_dna(&self, key: Key) -> bool {
         key.0 < self.dna.len() as u128
     }
@@ -80,16 +78,17 @@ impl Stock<'_> {
 
 /// A parcel that has been found sound. Its bots are still records, which take less room.
 pub(crate) struct Unpacked<'a> {
-    pub stock: Stock<'a>,
+    pub shared: SharedData<'a>,
     pub bots: Vec<BotRecord>,
     pub shots: Vec<Shot>,
 }
 
 impl Parcel {
-    pub fn of<'a>(bots: impl Iterator<Item = &'a Bot>, shots: &[Shot], observer: &Observer) -> Self {
+    /// The bots must be copies of ones that are still in a world, so that their DNA stays at its address.
+    pub fn of<'a>(bots: impl Iterator<Item = Bot>, shots: impl Iterator<Item = &'a Shot>) -> Self {
         let mut packer = Packer::default();
-        let bots = bots.map(|bot| BotRecord::of(bot, &mut packer, observer)).collect();
-        let shots = shots.iter().map(|shot| ShotRecord::of(shot, &mut packer)).collect();
+        let bots = bots.map(|bot| BotRecord::of(&bot, &mut packer)).collect();
+        let shots = shots.map(|shot| ShotRecord::of(shot, &mut packer)).collect();
         Self { bots, shots, ..packer.parcel }
     }
 
@@ -102,9 +101,13 @@ impl Parcel {
             .dna
             .into_iter()
             .map(|tokens| (tokens.into_iter().map(|token| token.0).collect(), OnceLock::new()));
-        let stock =
-            Stock { runtime, dna: dna.collect(), rates: self.rates.into_iter().map(Arc::new).collect() };
-        let shots = self.shots.iter().map(|shot| shot.to_shot(&stock)).collect::<Option<_>>()?;
-        self.bots.iter().all(|bot| bot.is_sound(&stock)).then_some(Unpacked { stock, bots: self.bots, shots })
+        let shared =
+            SharedData { runtime, dna: dna.collect(), rates: self.rates.into_iter().map(Arc::new).collect() };
+        let shots = self.shots.iter().map(|shot| shot.to_shot(&shared)).collect::<Option<_>>()?;
+        self.bots.iter().all(|bot| bot.is_sound(&shared)).then_some(Unpacked {
+            shared,
+            bots: self.bots,
+            shots,
+        })
     }
 }

@@ -4,24 +4,19 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Key, Keys, Stock, are_tame};
-use crate::body::Toxin;
-use crate::lineage::LineageId;
+use super::{Key, Keys, SharedData, are_in_range};
 use crate::math::Vec2;
-use crate::parallel::Slot;
-use crate::reproduction::Sperm;
-use crate::shots::{Kind, Serial, Shot};
-use crate::species::SpeciesId;
+use crate::state::{LineageId, Serial, Shot, ShotKind, SpeciesId, Sperm, Toxin};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct ShotRecord {
-    /// What can affect the future.
-    pub essence: Essence,
+    /// What can affect the future, and so counts in the state hash.
+    pub hashed: Hashed,
     donor: Option<LineageId>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Essence {
+pub(super) struct Hashed {
     serial: Serial,
     species: SpeciesId,
     flavour: i16,
@@ -39,48 +34,38 @@ impl ShotRecord {
     pub fn of(shot: &Shot, keys: &mut impl Keys) -> Self {
         let &Shot { serial, species, age, range, value, ref kind, .. } = shot;
         let (toxin, dna) = match kind {
-            Kind::Venom(toxin) | Kind::Poison(toxin) => (Some(*toxin), None),
-            Kind::Virus(gene, _) => (None, Some(keys.of_tokens(gene))),
-            Kind::Sperm(Some(sperm)) => (None, Some(keys.of_tokens(sperm.genome.dna().tokens()))),
+            ShotKind::Venom(toxin) | ShotKind::Poison(toxin) => (Some(*toxin), None),
+            ShotKind::Virus(gene, _) => (None, Some(keys.of_tokens(gene))),
+            ShotKind::Sperm(Some(sperm)) => (None, Some(keys.of_tokens(sperm.genome.dna().tokens()))),
             _ => (None, None),
         };
         let motion = [shot.position, shot.velocity, shot.previous];
-        let essence =
-            Essence { serial, species, flavour: kind.flavour(), toxin, dna, motion, age, range, value };
-        Self { essence, donor: kind.donor() }
+        let hashed =
+            Hashed { serial, species, flavour: kind.flavour(), toxin, dna, motion, age, range, value };
+        Self { hashed, donor: kind.donor() }
     }
 
-    /// The shot, with no slot for its owner; `None` if the rules could not work with it.
-    pub fn to_shot(&self, stock: &Stock) -> Option<Shot> {
-        let Essence { serial, species, flavour, toxin, dna, motion, age, range, value } = self.essence;
-        let is_sound = are_tame(motion.iter().flat_map(|vector| [vector.x, vector.y]).chain([range, value]))
-            && dna.is_none_or(|key| stock.has_dna(key))
-            && (age == 0 || f64::from(age) <= range && age < u32::MAX);
+    /// The shot, or `None` if the rules could not work with it.
+    pub fn to_shot(&self, shared: &SharedData) -> Option<Shot> {
+        let Hashed { serial, species, flavour, toxin, dna, motion, age, range, value } = self.hashed;
+        let is_sound =
+            are_in_range(motion.iter().flat_map(|vector| [vector.x, vector.y]).chain([range, value]))
+                && dna.is_none_or(|key| shared.has_dna(key))
+                && (age == 0 || f64::from(age) <= range && age < u32::MAX);
         let donor = self.donor.unwrap_or_default();
         let kind = match flavour {
             _ if !is_sound => return None,
-            -1 => Kind::TakeEnergy,
-            -2 => Kind::Energy,
-            -3 => Kind::Venom(toxin?),
-            -4 => Kind::Waste,
-            -5 => Kind::Poison(toxin?),
-            -6 => Kind::TakeBody,
-            -7 => Kind::Virus(Arc::new(stock.tokens(dna?)), donor),
-            -8 => Kind::Sperm(dna.map(|key| Sperm { genome: stock.genome(key), donor })),
-            address => Kind::Memory(Some(address).filter(|&address| address > 0)?),
+            -1 => ShotKind::TakeEnergy,
+            -2 => ShotKind::Energy,
+            -3 => ShotKind::Venom(toxin?),
+            -4 => ShotKind::Waste,
+            -5 => ShotKind::Poison(toxin?),
+            -6 => ShotKind::TakeBody,
+            -7 => ShotKind::Virus(Arc::new(shared.tokens(dna?)), donor),
+            -8 => ShotKind::Sperm(dna.map(|key| Sperm { genome: shared.genome(key), donor })),
+            address => ShotKind::Memory(Some(address).filter(|&address| address > 0)?),
         };
         let [position, velocity, previous] = motion;
-        Some(Shot {
-            position,
-            velocity,
-            previous,
-            age,
-            owner_slot: Slot::NONE,
-            range,
-            value,
-            serial,
-            species,
-            kind,
-        })
+        Some(Shot { position, velocity, previous, age, range, value, serial, species, kind })
     }
 }

@@ -8,8 +8,8 @@ use super::error::ScenarioError;
 use super::key::{ABOVE_ZERO, Bounds, Key, Section, Setting, section};
 use super::settings::Preset;
 use super::table::Table;
+use super::{Obstacle, Teleporter};
 use crate::math::{Rect, Vec2};
-use crate::scenery::{Obstacle, Teleporter};
 
 /// Coordinates may lie outside the field, but no further out than this.
 const FAR: f64 = 1e7;

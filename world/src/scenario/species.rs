@@ -11,8 +11,7 @@ use super::key::{Bounds, Key, Section, Setting, Shape, section};
 use super::settings::Preset;
 use super::table::Table;
 use super::tree::{Entries, Value};
-use crate::bot::Switches;
-use crate::genetics::{Operator, Rates};
+use super::{Operator, Rates, Switches};
 
 /// The most bots that a world can hold.
 pub(crate) const MAX_BOTS: u32 = 1_000_000_000;
@@ -35,6 +34,22 @@ section!(SpeciesKeys {
     no_chloroplasts: bool = false; "cannot make, shed or share chloroplasts"
     multibot_only: bool = false; "dies after about 200 cycles outside a multibot of its own species"
 });
+
+impl SpeciesKeys {
+    fn switches(&self) -> Switches {
+        let switches = [
+            (Switches::PLANT, self.plant),
+            (Switches::BLIND, self.blind),
+            (Switches::INERT, self.inert),
+            (Switches::IMMOBILE, self.immobile),
+            (Switches::STERILE, self.sterile),
+            (Switches::VIRUS_IMMUNE, self.virus_immune),
+            (Switches::NO_CHLOROPLASTS, self.no_chloroplasts),
+            (Switches::MULTIBOT_ONLY, self.multibot_only),
+        ];
+        switches.into_iter().filter_map(|(switch, is_on)| is_on.then_some(switch)).collect()
+    }
+}
 
 const RATE: Bounds = Bounds::new(0.0, 2e9);
 const LENGTH: Bounds = Bounds::new(0.0, super::key::UNLIMITED);
@@ -147,15 +162,7 @@ impl Species {
             region: keys.region,
             color,
             fixed: keys.fixed,
-            switches: Switches::new()
-                .with(Switches::PLANT, keys.plant)
-                .with(Switches::BLIND, keys.blind)
-                .with(Switches::INERT, keys.inert)
-                .with(Switches::IMMOBILE, keys.immobile)
-                .with(Switches::STERILE, keys.sterile)
-                .with(Switches::VIRUS_IMMUNE, keys.virus_immune)
-                .with(Switches::NO_CHLOROPLASTS, keys.no_chloroplasts)
-                .with(Switches::MULTIBOT_ONLY, keys.multibot_only),
+            switches: keys.switches(),
             rates: Arc::new(rates),
             keys: SpeciesKeys { file: None, dna: None, ..keys },
         })

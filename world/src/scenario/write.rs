@@ -10,7 +10,7 @@ impl Scenario {
     /// The text of a scenario file that needs no other file and leans on no default setting.
     pub fn to_toml(&self) -> String {
         let mut text = String::new();
-        self.opening().write(&mut text);
+        self.initial().write(&mut text);
         text += "\n[islands]\n";
         self.islands.write(&mut text);
         self.species.iter().for_each(|species| species.write(&mut text));

@@ -1,0 +1,169 @@
+//! Hands the items of a pass to the threads.
+//!
+//! Each thread has its own share of neighbouring items, which is the same in every pass, so a shard stays in the caches
+//! of one core. A thread that has finished its share steals from those of others, starting at their far ends.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use crossbeam_utils::CachePadded;
+use rayon::iter::plumbing::{Producer, ProducerCallback};
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use super::spin::spin_until;
+
+/// A thread steals from the shares of at most so many others.
+const NEIGHBOURS: usize = 7;
+
+thread_local! {
+    /// While a step is being timed: how long this thread has been inside shared passes.
+    static SHARED_TIME: Cell<Option<Duration>> = const { Cell::new(None) };
+}
+
+/// The end at which a thread begins its share. A pass that begins where the last one has ended finds its first
+/// shards still in the cache.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Start {
+    Front,
+    Back,
+}
+
+impl Start {
+    #[must_use]
+    pub fn other(self) -> Self {
+        if self == Self::Front { Self::Back } else { Self::Front }
+    }
+}
+
+/// Runs `task` on every item, each with its index, on the current rayon pool.
+pub(crate) fn for_each<I>(items: I, task: impl Fn(usize, I::Item) + Sync)
+where
+    I: IntoParallelIterator<Iter: IndexedParallelIterator>,
+{
+    for_each_from(Start::Front, items, task);
+}
+
+/// [`for_each`], unless there is so little to do that handing it over would take longer.
+pub(crate) fn for_each_if<I>(is_worth_sharing: bool, items: I, task: impl Fn(usize, I::Item) + Sync)
+where
+    I: IntoParallelIterator<Iter: IndexedParallelIterator>,
+{
+    if is_worth_sharing {
+        return for_each(items, task);
+    }
+    let items = items.into_par_iter();
+    let pass = Pass { task: &task, count: items.len(), threads: 1, start: Start::Front };
+    items.with_producer(pass);
+}
+
+pub(crate) fn for_each_from<I>(start: Start, items: I, task: impl Fn(usize, I::Item) + Sync)
+where
+    I: IntoParallelIterator<Iter: IndexedParallelIterator>,
+{
+    let items = items.into_par_iter();
+    let count = items.len();
+    let pass = Pass { task: &task, count, threads: rayon::current_num_threads().min(count), start };
+    as_shared(|| items.with_producer(pass));
+}
+
+/// Runs work that all threads share, and tells the stopwatch so.
+pub(crate) fn as_shared(work: impl FnOnce()) {
+    // Taking the total away keeps another world, whose step this thread may steal meanwhile, from adding to it.
+    let timing = SHARED_TIME.take().map(|total| (total, Instant::now()));
+    work();
+    SHARED_TIME.set(timing.map(|(total, start)| total + start.elapsed()));
+}
+
+/// Runs `work`, and tells how much of its time went into tasks that more threads could have shared.
+pub(crate) fn measure_shared<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let outer = SHARED_TIME.replace(Some(Duration::ZERO));
+    let result = work();
+    (result, SHARED_TIME.replace(outer).unwrap_or_default())
+}
+
+struct Pass<'a, T> {
+    /// Erasing its type compiles this plumbing once for each kind of item, not once for each pass.
+    task: &'a (dyn Fn(usize, T) + Sync),
+    count: usize,
+    threads: usize,
+    start: Start,
+}
+
+impl<T> ProducerCallback<T> for Pass<'_, T> {
+    type Output = ();
+
+    fn callback<P: Producer<Item = T>>(self, mut items: P) {
+        let Self { task, count, threads, start } = self;
+        if threads <= 1 {
+            let mut items = items.into_iter().enumerate();
+            while let Some((index, item)) =
+                if start == Start::Front { items.next() } else { items.next_back() }
+            {
+                task(index, item);
+            }
+            return;
+        }
+        let mut shares = SmallVec::<[CachePadded<Share<P>>; 4]>::new();
+        for thread in 0..threads {
+            let (indices, own) = (thread * count / threads..(thread + 1) * count / threads, items);
+            let (own, rest) = own.split_at(indices.len());
+            shares.push(CachePadded::new(Share(Mutex::new(Some((indices, own))))));
+            items = rest;
+        }
+        let work_through = |share: usize, start| {
+            while let Some((index, item)) = shares[share % threads].take(start) {
+                task(index, item);
+            }
+        };
+        // Any thread may get any job, so a job works through the share of its number as well as to its thread's.
+        each_job(threads, &|job| {
+            let own = rayon::current_thread_index().unwrap_or(job);
+            work_through(own, start);
+            let neighbours = (own + 1..own + threads).take(NEIGHBOURS);
+            neighbours
+                .chain((threads > NEIGHBOURS + 1).then_some(job))
+                .for_each(|share| work_through(share, start.other()));
+        });
+    }
+}
+
+/// The calling thread does the first job.
+fn each_job(jobs: usize, job: &(dyn Fn(usize) + Sync)) {
+    let left = AtomicUsize::new(jobs - 1);
+    let others = || {
+        (1..jobs).into_par_iter().with_max_len(1).for_each(|number| {
+            job(number);
+            left.fetch_sub(1, Relaxed);
+        });
+    };
+    let first = || {
+        job(0);
+        spin_until(|| left.load(Relaxed) == 0);
+    };
+    rayon::join(first, others);
+}
+
+/// The items that no thread has taken yet, with their indices.
+struct Share<P>(Mutex<Option<(Range<usize>, P)>>);
+
+impl<P: Producer> Share<P> {
+    fn take(&self, start: Start) -> Option<(usize, P::Item)> {
+        let mut share = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut indices, items) = share.take()?;
+        let (index, (taken, rest)) = match start {
+            Start::Front => (indices.next()?, items.split_at(1)),
+            Start::Back => {
+                let (index, (rest, taken)) = (indices.next_back()?, items.split_at(indices.len()));
+                (index, (taken, rest))
+            }
+        };
+        *share = Some((indices, rest));
+        drop(share);
+        Some((index, taken.into_iter().next()?))
+    }
+}

@@ -1,0 +1,202 @@
+//! The second pass over all bots: the move, the actions and the self senses. It ends by taking the snapshot.
+
+use super::finishing::Remainder;
+use super::forces::apply_deferred;
+use super::{in_id_order, per_bot};
+use crate::fast::bot::{Bot, OwnedShot, RadiusCache};
+use crate::fast::parallel::{PerShard, Sharded, Slot, Start, for_each_from};
+use crate::fast::prefetch::{self, fetch};
+use crate::fast::sight::{BotSnapshot, PendingLook, Snapshot};
+use crate::fast::space::GridWriter;
+use crate::rules::plants::Totals;
+use crate::rules::senses::{description, own, sight};
+use crate::rules::ties::senses::{self as tie_senses, Measures, TieSenses};
+use crate::rules::ties::{commands, making};
+use crate::rules::{Cycle, mutation};
+use crate::state::{BotId, Climate, SpeciesTable};
+
+/// So many bots go through each step together. The steps of one bot have to wait for each other, but the processor can
+/// overlap those of several bots.
+const GROUP: usize = 8;
+
+#[derive(Default)]
+pub(in crate::fast) struct Actions {
+    /// The bots whose look cannot be deferred, because they spy or make a tie.
+    pub early_lookers: Sharded<Slot>,
+    pub remainders: PerShard<Remainder>,
+    /// The bots that have mutated enough to found a species.
+    diverged: Sharded<Slot>,
+}
+
+impl Actions {
+    /// Returns the totals of the bots that have aged in this pass.
+    pub fn run(
+        &mut self,
+        bots: &mut Sharded<Bot>,
+        shots: &mut Sharded<OwnedShot>,
+        snapshot: &mut Snapshot,
+        (species, climate): (&SpeciesTable, &Climate),
+        cycle: &Cycle,
+    ) -> Totals {
+        let (shards, vectors, rules) = (bots.count(), snapshot.grid.vectors, &cycle.settings.mutation);
+        let speciates = rules.speciation_percent > 0 && species.has_room(rules.max_species);
+        let is_lit = climate.will_be_lit(&cycle.settings.sun);
+        let mut copies = snapshot.bots.open(bots);
+        let writers = (&mut copies[..], snapshot.grid.open(cycle.field, bots.total(), shards));
+        let listed =
+            (self.early_lookers.shards(shards), self.diverged.shards(shards), self.remainders.shards(shards));
+        for_each_from(Start::Back, (bots.all_mut(), shots.all_mut(), writers, listed), |_, lists| {
+            let (bots, shots, (copies, grid), (early_lookers, diverged, remainder)) = lists;
+            early_lookers.clear();
+            remainder.begin(bots.len());
+            let mut task = Task {
+                cycle,
+                species,
+                climate,
+                is_lit,
+                speciates,
+                shots,
+                grid,
+                early_lookers,
+                diverged,
+                remainder,
+            };
+            vectors.run(
+                #[inline(always)]
+                || {
+                    for (group, copies) in bots.chunks_mut(GROUP).zip(copies.chunks_mut(GROUP)) {
+                        task.run(group, copies);
+                    }
+                },
+            );
+        });
+        snapshot.grid.sort();
+        self.remainders.iter().map(|remainder| remainder.totals).sum()
+    }
+
+    /// Lets the diverged bots found species. They have sensed the census already, and so do that again.
+    pub fn found_species(&mut self, bots: &mut Sharded<Bot>, species: &mut SpeciesTable, cycle: &Cycle) {
+        for slot in in_id_order(&mut self.diverged, bots) {
+            let Bot { identity, heredity, memory, .. } = &mut bots[slot];
+            if mutation::speciate(identity, heredity, species, &cycle.settings.mutation) {
+                own::sense_census(identity.species, species, memory);
+            }
+        }
+    }
+}
+
+/// What the task of one shard works with.
+struct Task<'a> {
+    cycle: &'a Cycle<'a>,
+    species: &'a SpeciesTable,
+    climate: &'a Climate,
+    /// Whether the sun will shine at the end of this cycle.
+    is_lit: bool,
+    /// Whether a species can be founded in this cycle.
+    speciates: bool,
+    shots: &'a mut Vec<OwnedShot>,
+    grid: GridWriter<'a>,
+    early_lookers: &'a mut Vec<Slot>,
+    diverged: &'a mut Vec<Slot>,
+    remainder: &'a mut Remainder,
+}
+
+/// The bot at the same place in the next group, for prefetching.
+fn ahead(bot: &Bot) -> *const Bot {
+    std::ptr::from_ref(bot).wrapping_add(GROUP)
+}
+
+impl Task<'_> {
+    #[inline(always)]
+    fn run(&mut self, group: &mut [Bot], copies: &mut [BotSnapshot]) {
+        let cycle = self.cycle;
+        self.move_untied(group);
+        for bot in group.iter_mut() {
+            fetch::<{ prefetch::SUBSTANCES | prefetch::AFFLICTIONS | prefetch::HEREDITY | prefetch::TIES }>(
+                ahead(bot),
+            );
+            if bot.is_active() {
+                per_bot::act(bot, self.shots, self.climate, cycle);
+            }
+        }
+        refresh_radius_caches(group);
+        for bot in group.iter_mut() {
+            fetch::<{ prefetch::SELF_SENSES | prefetch::TOUCH | prefetch::EYE_SHAPES }>(ahead(bot));
+            if bot.is_active() {
+                self.sense(bot);
+            }
+        }
+        for (bot, copy) in group.iter_mut().zip(copies) {
+            copy.prefetch_after(GROUP);
+            self.take_snapshot(bot, copy);
+            self.remainder.finish_or_list(bot, self.is_lit, cycle);
+        }
+    }
+
+    /// Takes the bots without ties from the forces to the start of the actions. Tied bots have got there already.
+    #[inline(always)]
+    fn move_untied(&mut self, group: &mut [Bot]) {
+        let (cycle, is_untied) = (self.cycle, |bot: &&mut Bot| bot.exists & !bot.is_tied);
+        for bot in group.iter_mut().inspect(|bot| fetch::<{ prefetch::CORE }>(ahead(bot))).filter(is_untied) {
+            apply_deferred(bot, cycle);
+        }
+        const STEERING: u32 = prefetch::HEADING | prefetch::FORCES | prefetch::COMMANDS;
+        for bot in group.iter_mut().inspect(|bot| fetch::<STEERING>(ahead(bot))).filter(is_untied) {
+            if bot.senses.has_tie_senses && tie_senses::are_due(bot.identity, bot.life.age) {
+                TieSenses::NOTHING.write(&mut bot.memory);
+                bot.senses.has_tie_senses = false;
+            }
+            commands::obey_alone(bot.identity, &mut bot.life, &mut bot.ties, &mut bot.memory);
+            per_bot::steer(bot, self.shots, cycle);
+        }
+        for bot in group.iter_mut().filter(is_untied) {
+            if per_bot::advance(bot, cycle) {
+                bot.leave();
+            }
+            Measures::default().write(bot.reserves.body, &mut bot.ties, &mut bot.memory);
+        }
+    }
+
+    #[inline(always)]
+    fn sense(&mut self, bot: &mut Bot) {
+        per_bot::sense_self(bot, self.species, self.cycle);
+        if description::spied_cell(&bot.memory).is_some() | making::is_ordered(&bot.memory) {
+            self.early_lookers.push(bot.slot);
+        }
+        let rules = &self.cycle.settings.mutation;
+        if self.speciates
+            && bot.heredity.rates.enabled
+            && bot.heredity.has_diverged(bot.genotype.length, rules)
+        {
+            self.diverged.push(bot.slot);
+        }
+    }
+
+    /// Puts a bot into the snapshot, and leaves its look pending.
+    #[inline(always)]
+    fn take_snapshot(&mut self, bot: &mut Bot, copy: &mut BotSnapshot) {
+        if !bot.exists {
+            copy.id = BotId::NONE;
+            return;
+        }
+        let look = if sight::looks(bot.identity) { PendingLook::whole(bot.slot) } else { PendingLook::DONE };
+        bot.last_look = std::mem::replace(&mut bot.senses.look, look);
+        *copy = BotSnapshot::of(bot);
+        bot.enter_grid(&mut self.grid, bot.motion.position - bot.motion.origin);
+        bot.is_pushed = false;
+    }
+}
+
+/// Works out the bare radii of the active bots whose bodies have changed. Each is a long chain of steps, and the chains
+/// of several bots overlap only if no unpredictable branch comes between them.
+#[inline(always)]
+fn refresh_radius_caches(group: &mut [Bot]) {
+    let (mut changed, mut count) = ([0; GROUP], 0);
+    for (index, bot) in group.iter().enumerate() {
+        changed[count % GROUP] = index;
+        count += usize::from(bot.is_active() & !bot.radius_cache.is_of(bot.reserves.body));
+    }
+    for &index in &changed[..count] {
+        group[index].radius_cache = RadiusCache::of(group[index].reserves.body);
+    }
+}

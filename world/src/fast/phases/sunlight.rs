@@ -1,0 +1,96 @@
+//! The sun phase: replanting, and the pass that feeds the green bots and ends the cycle.
+
+use rayon::prelude::*;
+
+use super::finishing::{Finished, Remainder};
+use crate::fast::parallel::{FEW, PerShard, Sharded, Slot, for_each_if};
+use crate::fast::population::Population;
+use crate::fast::prefetch;
+use crate::fast::sight::SensesUsed;
+use crate::rules::founding::PlantSurvey;
+use crate::rules::plants::{Totals, sun};
+use crate::rules::{Cycle, Setup};
+use crate::scenario::Switches;
+use crate::state::{BotId, Climate, LifeEvents, Report, SpeciesTable};
+
+/// Adds a batch of plants, and returns their cover.
+pub(in crate::fast) fn replant(
+    population: &mut Population,
+    (last_id, species): (&mut BotId, &SpeciesTable),
+    setup: &Setup,
+    cycle: &Cycle,
+) -> Totals {
+    if !setup.scenario.species.iter().any(|species| species.switches.contains(Switches::PLANT)) {
+        return Totals::default();
+    }
+    let blank = || PlantSurvey::new(&setup.scenario);
+    let surveys = population.bots.all().par_iter().fold(blank, |mut survey, bots| {
+        for bot in bots.iter().filter(|bot| bot.exists && bot.identity.is_plant()) {
+            survey.add(bot.identity, bot.life.age, bot.reserves.chloroplasts, species);
+        }
+        survey
+    });
+    let (survey, mut cover) = (surveys.reduce(blank, PlantSurvey::merge), Totals::default());
+    for seedling in survey.seedlings(setup, last_id, &cycle.chance) {
+        cover += Totals::cover(seedling.reserves, seedling.motion.radius);
+        population.admit(seedling, cycle.field);
+    }
+    cover
+}
+
+#[derive(Default)]
+pub(in crate::fast) struct Sunlight {
+    counts: PerShard<Finished>,
+    reports: Sharded<Report>,
+}
+
+impl Sunlight {
+    /// Feeds and finishes the bots that are not finished yet, counts all bots, and returns what there is to report.
+    pub fn run(
+        &mut self,
+        population: &mut Population,
+        remainders: &PerShard<Remainder>,
+        climate: &Climate,
+        cycle: &Cycle,
+    ) -> Vec<Report> {
+        const NEW_GENOME: LifeEvents =
+            LifeEvents::MUTATED.union(LifeEvents::SPLICED).union(LifeEvents::INFECTED);
+        let (bots, shards) = (&mut population.bots, remainders.count());
+        let count: usize = remainders.iter().map(|remainder| remainder.unfinished.len()).sum();
+        let lists =
+            (bots.all_mut(), remainders.all(), self.counts.shards(shards), self.reports.shards(shards));
+        for_each_if(count > 2 * FEW, lists, |_, (bots, remainder, finished, reports)| {
+            **finished = remainder.finished;
+            const LINES: u32 = prefetch::MOTION | prefetch::RESERVES | prefetch::HEADING | prefetch::TOUCH;
+            let unfinished = prefetch::listed::<LINES>(&remainder.unfinished, bots.as_ptr());
+            for index in unfinished.map(Slot::index).chain(remainder.slots..bots.len()) {
+                let bot = &mut bots[index];
+                if bot.history.events.intersects(NEW_GENOME) {
+                    bot.senses_used = SensesUsed::of(&bot.genotype.genome);
+                }
+                let handle = bot.exists.then(|| bot.slot.into());
+                if let Some(report) =
+                    bot.history.take_report(bot.identity, bot.life.age, &bot.genotype, handle)
+                {
+                    reports.push(report);
+                }
+                if bot.exists {
+                    if sun::shine(
+                        bot.motion.position,
+                        &mut bot.reserves,
+                        &mut bot.life,
+                        &mut bot.memory,
+                        climate,
+                        cycle,
+                    ) {
+                        bot.resize(&cycle.settings.physics);
+                    }
+                    finished.add(bot);
+                }
+            }
+        });
+        population.existing = self.counts.iter().map(|count| count.existing).sum();
+        population.living = self.counts.iter().map(|count| count.living).sum();
+        self.reports.drain().collect()
+    }
+}

@@ -1,0 +1,217 @@
+//! Where the bots are stored.
+//!
+//! Each shard holds a compact patch of the field, in the order of a space-filling curve, so that neighbours share
+//! tasks and cache lines. A dead bot leaves an empty slot, a child goes to the end of its parent's shard, and bots move.
+//! All that wears the order down, and a *rebalancing* restores it from time to time.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use rayon::prelude::*;
+
+use super::bot::{Bot, OwnedShot};
+use super::parallel::{Mailboxes, Sharded, Slot, for_each};
+use crate::math::{Vec2, within};
+use crate::state::{self, BotId, BotSource, Shot};
+
+/// A rebalancing is due after so many cycles, or once one slot in so many is empty or out of order.
+const REBALANCING_INTERVAL: u64 = 128;
+const TOLERATED_DISORDER: usize = 3;
+const SAMPLES_PER_SHARD: usize = 64;
+
+pub(crate) struct Population {
+    pub bots: Sharded<Bot>,
+    /// The bots that exist, corpses included, and those that live, as the last cycle left them.
+    pub existing: usize,
+    pub living: usize,
+    /// Whether any bot has another slot than in the latest snapshot, or there is none.
+    pub slots_have_changed: bool,
+    /// The place on the curve at which each shard but the first begins.
+    borders: Vec<u64>,
+    /// The number of slots after the last rebalancing, and the cycles since.
+    ordered: usize,
+    staleness: u64,
+}
+
+/// A place on the Z-order curve. The id tells apart bots at the same place, so that a crowd can be split.
+fn place(position: Vec2, id: BotId, field: Vec2) -> u64 {
+    let scale = f64::from(u16::MAX) / field.x.max(field.y);
+    let spread = |value: f64| {
+        let bits = within(value * scale, 0.0, u16::MAX.into()) as u32;
+        let bits = (bits | bits << 8) & 0x00ff_00ff;
+        let bits = (bits | bits << 4) & 0x0f0f_0f0f;
+        let bits = (bits | bits << 2) & 0x3333_3333;
+        (bits | bits << 1) & 0x5555_5555
+    };
+    u64::from(spread(position.x) | spread(position.y) << 1) << 32 | id.0 & u64::from(u32::MAX)
+}
+
+/// Enough shards to keep every thread busy, and none so small that handing it over costs more than its work. Each
+/// wastes up to a huge page of memory, so a large world has no more than it needs.
+fn shards_for(bots: usize) -> usize {
+    let threads = rayon::current_num_threads();
+    let for_threads =
+        if threads == 1 { 1 } else { (bots / 128).min(4 * threads).max((bots / 768).min(16 * threads)) };
+    let wanted = for_threads.max((bots / 1024).min(64));
+    let wanted = if wanted > threads { wanted - wanted % threads } else { wanted };
+    wanted.max(bots / (Slot::MAX_INDEX / 64) + 1).min(Slot::MAX_SHARDS)
+}
+
+/// The slots that a shard of so many bots will have by the next rebalancing, if about as many are born as die.
+fn with_room(bots: usize) -> usize {
+    bots + bots / (2 * TOLERATED_DISORDER - 1)
+}
+
+impl Population {
+    /// Gives every bot a slot, and puts every shot into the shard of its owner.
+    pub fn new(source: &impl BotSource, shots: Vec<Shot>, field: Vec2) -> (Self, Sharded<OwnedShot>) {
+        let placed = |number| {
+            let (id, position) = source.locate(number);
+            (place(position, id, field), number)
+        };
+        let mut order: Vec<(u64, usize)> = (0..source.count()).into_par_iter().map(placed).collect();
+        order.par_sort_unstable();
+        let (count, shards) = (order.len(), shards_for(order.len()));
+        let start = |shard: usize| shard * count / shards;
+        let mut bots = Sharded::<Bot>::default();
+        for_each(bots.shards(shards), |shard, bots| {
+            bots.reserve_exact(with_room(start(shard + 1) - start(shard)));
+            let numbers = order[start(shard)..start(shard + 1)].iter().enumerate();
+            bots.extend(
+                numbers.map(|(index, &(_, number))| Bot::new(source.make(number), Slot::new(shard, index))),
+            );
+        });
+
+        let mut slots: Vec<(BotId, Slot)> = bots.items().map(|bot| (bot.identity.id, bot.slot)).collect();
+        slots.par_sort_unstable();
+        let slot_of =
+            |id| slots.binary_search_by_key(&id, |&(id, _)| id).map_or(Slot::NONE, |place| slots[place].1);
+        for_each(bots.all_mut(), |_, bots| bots.iter_mut().for_each(|bot| bot.find_relations(slot_of)));
+        let mut owned = Sharded::<OwnedShot>::default();
+        let lists = owned.shards(shards);
+        for (number, shot) in shots.into_iter().enumerate() {
+            let owner = slot_of(shot.serial.owner);
+            lists[owner.some().map_or(number % shards, Slot::shard)].push(OwnedShot { shot, owner });
+        }
+        let population = Self {
+            existing: count,
+            living: bots.items().filter(|bot| bot.is_alive()).count(),
+            bots,
+            borders: (1..shards).map(|shard| order[start(shard)].0).collect(),
+            ordered: count,
+            slots_have_changed: true,
+            staleness: 0,
+        };
+        (population, owned)
+    }
+
+    /// Puts a bot that was not born here into the shard where it belongs. Its relations are the caller's to find.
+    pub fn admit(&mut self, bot: state::Bot, field: Vec2) -> Slot {
+        let place = place(bot.motion.position, bot.identity.id, field);
+        let shard = self.borders.partition_point(|&border| border <= place);
+        let bots = &mut self.bots.all_mut()[shard];
+        let slot = Slot::new(shard, bots.len());
+        (self.existing, self.living) =
+            (self.existing + 1, self.living + usize::from(bot.identity.is_alive()));
+        bots.push(Bot::new(bot, slot));
+        slot
+    }
+
+    /// Rebalances if that is due. Slots change only here.
+    pub fn rebalance_if_due(&mut self, shots: &mut Sharded<OwnedShot>, field: Vec2) {
+        self.staleness += 1;
+        let slots = self.bots.total();
+        let disorder = (slots - self.existing) + (slots - self.ordered);
+        if self.staleness >= REBALANCING_INTERVAL || disorder * TOLERATED_DISORDER > self.existing + 64 {
+            self.rebalance(shots, field);
+        }
+    }
+
+    fn rebalance(&mut self, shots: &mut Sharded<OwnedShot>, field: Vec2) {
+        // Borders that still divide the bots fairly stay, and with them most bots.
+        let (before, wanted) = (self.bots.count(), shards_for(self.existing));
+        let (slots, largest) = (self.bots.total(), self.bots.iter().map(Vec::len).max().unwrap_or(0));
+        if 4 * before.abs_diff(wanted) > wanted || 2 * largest * before > 3 * slots {
+            self.draw_borders(wanted, field);
+        }
+        self.move_bots(shots, field);
+        (self.ordered, self.staleness, self.slots_have_changed) = (self.existing, 0, true);
+    }
+
+    fn draw_borders(&mut self, shards: usize, field: Vec2) {
+        let place = |bot: &Bot| place(bot.motion.position, bot.identity.id, field);
+        let stride = (self.existing / (shards * SAMPLES_PER_SHARD)).max(1);
+        let sampled = self.bots.all().par_iter().flat_map_iter(|bots| bots.iter().step_by(stride));
+        let mut samples: Vec<u64> = sampled.filter(|bot| bot.exists).map(place).collect();
+        samples.sort_unstable();
+        self.borders = (1..shards)
+            .map(|shard| samples.get(shard * samples.len() / shards).copied().unwrap_or(0))
+            .collect();
+    }
+
+    fn move_bots(&mut self, shots: &mut Sharded<OwnedShot>, field: Vec2) {
+        let (before, shards) = (self.bots.count(), self.borders.len() + 1);
+        let place = |bot: &Bot| place(bot.motion.position, bot.identity.id, field);
+        let (mut migrants, mut moves) = (Mailboxes::<Bot>::default(), Sharded::<AtomicU32>::default());
+        let borders = &self.borders;
+        for_each(
+            (self.bots.all_mut(), migrants.outboxes(before), moves.shards(before)),
+            |shard, (bots, outbox, moves)| {
+                moves.resize_with(bots.len(), || AtomicU32::new(Slot::NONE.to_bits()));
+                outbox.reset(shards);
+                let home = |bot: &Bot| {
+                    let place = place(bot);
+                    bot.exists.then(|| borders.partition_point(|&border| border <= place))
+                };
+                let homes: Vec<Option<usize>> = bots.iter().map(home).collect();
+                // A box that grew would copy its bots again.
+                outbox.reserve(homes.iter().flatten().copied().filter(|&home| home != shard));
+                for (index, home) in homes.into_iter().enumerate().rev() {
+                    match home {
+                        None => drop(bots.swap_remove(index)),
+                        Some(home) if home != shard => outbox.send(home, bots.swap_remove(index)),
+                        Some(_) => {}
+                    }
+                }
+            },
+        );
+        for_each((self.bots.shards(shards), migrants.deliver(shards)), |shard, (bots, arrivals)| {
+            let count = bots.len() + arrivals.iter().map(Vec::len).sum::<usize>();
+            if bots.capacity() < with_room(count) || bots.capacity() > 3 * with_room(count) {
+                let room = with_room(with_room(count));
+                bots.shrink_to(room);
+                let more = room - bots.len();
+                bots.reserve_exact(more);
+            }
+            bots.extend(arrivals.into_iter().flatten());
+            bots.sort_by_cached_key(place);
+            for (index, bot) in bots.iter_mut().enumerate() {
+                let old = std::mem::replace(&mut bot.slot, Slot::new(shard, index));
+                moves[old].store(bot.slot.to_bits(), Relaxed);
+            }
+        });
+
+        let follow = |slot: &mut Slot| {
+            *slot = slot.some().map_or(Slot::NONE, |old| Slot::from_bits(moves[old].load(Relaxed)))
+        };
+        let mut mail = Mailboxes::<OwnedShot>::default();
+        let senders = shots.count();
+        for_each((shots.all_mut(), mail.outboxes(senders)), |shard, (shots, outbox)| {
+            outbox.reset(shards);
+            for mut shot in shots.drain(..) {
+                follow(&mut shot.owner);
+                outbox.send(shot.owner.some().map_or(shard % shards, Slot::shard), shot);
+            }
+        });
+        for_each(
+            (self.bots.all_mut(), shots.shards(shards), mail.deliver(shards)),
+            |_, (bots, shots, arrivals)| {
+                shots.extend(arrivals.into_iter().flatten());
+                for bot in bots.iter_mut() {
+                    follow(&mut bot.parent_slot);
+                    bot.partners.iter_mut().for_each(follow);
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,103 @@
+//! Prefetches the cache lines of the bots that a pass is about to reach. A large world is bound by memory, and a bot is
+//! too long for the processor to see the pattern by itself.
+//!
+//! A set of lines is a mask with one bit for each line of a [`Bot`]. The masks are worked out from the fields and the
+//! cells that they name, wherever those lie. They are only hints, so a wrong one costs time and nothing else.
+
+use std::mem::offset_of;
+
+use darwinjit_compiler::Cell;
+use darwinjit_runtime::{Memory, prefetch};
+
+use super::bot::Bot;
+use super::parallel::Slot;
+use crate::rules::senses::{description, sight};
+use crate::rules::ties;
+
+const LINE: usize = 64;
+/// How many bots ahead of its work a pass prefetches.
+const AHEAD: usize = 3;
+
+/// The lines that hold these fields of a bot.
+macro_rules! fields {
+    ($($($field:ident).+),*) => { 0 $(| 1 << (offset_of!(Bot, $($field).+) / LINE))* };
+}
+
+/// The lines that hold these cells. A cell that is not stored within the bot has none.
+const fn cells(cells: &[Cell]) -> u32 {
+    let (mut lines, mut index) = (0, 0);
+    while index < cells.len() {
+        let offset = cells[index].slot() * size_of::<i16>();
+        if offset < size_of::<Memory>() {
+            lines |= 1 << ((offset_of!(Bot, memory) + offset) / LINE);
+        }
+        index += 1;
+    }
+    lines
+}
+
+pub(crate) const PLACE: u32 = fields!(identity, slot, motion.position, motion.radius);
+pub(crate) const MOTION: u32 = PLACE | fields!(motion.velocity, motion.origin);
+pub(crate) const RESERVES: u32 = fields!(reserves, life, senses);
+pub(crate) const GENOTYPE: u32 = fields!(genotype, senses_used, remembered);
+pub(crate) const HEADING: u32 = fields!(heading, history);
+pub(crate) const FORCES: u32 = fields!(forces, touched, last_look);
+pub(crate) const SUBSTANCES: u32 = fields!(substances, virus);
+pub(crate) const AFFLICTIONS: u32 = fields!(afflictions, fertility);
+pub(crate) const HEREDITY: u32 = fields!(heredity);
+pub(crate) const TIES: u32 = fields!(ties, partners);
+
+pub(crate) const COMMANDS: u32 = cells(&[Cell::UP, Cell::SHOOT, Cell::REPRO, Cell::TIE, Cell::MEMLOC]);
+pub(crate) const SELF_SENSES: u32 = cells(&[Cell::AIM, Cell::VELUP, Cell::NRG, Cell::XPOS, Cell::NUMTIES]);
+pub(crate) const TOUCH: u32 = cells(&[Cell::HIT, Cell::SHFLAV, Cell::ROBAGE, Cell::SLIME, Cell::TIENUM]);
+pub(crate) const EYE_SHAPES: u32 = cells(&sight::SHAPES.cells) | cells(&[Cell::OUT1]);
+pub(crate) const EYES: u32 = cells(&sight::READINGS.cells);
+pub(crate) const TIE_COMMANDS: u32 = cells(&[Cell::DELTIE, Cell::FIXANG, Cell::READTIE, Cell::TIELOC]);
+pub(crate) const DESCRIPTION: u32 = cells(&description::CELLS);
+pub(crate) const TIE_SENSES: u32 = cells(&ties::senses::CELLS.cells);
+
+/// What nearly every pass needs, what the forces need, and what the actions need.
+pub(crate) const CORE: u32 = MOTION | RESERVES | GENOTYPE;
+pub(crate) const PHYSICAL: u32 = CORE | HEADING | FORCES | SUBSTANCES | AFFLICTIONS | COMMANDS | TOUCH;
+pub(crate) const ACTING: u32 = PHYSICAL | HEREDITY | TIES | SELF_SENSES | EYE_SHAPES;
+
+#[inline(always)]
+pub(crate) fn fetch<const LINES: u32>(bot: *const Bot) {
+    macro_rules! unrolled {
+        ($($line:literal)*) => {$(
+            if const { LINES >> $line & 1 == 1 } {
+                prefetch(bot.cast::<[u8; LINE]>().wrapping_add($line));
+            }
+        )*};
+    }
+    unrolled!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23);
+}
+
+/// Prefetches what a spy needs to read a cell.
+#[inline(always)]
+pub(crate) fn fetch_cell(bot: &Bot, cell: Cell) {
+    fetch::<{ FORCES | TOUCH }>(bot);
+    let slot = cell.slot() % (size_of::<Memory>() / size_of::<i16>());
+    prefetch(std::ptr::from_ref(&bot.memory).cast::<i16>().wrapping_add(slot));
+}
+
+/// Prefetches for the bot that a pass in order of slots reaches a little after this one.
+#[inline(always)]
+pub(crate) fn fetch_after<const LINES: u32>(bot: &Bot) {
+    fetch::<LINES>(std::ptr::from_ref(bot).wrapping_add(AHEAD * (1 + 8 / LINES.count_ones() as usize)));
+}
+
+/// The bots of a shard that exist, with those ahead being prefetched.
+#[inline(always)]
+pub(crate) fn stream<const LINES: u32>(bots: &mut [Bot]) -> impl Iterator<Item = &mut Bot> {
+    bots.iter_mut().inspect(|bot| fetch_after::<LINES>(bot)).filter(|bot| bot.exists)
+}
+
+/// The slots of a list, with the bots of those ahead being prefetched. All must lie in the shard that starts at `bots`.
+#[inline(always)]
+pub(crate) fn listed<const LINES: u32>(slots: &[Slot], bots: *const Bot) -> impl Iterator<Item = Slot> {
+    slots.iter().enumerate().map(move |(place, &slot)| {
+        slots.get(place + AHEAD).inspect(|later| fetch::<LINES>(bots.wrapping_add(later.index())));
+        slot
+    })
+}

@@ -1,0 +1,254 @@
+//! Works pending looks out from the snapshot, and writes them into memory.
+
+use darwinjit_compiler::Cell;
+use darwinjit_runtime::Memory;
+
+use super::one_eye::SingleEyes;
+use super::pending::{DESCRIPTION, EVERYTHING, PendingLook, part_of};
+use super::snapshot::{BotSnapshot, CLOCKS, Snapshot};
+use super::view::{Context, Method, Views};
+use crate::cells::Cells;
+use crate::fast::bot::Bot;
+use crate::fast::parallel::Slot;
+use crate::fast::space::BATCH;
+use crate::math::bits;
+use crate::rules::senses::sight::{ALL_EYES, READINGS, Sight, Target};
+use crate::scenario::Settings;
+
+/// A bot's place in its batch, and the parts of its look that are to be worked out.
+type Job = (usize, PendingLook);
+
+/// The scratch space for the looks of up to [`BATCH`] bots, and their results.
+pub(crate) struct LookBatch<'a> {
+    views: Views<'a>,
+    view_jobs: [Job; BATCH],
+    single_eyes: SingleEyes<'a>,
+    single_eye_jobs: [Job; BATCH],
+    /// One bit for each look with a single eye that left no doubt. The others were done again as views.
+    sure_single_eyes: u32,
+}
+
+impl LookBatch<'_> {
+    pub fn new() -> Self {
+        let jobs = [(0, PendingLook::DONE); _];
+        Self {
+            views: Views::new(),
+            view_jobs: jobs,
+            single_eyes: SingleEyes::new(),
+            single_eye_jobs: jobs,
+            sure_single_eyes: 0,
+        }
+    }
+}
+
+/// Some parts of a look, worked out and not yet written.
+#[derive(Clone, Copy)]
+pub(crate) struct Sighting {
+    parts: u16,
+    sight: Sight<Slot>,
+    /// `.memval`, if the bot spies on what it sees.
+    pub spied: Option<i16>,
+}
+
+impl Sighting {
+    pub fn target(&self) -> Target<Slot> {
+        self.sight.target
+    }
+}
+
+/// Reads the true value of any cell of a bot, whether or not it is pending.
+#[derive(Clone, Copy)]
+pub(crate) struct SenseReader<'a>(Context<'a>);
+
+impl<'a> SenseReader<'a> {
+    pub fn new(snapshot: &'a Snapshot, settings: &'a Settings) -> Self {
+        Self::with_method(snapshot, settings, Method::Vectorised)
+    }
+
+    pub fn with_method(snapshot: &'a Snapshot, settings: &'a Settings, method: Method) -> Self {
+        Self(Context { snapshot, settings, method })
+    }
+
+    /// The bot that looks, and the eyes that the parts of its look need. `.eyef` and the description need the focus eye.
+    #[inline(always)]
+    fn viewer_and_eyes(&self, PendingLook { parts, slot }: PendingLook) -> ((&'a BotSnapshot, Slot), u16) {
+        let viewer = &self.0.snapshot.bots[slot];
+        ((viewer, slot), parts & ALL_EYES | u16::from(parts > ALL_EYES) << viewer.focus)
+    }
+
+    fn work_out(&self, look: PendingLook) -> Option<Sighting> {
+        if look.parts == 0 {
+            return None;
+        }
+        let (mut batch, mut found) = (LookBatch::new(), None);
+        self.work_out_batch(std::iter::once(look), &mut batch);
+        self.each_sighting(&batch, |_, sighting| found = Some(sighting));
+        found
+    }
+
+    #[inline(always)]
+    fn add_view(&self, job: Job, LookBatch { views, view_jobs, .. }: &mut LookBatch<'a>) {
+        let (viewer, eyes) = self.viewer_and_eyes(job.1);
+        self.0.set_view(&mut views.all[views.count], viewer, eyes);
+        view_jobs[views.count] = job;
+        views.count += 1;
+    }
+
+    /// Works out up to one batch of looks.
+    #[inline(always)]
+    fn work_out_batch(&self, looks: impl Iterator<Item = PendingLook>, batch: &mut LookBatch<'a>) {
+        let context = &self.0;
+        (batch.views.count, batch.sure_single_eyes) = (0, 0);
+        batch.single_eyes.clear();
+        let allows_single_eyes = context.allows_single_eyes();
+        for (place, look) in looks.enumerate().filter(|(_, look)| look.parts != 0) {
+            match self.viewer_and_eyes(look) {
+                (viewer, eyes) if allows_single_eyes && eyes.is_power_of_two() => {
+                    batch.single_eye_jobs[batch.single_eyes.push(context, viewer, eyes.ilog2() as usize)] =
+                        (place, look);
+                }
+                _ => self.add_view((place, look), batch),
+            }
+        }
+        if batch.single_eyes.len() > 0 {
+            let doubts = batch.single_eyes.take(context);
+            bits(doubts).for_each(|at| self.add_view(batch.single_eye_jobs[at], batch));
+            batch.sure_single_eyes = u32::MAX >> (BATCH - batch.single_eyes.len()) & !doubts;
+        }
+        let views = &mut batch.views;
+        if views.count > 0 {
+            context.search(views);
+        }
+        for view in views.asked() {
+            context.snapshot.bots.prefetch_seen(view.seen_by(view.viewer.focus.into()).unwrap_or(Slot::NONE));
+        }
+    }
+
+    /// Visits each sighting of a batch, with its bot's place in the batch.
+    #[inline(always)]
+    pub fn each_sighting(&self, batch: &LookBatch, mut visit: impl FnMut(usize, Sighting)) {
+        for at in bits(batch.sure_single_eyes).map(|at| at % BATCH) {
+            let (place, look) = batch.single_eye_jobs[at];
+            visit(place, Sighting { parts: look.parts, sight: batch.single_eyes.sight(at), spied: None });
+        }
+        for (&(place, look), view) in batch.view_jobs.iter().zip(batch.views.asked()) {
+            visit(place, Sighting { parts: look.parts, sight: self.0.sight(view), spied: None });
+        }
+    }
+
+    /// Writes a sighting into the memory of its viewer. Returns whether that included a description.
+    #[inline(always)]
+    fn write(&self, sighting: &Sighting, viewer: Slot, memory: &mut Memory) -> bool {
+        let (Sighting { parts, ref sight, spied }, Context { snapshot, settings, .. }) = (*sighting, self.0);
+        let mut readings = memory.get_group(&READINGS);
+        for (eye, reading) in readings.iter_mut().enumerate() {
+            let taken = -i16::from(parts & 1 << eye != 0);
+            *reading = sight.readings[eye] & taken | *reading & !taken;
+        }
+        memory.set_group(&READINGS, readings);
+
+        match sight.target {
+            _ if parts & DESCRIPTION == 0 => return false,
+            Target::Nothing => return false,
+            Target::Bot(other) => {
+                let (onlooker, other) = (snapshot.bots[viewer].onlooker(), &snapshot.bots[other]);
+                onlooker.describe_bot(other.appearance, other.velocity, spied).write(memory);
+            }
+            Target::Obstacle(index, point) => {
+                let (onlooker, obstacle) = (snapshot.bots[viewer].onlooker(), &snapshot.obstacles.all[index]);
+                onlooker.describe_obstacle(obstacle, point, settings.field.size()).write(memory);
+            }
+        }
+        true
+    }
+
+    /// For up to one batch of bots, works out what the focus eye sees, and all else that their DNA will want.
+    pub fn look_early<'b>(&self, bots: impl Iterator<Item = &'b Bot>, batch: &mut LookBatch<'a>) {
+        self.work_out_batch(bots.map(|bot| bot.senses.look.only(bot.senses_used.parts | DESCRIPTION)), batch);
+    }
+
+    /// Writes a sighting into its bot's memory, after which those parts are no longer pending.
+    #[inline(always)]
+    pub fn store(&self, Bot { senses, memory, .. }: &mut Bot, sighting: &Sighting) {
+        senses.has_description |= self.write(sighting, senses.look.slot, memory);
+        senses.look.parts &= !sighting.parts;
+    }
+
+    /// Starts to fetch what a look needs of the bot itself.
+    #[inline(always)]
+    pub fn prefetch(&self, bot: &Bot) {
+        self.0.snapshot.bots.prefetch_viewer(bot.senses.look.slot);
+    }
+
+    /// Fills in what the DNA of up to one batch of bots can notice.
+    pub fn fill_for_dna(&self, bots: &mut [Bot], batch: &mut LookBatch<'a>) {
+        self.0.snapshot.grid.vectors.run(
+            #[inline(always)]
+            || {
+                self.work_out_batch(
+                    bots.iter().map(|bot| bot.senses.look.only(bot.senses_used.parts)),
+                    batch,
+                );
+                self.each_sighting(
+                    batch,
+                    #[inline(always)]
+                    |place, sighting| self.store(&mut bots[place], &sighting),
+                );
+            },
+        );
+    }
+
+    /// Fills in all that is pending.
+    pub fn fill_all(&self, bot: &mut Bot) {
+        if let Some(sighting) = self.work_out(bot.senses.look.only(EVERYTHING)) {
+            self.store(bot, &sighting);
+        }
+    }
+
+    /// A copy of the bot's memory with nothing pending.
+    pub fn whole_memory(&self, bot: &Bot) -> Memory {
+        let mut memory = bot.memory.clone();
+        if let Some(sighting) = self.work_out(bot.senses.look) {
+            self.write(&sighting, bot.senses.look.slot, &mut memory);
+        }
+        memory
+    }
+
+    /// The true value of any cell.
+    #[inline]
+    pub fn peek(&self, bot: &Bot, cell: Cell) -> i16 {
+        self.peek_under(bot.senses.look, bot, cell)
+    }
+
+    /// The value that one of the [`CLOCKS`] had when the snapshot was taken, or `None` for any other cell.
+    #[inline]
+    pub fn peek_at_clock(&self, bot: &Bot, cell: Cell) -> Option<i16> {
+        CLOCKS
+            .cells
+            .iter()
+            .position(|&clock| clock == cell)
+            .map(|place| self.0.snapshot.bots[bot.slot].clocks[place])
+    }
+
+    /// The value that a cell had before the bot's latest look. This reader must be of the snapshot before the latest.
+    pub fn peek_before_look(&self, bot: &Bot, cell: Cell) -> i16 {
+        self.peek_under(bot.last_look, bot, cell)
+    }
+
+    #[inline]
+    fn peek_under(&self, look: PendingLook, bot: &Bot, cell: Cell) -> i16 {
+        let look = look.only(part_of(cell));
+        if look.parts == 0 {
+            bot.memory.get(cell)
+        } else {
+            self.peek_pending(look, bot.memory.get(cell), cell)
+        }
+    }
+
+    #[inline(never)]
+    fn peek_pending(&self, look: PendingLook, stale: i16, cell: Cell) -> i16 {
+        let mut memory = Memory::from_iter([(cell, stale)]);
+        self.work_out(look).inspect(|sighting| _ = self.write(sighting, look.slot, &mut memory));
+        memory.get(cell)
+    }
+}

@@ -1,0 +1,149 @@
+//! A look with several eyes while it is being worked out, and what all searches need to know.
+
+use super::eye_sets::{LANES, PerEye};
+use super::snapshot::{BotSnapshot, Snapshot};
+use super::{exact, many_eyes};
+use crate::fast::parallel::Slot;
+use crate::fast::space::BATCH;
+use crate::math::Vec2;
+use crate::rules::senses::eye;
+use crate::rules::senses::sight::{self, Sight, Target, Viewer};
+use crate::scenario::Settings;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Method {
+    /// Filters the bots in the eyes' sector with vector instructions, nearest first.
+    Vectorised,
+    /// Applies the rule to every bot in a square around the viewer. `--verify` checks the other method against this.
+    Exact,
+}
+
+/// One look. A search fills in the lanes of the eyes that are asked for.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(super) struct View<'a> {
+    pub viewer: &'a BotSnapshot,
+    pub light: f64,
+    pub forward: [f32; 2],
+    /// The viewer's.
+    pub slot: Slot,
+    /// One bit for each eye that is asked for.
+    pub eyes: u16,
+    /// The nearest bot in each eye.
+    pub slots: PerEye<u32>,
+    /// The gap to that bot, or the eye's limit if it sees none.
+    pub gaps: PerEye<f32>,
+    /// The reading stands in the low 16 bits.
+    pub readings: PerEye<u32>,
+}
+
+impl View<'_> {
+    #[inline(always)]
+    pub fn seen_by(&self, eye: usize) -> Option<Slot> {
+        Slot::from_bits(self.slots.0[eye % LANES]).some()
+    }
+
+    /// The viewer, as the rule takes it.
+    pub fn exact(&self) -> Viewer {
+        let &BotSnapshot { position, radius, forward, shapes, focus, .. } = self.viewer;
+        Viewer { position, radius, forward, light: self.light, shapes, focus: focus.into() }
+    }
+}
+
+/// A batch of views.
+pub(super) struct Views<'a> {
+    pub all: [View<'a>; BATCH],
+    pub count: usize,
+}
+
+impl<'a> Views<'a> {
+    pub fn new() -> Self {
+        let (light, forward, slot, eyes, slots, gaps, readings) = Default::default();
+        let blank = View { viewer: &BotSnapshot::VACANT, light, forward, slot, eyes, slots, gaps, readings };
+        Self { all: [blank; _], count: 0 }
+    }
+
+    #[inline(always)]
+    pub fn asked(&self) -> &[View<'a>] {
+        &self.all[..self.count]
+    }
+
+    #[inline(always)]
+    pub fn asked_mut(&mut self) -> &mut [View<'a>] {
+        &mut self.all[..self.count]
+    }
+}
+
+/// A snapshot, with the settings and the method for looking at it.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub snapshot: &'a Snapshot,
+    pub settings: &'a Settings,
+    pub method: Method,
+}
+
+impl<'a> Context<'a> {
+    /// Makes `view` a look with the eyes whose bits are set. There must be at least one.
+    #[inline(always)]
+    pub fn set_view(&self, view: &mut View<'a>, (viewer, slot): (&'a BotSnapshot, Slot), eyes: u16) {
+        (view.viewer, view.slot, view.eyes) = (viewer, slot, eyes);
+        view.forward = [viewer.forward.x as f32, viewer.forward.y as f32];
+        view.light = eye::light(viewer.position.y, self.snapshot.is_day, self.settings);
+    }
+
+    /// Whether a look with one eye may use the [search for that](super::one_eye).
+    #[inline(always)]
+    pub fn allows_single_eyes(&self) -> bool {
+        self.method == Method::Vectorised
+            && self.snapshot.grid.vectors.0.is_some()
+            && self.snapshot.obstacles.all.is_empty()
+    }
+
+    /// Finds the bots that the views see.
+    pub fn search(&self, views: &mut Views) {
+        if self.method == Method::Vectorised {
+            return many_eyes::search(self, views);
+        }
+        for view in views.asked_mut() {
+            view.slots = PerEye([Slot::NONE.to_bits(); _]);
+            exact::search(self, view, view.eyes, exact::candidates(self, view));
+        }
+    }
+
+    /// The result of a view after its search.
+    #[inline(always)]
+    pub fn sight(&self, view: &View) -> Sight<Slot> {
+        let focus = usize::from(view.viewer.focus) % LANES;
+        let mut readings: [i16; 10] = std::array::from_fn(|eye| view.readings.0[eye] as i16);
+        readings[9] = view.readings.0[focus] as i16;
+        let sight = Sight { readings, target: view.seen_by(focus).map_or(Target::Nothing, Target::Bot) };
+        if self.settings.obstacles.visible { self.add_obstacles(view, sight) } else { sight }
+    }
+
+    #[inline(never)]
+    fn add_obstacles(&self, view: &View, sight: Sight<Slot>) -> Sight<Slot> {
+        view.exact().add_obstacles(
+            sight,
+            view.eyes,
+            |eye| self.gap(view, eye),
+            &*self.snapshot.obstacles,
+            self.settings,
+        )
+    }
+
+    /// The exact gap to the bot that an eye sees.
+    pub fn gap(&self, view: &View, eye: usize) -> Option<f64> {
+        view.seen_by(eye).map(|slot| view.viewer.relative(&self.snapshot.bots[slot]).gap)
+    }
+
+    #[inline(always)]
+    pub fn has_opaque_obstacles(&self) -> bool {
+        !self.snapshot.obstacles.all.is_empty() && !self.settings.obstacles.transparent
+    }
+
+    /// Whether an obstacle hides the bot at this point from a viewer.
+    #[inline]
+    pub fn hides(&self, viewer: &BotSnapshot, point: Vec2) -> bool {
+        sight::is_hidden(viewer.position, point, &*self.snapshot.obstacles, self.settings)
+    }
+}

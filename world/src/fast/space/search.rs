@@ -1,0 +1,132 @@
+//! Searches a grid with a batch of queries, with vector instructions.
+//!
+//! One search alone is a long chain of steps that wait for each other, broken by branches that cannot be predicted.
+//! So a batch goes through each step together, in a short loop without branches, and the processor overlaps the
+//! searches. Each step packs what passes it into lists for the next.
+
+use std::cell::RefCell;
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+
+use super::grid::Grid;
+use super::queries::{BATCH, OwnDiscs, Queries, Shape};
+use super::rows::{Lists, Rows, counting};
+use crate::fast::parallel::Slot;
+
+/// A disc that a query may meet.
+#[derive(Clone, Copy)]
+pub(crate) struct Candidate {
+    /// The query's place in its batch.
+    pub query: usize,
+    pub slot: Slot,
+}
+
+/// The scratch space of a search, and what it has found.
+#[derive(Default)]
+pub(crate) struct GridSearch {
+    rows: Rows,
+    /// The query and the slot of each candidate.
+    found: Lists<2>,
+}
+
+impl GridSearch {
+    /// Runs `work` with the scratch space of this thread.
+    pub fn with_scratch<T>(work: impl FnOnce(&mut Self) -> T) -> T {
+        thread_local!(static SCRATCH: RefCell<GridSearch> = RefCell::default());
+        SCRATCH.with_borrow_mut(work)
+    }
+
+    /// Finds the candidates in all these grids. A grid without vectors gives every disc in a query's window.
+    #[inline]
+    pub fn gather<'a, P: Shape>(
+        &mut self,
+        grids: impl IntoIterator<Item = &'a Grid>,
+        queries: &mut Queries<P>,
+    ) {
+        self.found.len = 0;
+        for grid in grids {
+            dispatch!(grid.vectors.level(), simd => self.search(simd, grid, queries));
+        }
+    }
+
+    /// The same in one grid, from code that has chosen that grid's vectors already.
+    #[inline(always)]
+    pub fn gather_with<S: Simd, P: Shape>(&mut self, simd: S, grid: &Grid, queries: &mut Queries<P>) {
+        self.found.len = 0;
+        self.search(simd, grid, queries);
+    }
+
+    /// In an order on which nothing may depend.
+    #[inline(always)]
+    pub fn candidates(&self) -> impl ExactSizeIterator<Item = Candidate> + Clone {
+        let [queries, slots] = self.found.filled();
+        let candidate =
+            |(&query, &slot)| Candidate { query: query as usize % BATCH, slot: Slot::from_bits(slot) };
+        queries.iter().zip(slots).map(candidate)
+    }
+
+    /// Keeps only some of the candidates.
+    pub fn retain(&mut self, keeps: impl Fn(Candidate) -> bool) {
+        let (Lists { columns: [queries, slots], len }, mut kept) = (&mut self.found, 0);
+        for index in 0..*len {
+            (queries[kept], slots[kept]) = (queries[index], slots[index]);
+            kept += usize::from(keeps(Candidate {
+                query: queries[kept] as usize,
+                slot: Slot::from_bits(slots[kept]),
+            }));
+        }
+        *len = kept;
+    }
+
+    #[inline(always)]
+    fn search<S: Simd, P: Shape>(&mut self, simd: S, grid: &Grid, queries: &mut Queries<P>) {
+        self.rows.list(simd, grid, queries);
+        // A grid without vectors is searched with the narrowest, so wider ones need no version that does not filter.
+        if S::u32s::LEN > 4 || grid.vectors.0.is_some() {
+            self.test_all::<S, P, true>(simd, grid, queries);
+        } else {
+            self.test_all::<S, P, false>(simd, grid, queries);
+        }
+    }
+
+    #[inline(always)]
+    fn test_all<S: Simd, P: Shape, const FILTERS: bool>(
+        &mut self,
+        simd: S,
+        grid: &Grid,
+        queries: &Queries<P>,
+    ) {
+        let (lanes, columns) = (S::u32s::LEN, grid.columns());
+        while let Some([numbers, firsts, ends]) = self.rows.left() {
+            let (count, mut len) = (numbers.len(), self.found.len);
+            let [found_queries, found_slots] = self.found.with_room(len + count * lanes);
+            for row in 0..count {
+                let query = numbers[row] as usize % BATCH;
+                let discs = queries.discs(simd, query, columns, firsts[row]);
+                let mut passed = (counting(simd) + firsts[row]).cast_signed().simd_lt(ends[row] as i32);
+                passed &= P::may_report(queries, query, discs);
+                if FILTERS {
+                    passed &= P::may_meet(queries, query, discs);
+                }
+                let at = len as u32 as usize..len as u32 as usize + lanes;
+                discs.slots.compress(passed).store_slice(&mut found_slots[at.clone()]);
+                S::u32s::splat(simd, numbers[row]).store_slice(&mut found_queries[at]);
+                len += passed.to_bitmask().count_ones() as usize;
+            }
+            self.found.len = len;
+            self.rows.shorten(simd);
+        }
+    }
+
+    /// Every pair of a grid's discs that may overlap, once over all `parts`.
+    #[inline]
+    pub fn pairs(&mut self, grid: &Grid, (part, parts): (usize, usize), mut visit: impl FnMut(Slot, Slot)) {
+        let (mut discs, end) = (Queries::<OwnDiscs>::default(), (part + 1) * grid.len() / parts);
+        for first in (part * grid.len() / parts..end).step_by(BATCH) {
+            discs.copy(grid, first..end.min(first + BATCH));
+            self.gather([grid], &mut discs);
+            self.candidates().for_each(|other| visit(discs.own(other.query), other.slot));
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! The operators that work in every cycle of life.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use darwinjit_compiler::{Dna, Token};
+
+use super::edits;
+use crate::cells::Cells;
+use crate::math::{max, min, round};
+use crate::rules::Cycle;
+use crate::rules::random::{Dice, Purpose};
+use crate::rules::senses::own::show_genotype;
+use crate::scenario::{Operator, Rates};
+use crate::state::{BotHistory, BotId, Genotype, Heredity, LifeEvents};
+
+/// An operator strikes one bot at most so often in a cycle. Only rates with next to no run length come near it.
+const MOST_EVENTS: usize = 10_000;
+/// The operators that [`Heredity::clocks`] are for.
+const CLOCKED: [Operator; 2] = [Operator::Point, Operator::SysvarPoint];
+
+/// What is due for a bot in one cycle.
+#[derive(Clone, Copy, Default)]
+struct Due {
+    clocked: [bool; 2],
+    rate_change: bool,
+    drift: bool,
+}
+
+impl Due {
+    #[inline(always)]
+    fn of(bot: BotId, age: u32, heredity: &Heredity, cycle: &Cycle) -> Self {
+        let (rules, rates) = (&cycle.settings.mutation, &*heredity.rates);
+        if !rules.enabled || !rates.enabled {
+            return Self::default();
+        }
+        let runs = |operator: Operator| {
+            rates[operator].one_in > 0.0 && (rules.extra_operators || !operator.is_extra())
+        };
+        Self {
+            clocked: [0, 1].map(|clock| heredity.clocks[clock] <= age && runs(CLOCKED[clock])),
+            rate_change: !rules.drift
+                && runs(Operator::RateChange)
+                && cycle.chance.once(bot, Purpose::RateChange) * 100.0 * rates[Operator::RateChange].one_in
+                    < cycle.mutation_factor,
+            drift: rules.drift && age > 0 && age.is_multiple_of(rules.drift_interval),
+        }
+    }
+}
+
+/// Lets the operators of life work on a bot of this age. In most cycles none is due.
+#[inline(always)]
+pub(crate) fn mutate_in_life(
+    (bot, age): (BotId, u32),
+    heredity: &mut Heredity,
+    genotype: &mut Genotype,
+    history: &mut BotHistory,
+    cells: &mut impl Cells,
+    cycle: &Cycle,
+) {
+    let due = Due::of(bot, age, heredity, cycle);
+    if (due.clocked[0] | due.clocked[1] | due.rate_change | due.drift)
+        && mutate((bot, age), due, heredity, genotype, history, cycle)
+    {
+        show_genotype(genotype, cells);
+    }
+}
+
+/// Returns whether anything has mutated, if only a rate.
+#[cold]
+fn mutate(
+    (bot, age): (BotId, u32),
+    due: Due,
+    heredity: &mut Heredity,
+    genotype: &mut Genotype,
+    history: &mut BotHistory,
+    cycle: &Cycle,
+) -> bool {
+    let (rules, dice) = (&cycle.settings.mutation, &mut cycle.chance.dice(bot, Purpose::Mutation));
+    let (mut tokens, mut mutations) = (Cow::Borrowed(genotype.dna().tokens()), 0);
+    for (clock, operator) in CLOCKED.into_iter().enumerate() {
+        if due.clocked[clock] && !tokens.is_empty() {
+            let operator = Clocked { operator, rates: &heredity.rates, factor: cycle.mutation_factor };
+            mutations += operator.run(&mut heredity.clocks[clock], age, &mut tokens, dice);
+        }
+        if clock == 0 && due.rate_change {
+            Arc::make_mut(&mut heredity.rates).change_one(dice);
+            mutations += 1;
+        }
+    }
+    if due.drift {
+        Arc::make_mut(&mut heredity.rates).drift(true, rules, dice);
+        heredity.clocks = [0; 2];
+    }
+    if mutations > 0 {
+        heredity.record(mutations, rules, dice);
+        if let Cow::Owned(tokens) = tokens {
+            *genotype = Genotype::of(cycle.runtime.intern_mutant(Dna::from_tokens(tokens), &genotype.genome));
+            history.events |= LifeEvents::MUTATED;
+        }
+    }
+    mutations > 0
+}
+
+/// `point` or `sysvar_point`. They strike as a Poisson process, so only the time of the next event is drawn.
+struct Clocked<'a> {
+    operator: Operator,
+    rates: &'a Rates,
+    factor: f64,
+}
+
+impl Clocked<'_> {
+    /// The age of the next event.
+    fn next(&self, age: u32, tokens: usize, dice: &mut Dice) -> u32 {
+        let mut one_in = self.rates.effective(self.operator, tokens, self.factor);
+        if self.operator == Operator::SysvarPoint {
+            one_in *= 1.33 / max(self.rates[Operator::Point].length(dice), 1.0);
+        }
+        let wait = dice.exponential() * 1000.0 * max(one_in, 1.0) / tokens as f64;
+        age.saturating_add(round(min(wait, 1e10)) as u32)
+    }
+
+    /// Strikes as often as the clock says at this age, and returns the number of mutations.
+    fn run(&self, clock: &mut u32, age: u32, tokens: &mut Cow<'_, [Token]>, dice: &mut Dice) -> u32 {
+        if *clock < age || age == 0 {
+            *clock = self.next(age, tokens.len(), dice);
+        }
+        let mut mutations = 0;
+        for _ in 0..MOST_EVENTS {
+            if *clock != age || age == 0 || age == u32::MAX {
+                break;
+            }
+            let position = dice.index(tokens.len());
+            let rest = &mut tokens.to_mut()[position..];
+            mutations += match self.operator {
+                Operator::Point => edits::edit_run(
+                    rest,
+                    self.rates[Operator::Point].length(dice),
+                    self.rates.point_value_percent,
+                    dice,
+                ),
+                _ => edits::edit_sysvar(rest, dice),
+            };
+            *clock = self.next(age, tokens.len(), dice);
+        }
+        mutations
+    }
+}

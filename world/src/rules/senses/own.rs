@@ -1,0 +1,57 @@
+//! What a bot senses of itself.
+
+use darwinjit_compiler::Cell;
+
+use crate::cells::{Cells, consecutive};
+use crate::math::{CAP, Vec2, capped, count_to_cell, max, whole};
+use crate::state::{Genotype, Heading, Motion, Remembered, Reserves, SpeciesId, SpeciesTable};
+
+/// A bot faces the sun if its heading lies between these, in radians.
+const UPWARDS: (f64, f64) = (1.39, 1.75);
+const SIGNATURE: [Cell; 11] = consecutive(Cell::MYUP);
+
+/// A point as `.xpos` and `.ypos` show it. In a field that a cell cannot span, it is scaled down.
+#[inline(always)]
+pub(super) fn position_cells(point: Vec2, field: Vec2) -> [i16; 2] {
+    let cell = |value: f64, side: f64| {
+        let scaled = if side > CAP { value / (side / CAP) } else { value };
+        match whole(scaled) {
+            inside @ 0..32000 => inside as i16,
+            outside => outside.rem_euclid(32000) as i16,
+        }
+    };
+    [cell(point.x, field.x), cell(point.y, field.y)]
+}
+
+/// Cancels a bot's debt, and shows it its energy and how that and its body have changed.
+#[inline(always)]
+pub(crate) fn sense_reserves(reserves: &mut Reserves, remembered: &mut Remembered, cells: &mut impl Cells) {
+    reserves.energy = capped(reserves.energy);
+    cells.report(Cell::NRG, reserves.energy);
+    cells.report_both_ways([Cell::PLEAS, Cell::PAIN], reserves.energy - remembered.energy);
+    cells.report_both_ways([Cell::BODGAIN, Cell::BODLOSS], reserves.body - remembered.body);
+    *remembered = Remembered { energy: reserves.energy, body: reserves.body };
+}
+
+/// Shows a bot where it is. One that has passed the left or the top edge is first put back on it.
+#[inline(always)]
+pub(crate) fn sense_place(motion: &mut Motion, heading: &Heading, cells: &mut impl Cells, field: Vec2) {
+    motion.position = motion.position.map(|value| max(value, 0.0));
+    cells.set_all(&[Cell::XPOS, Cell::YPOS], position_cells(motion.position, field));
+    cells.set(Cell::FIXED, motion.anchored.into());
+    cells.set(Cell::SUN, ((UPWARDS.0 < heading.angle) & (heading.angle < UPWARDS.1)).into());
+}
+
+/// Shows a bot the counts of the census.
+#[inline(always)]
+pub(crate) fn sense_census(own: SpeciesId, species: &SpeciesTable, cells: &mut impl Cells) {
+    cells.set(Cell::TOTALBOTS, count_to_cell(species.everyone));
+    cells.set(Cell::TOTALMYSPECIES, count_to_cell(species.members(own)));
+}
+
+/// Shows a bot the length, the genes and the signature of its DNA. This happens whenever the DNA has been changed.
+pub(crate) fn show_genotype(genotype: &Genotype, cells: &mut impl Cells) {
+    cells.set(Cell::DNALEN, genotype.length);
+    cells.set(Cell::GENES, genotype.genes);
+    cells.set_all(&SIGNATURE, genotype.signature);
+}

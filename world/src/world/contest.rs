@@ -1,0 +1,97 @@
+//! What the referee of a contest needs of a world: a census, a way to remove bots, and word of forbidden acts.
+//!
+//! A *side* is a species of the scenario, by its index, together with the species that have split off from it.
+
+use darwinjit_compiler::Dna;
+use darwinjit_runtime::{Engine, Genome, Runtime, RuntimeError};
+
+use super::{Options, World};
+use crate::math::whole;
+use crate::rules::Setup;
+use crate::rules::body::worth;
+use crate::rules::fouls::{Act, FoulLog};
+use crate::scenario::Scenario;
+use crate::state::{BotRef, Handle};
+
+/// Makes worlds that share their compiled code, so that a fighter is compiled once for all its rounds.
+pub struct Venue {
+    runtime: Runtime,
+    /// The fighters' genomes. Unless something holds them, they and their code are dropped at the end of each round.
+    _kept: Vec<Genome>,
+}
+
+impl Venue {
+    /// Fails only for [`Engine::Native`], on a host without it.
+    pub fn new(engine: Engine, fighters: impl IntoIterator<Item = Dna>) -> Result<Self, RuntimeError> {
+        let runtime = Runtime::new(engine)?;
+        Ok(Self { _kept: fighters.into_iter().map(|dna| runtime.intern(dna)).collect(), runtime })
+    }
+
+    /// A world before its first cycle, in which [`World::take_fouls`] tells of the `forbidden` acts.
+    pub fn open(&self, mut scenario: Scenario, forbidden: &[Act]) -> World {
+        let options = Options::default().engine(self.runtime.engine());
+        scenario.begin(0);
+        World::found(
+            Setup { fouls: FoulLog::of(forbidden), ..Setup::new(scenario, self.runtime.clone()) },
+            options,
+        )
+    }
+}
+
+/// The living bots of one side.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Strength {
+    /// How many there are.
+    pub bots: u64,
+    /// Their energy and ten times their body, in thousandths. Whole numbers add up the same in any order.
+    pub worth: i64,
+}
+
+#[doc(hidden)]
+impl World {
+    fn living_by_side(&self) -> impl Iterator<Item = (usize, Handle, BotRef<'_>)> {
+        let living = self.stepper.bots().filter(|(_, bot)| bot.identity.is_alive());
+        living.map(|(handle, bot)| {
+            (self.environment.species.entry(bot.identity.species).taxon.origin as usize, handle, bot)
+        })
+    }
+
+    /// The strength of each side.
+    pub fn strengths(&self) -> Vec<Strength> {
+        let mut sides = vec![Strength::default(); self.setup.scenario.species.len()];
+        for (side, _, bot) in self.living_by_side() {
+            sides[side].bots += 1;
+            sides[side].worth += whole(1000.0 * worth(bot.reserves));
+        }
+        sides
+    }
+
+    /// Removes a side's `count` bots of least worth, or all if it has no more. Among equals the lowest id goes first.
+    /// They are not counted as deaths.
+    pub fn cull(&mut self, side: usize, count: u64) {
+        let members = self.living_by_side().filter(|&(its, ..)| its == side);
+        let mut doomed: Vec<_> =
+            members.map(|(_, handle, bot)| (worth(bot.reserves), bot.identity.id, handle)).collect();
+        if let Some(spared) = usize::try_from(count).ok().filter(|&count| count < doomed.len()) {
+            doomed.select_nth_unstable_by(spared, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+            doomed.truncate(spared);
+        }
+        self.stepper.remove(doomed.into_iter().map(|(.., handle)| handle));
+        self.note_change();
+    }
+
+    /// The forbidden acts of the last cycle, each with its side, in order and without repeats. Plants are exempt.
+    /// It must be called after every cycle, while the species of the culprits are still known.
+    pub fn take_fouls(&mut self) -> Vec<(usize, Act)> {
+        let table = &self.environment.species;
+        let mut fouls: Vec<_> = self
+            .setup
+            .fouls
+            .take()
+            .map(|(species, act)| (table.entry(species).taxon.origin as usize, act))
+            .collect();
+        fouls.sort_unstable();
+        fouls.dedup();
+        fouls
+    }
+}
