@@ -46,5 +46,5 @@ pub fn main(args: &Args) -> Outcome {
         ));
     }
     let dna = last.expect("a line of descent ends with the lineage itself");
-    terminal::print(BotFile::new(dna).with_tag(&format!("lineage {}", args.id)).export())
+    terminal::print(BotFile::new(dna).without_counts().with_tag(&format!("lineage {}", args.id)).export())
 }

@@ -51,6 +51,9 @@ pub mod unstable {
     pub mod bytecode {
         pub use crate::bytecode::*;
     }
+    pub mod file_kind {
+        pub use crate::text::kind::*;
+    }
     pub mod ir {
         pub use crate::ir::*;
         pub use crate::passes::{Passes, compile, compile_segment};

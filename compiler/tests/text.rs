@@ -64,3 +64,30 @@ fn inherited_memory_is_exported_as_a_gene_that_deletes_itself() {
     let loaded = format!("{:?}", BotFile::parse(&saved).unwrap().dna());
     assert_eq!(loaded, "Dna(start -7 973 store *.thisgene 340 store stop cond stop)");
 }
+
+#[test]
+fn no_break_spaces_of_a_windows_code_page_are_spaces() {
+    let pasted =
+        b"'\xa0caf\xe9\r\ndef\xa0x 7\r\ncond\xa0*.eye5\xa0\xa050\xa0>\xa0start -1 .shoot\xa0store\xa0";
+    let (pasted, clean) = (BotFile::from_bytes(pasted).unwrap(), "cond *.eye5 50 > start -1 .shoot store");
+    assert_eq!((pasted.dna(), pasted.unknown_words()), (BotFile::parse(clean).unwrap().dna(), &[][..]));
+    // In other code pages the same byte is a letter, or half of one.
+    assert_eq!(darwinjit_compiler::decode(b"a\xe0\xa0\xa0 \x88\xa0"), "a\u{820} \u{fffd}\u{fffd}");
+}
+
+#[test]
+fn an_export_has_one_hash_in_every_version_of_darwinbots() {
+    let dna =
+        BotFile::parse("7 cond 1 2 < start 10 .up store stop 3 start 4 .dn store").unwrap().dna().clone();
+    let text = BotFile::new(dna).with_generation(40_000).with_mutations(9).export();
+    let (hashed, _) = text.split_once("'#hash:").unwrap();
+    assert!(
+        !hashed.trim_end().contains("\r\n\r\n") && hashed.starts_with("'#generation: 32767\r\n"),
+        "{text}"
+    );
+    // Version 2.44 leaves empty lines out of its hash.
+    for text in [text.clone(), text.replacen("\r\n", "\r\n\r\n", 3)] {
+        let file = BotFile::parse(&text).unwrap();
+        assert_eq!((file.generation(), file.mutations()), (40_000, 9));
+    }
+}

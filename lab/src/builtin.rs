@@ -22,7 +22,8 @@ pub fn species(bot: &str, count: u64) -> String {
 
 /// Replaces each `file` key that names a built-in bot by that bot's DNA.
 pub fn inline(scenario: &str) -> String {
-    let replace = |text: String, (name, dna)| {
+    let replace = |text: String, (name, dna): (&str, &str)| {
+        let dna = dna.replace("\r\n", "\n");
         text.replace(&format!("file = \"bots/{name}.txt\""), &format!("dna = '''\n{dna}'''"))
     };
     BOTS.into_iter().fold(scenario.to_owned(), replace)
@@ -31,6 +32,13 @@ pub fn inline(scenario: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_bot_has_the_line_ends_that_darwinbots_needs() {
+        for (name, text) in BOTS {
+            assert_eq!(text.matches('\n').count(), text.matches("\r\n").count(), "{name}");
+        }
+    }
 
     #[test]
     fn every_bot_loads_without_a_warning() {

@@ -85,8 +85,10 @@ pub mod unstable {
 
     /// The text of a bot file, within the limit of size that a scenario has for one.
     pub fn read_bot(path: &std::path::Path) -> Result<String, crate::ScenarioError> {
-        use crate::scenario::files::{MAX_BOT_BYTES, read_named};
-        Ok(darwinjit_compiler::decode(&read_named(path, MAX_BOT_BYTES)?).into_owned())
+        use crate::scenario::files::{MAX_BOT_BYTES, read_named, refuse_other_files};
+        let bytes = read_named(path, MAX_BOT_BYTES)?;
+        refuse_other_files(path, &bytes)?;
+        Ok(darwinjit_compiler::decode(&bytes).into_owned())
     }
 
     /// Every key, by table.

@@ -8,6 +8,8 @@ use crate::arithmetic::GIGA;
 use crate::{Class, Token};
 
 const FIRST_INHERITED_CELL: usize = 971;
+/// DarwinBots reads a higher generation as 0. The true one then gets a line of its own, which DarwinBots passes over.
+const HIGHEST_GENERATION: u32 = i16::MAX as u32;
 
 /// The token at an index as a file shows it: a number that is stored to goes by its sysvar's name.
 fn spell(tokens: &[Token], index: usize) -> impl fmt::Display {
@@ -36,17 +38,22 @@ pub(crate) fn write_plain(tokens: &[Token], out: &mut impl Write) -> fmt::Result
 }
 
 pub(super) fn export(file: &BotFile) -> String {
-    let mut lines = vec![
-        format!("'#generation: {}", file.generation),
-        format!("'#mutations: {}", file.mutations.min(GIGA as u32)),
-    ];
+    let mut lines = Vec::new();
+    if file.has_counts {
+        lines.push(format!("'#generation: {}", file.generation.min(HIGHEST_GENERATION)));
+        lines.push(format!("'#mutations: {}", file.mutations.min(GIGA as u32)));
+        lines.extend(
+            (file.generation > HIGHEST_GENERATION).then(|| format!("'#fullgeneration: {}", file.generation)),
+        );
+    }
+    // No line among these may be empty: DarwinBots 2.44 leaves empty lines out of the hash, and 2.48 does not.
     inherited_memory(&file.inherited, &mut lines);
     genes(file, &mut lines);
     lines.push(String::new());
 
     let mut checksum = Checksum::default();
     lines.iter().for_each(|line| checksum.add_line(line));
-    lines.push(format!("'#hash: {}", checksum.text()));
+    lines.extend(file.has_counts.then(|| format!("'#hash: {}", checksum.text())));
     lines.extend(file.tag.iter().map(|tag| format!("'#tag:{tag}")));
     lines.join("\r\n") + "\r\n"
 }
@@ -72,7 +79,7 @@ fn genes(file: &BotFile, lines: &mut Vec<String>) {
     for (index, &token) in tokens.iter().enumerate() {
         if let Some(&(gene, _)) = genes.peek().filter(|(_, span)| span.start == index) {
             lines.extend(finish(&mut line));
-            lines.push(if gene == 1 { String::new() } else { banner(gene, "Begins", index) });
+            lines.push(banner(gene, "Begins", index));
         }
         line += &format!(" {}", spell(tokens, index));
         let ended = genes.next_if(|(_, span)| span.end == index + 1);

@@ -17,6 +17,9 @@ pub(super) fn load(text: &str) -> Result<BotFile, LoadError> {
             problem,
         })?;
         loader.checksum.add_line(line);
+        if !line.is_empty() {
+            loader.older_checksum.add_line(line);
+        }
     }
     Ok(loader.finish())
 }
@@ -36,6 +39,8 @@ struct Loader<'a> {
     mutations: u32,
     tag: Option<String>,
     checksum: Checksum,
+    /// That of DarwinBots 2.44, which leaves out empty lines.
+    older_checksum: Checksum,
 }
 
 impl Loader<'_> {
@@ -62,10 +67,12 @@ impl Loader<'_> {
         let Some((key, value)) = entry.split_once(':') else { return };
         let value = value.trim_matches(' ');
         match key.trim_end_matches(' ') {
-            "generation" => self.generation = value.parse().unwrap_or(self.generation),
+            "generation" | "fullgeneration" => self.generation = value.parse().unwrap_or(self.generation),
             "mutations" => self.mutations = value.parse().unwrap_or(self.mutations),
             "tag" => self.tag = clean_tag(value),
-            "hash" if value != self.checksum.text() => (self.generation, self.mutations) = (0, 0),
+            "hash" if value != self.checksum.text() && value != self.older_checksum.text() => {
+                (self.generation, self.mutations) = (0, 0)
+            }
             _ => {}
         }
     }
@@ -148,7 +155,7 @@ impl Loader<'_> {
 }
 
 /// Lines end at LF, CRLF or CR.
-fn lines(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.split('\n').flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'))
 }
 

@@ -2,6 +2,7 @@
 
 mod checksum;
 mod export;
+pub(crate) mod kind;
 mod load;
 
 use std::borrow::Cow;
@@ -19,8 +20,22 @@ const MAX_DEFINITIONS: usize = 1000;
 const MAX_TAG_BYTES: usize = 45;
 
 /// Turns a file's bytes into text: UTF-8, or UTF-16 after its byte order mark, with invalid bytes replaced.
+///
+/// Windows' code pages write a no-break space as the byte A0, which pasting from a web page brings in. Between ASCII
+/// characters, that byte is read as one.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+    let (text, encoding, has_invalid_bytes) = encoding_rs::UTF_8.decode(bytes);
+    if !has_invalid_bytes || encoding != encoding_rs::UTF_8 {
+        return text;
+    }
+    let mut repaired = Vec::with_capacity(bytes.len());
+    for run in bytes.chunk_by(|a, b| a.is_ascii() == b.is_ascii()) {
+        match run.iter().all(|&byte| byte == 0xa0) {
+            true => repaired.extend("\u{a0}".repeat(run.len()).bytes()),
+            false => repaired.extend(run),
+        }
+    }
+    Cow::Owned(encoding_rs::UTF_8.decode(&repaired).0.into_owned())
 }
 
 /// A genome with the metadata that DarwinBots saves beside it.
@@ -38,6 +53,8 @@ pub struct BotFile {
     dna: Dna,
     generation: u32,
     mutations: u32,
+    /// Whether the generation and the mutations are exported.
+    has_counts: bool,
     tag: Option<String>,
     inherited: [i16; 20],
     spans: Vec<Range<u32>>,
@@ -65,6 +82,7 @@ impl BotFile {
             dna,
             generation: 0,
             mutations: 0,
+            has_counts: true,
             tag: None,
             inherited: [0; 20],
             spans: Vec::new(),
@@ -132,6 +150,13 @@ impl BotFile {
     #[must_use]
     pub fn with_mutations(self, mutations: u32) -> BotFile {
         BotFile { mutations, ..self }
+    }
+
+    /// Leaves the generation and the mutations out of the export, for a genome whose history is not known.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_counts(self) -> BotFile {
+        BotFile { has_counts: false, ..self }
     }
 
     /// Sets the label. It is cut to 45 bytes, and each byte that is not printable ASCII becomes `?`.

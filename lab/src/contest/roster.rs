@@ -1,9 +1,12 @@
 //! The fighters: finding their files, and naming them.
 
 use std::collections::HashSet;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use darwinjit_compiler::{BotFile, Dna};
+use darwinjit_compiler::unstable::file_kind::{holds_no_dna, other_kind_of_file};
+use darwinjit_compiler::{BotFile, Dna, MAX_FILE_BYTES, decode};
 use darwinjit_runtime::mix;
 use darwinjit_world::load_bot;
 use serde::{Deserialize, Serialize};
@@ -79,7 +82,8 @@ pub fn load(entrants: &[Entrant], monitor: &Monitor) -> Result<Vec<Fighter>> {
     Ok(fighters)
 }
 
-fn bots_in(folder: &Path, _monitor: &Monitor) -> Result<Vec<PathBuf>> {
+/// The `.txt` files of a folder that hold bots, in the order of their names.
+fn bots_in(folder: &Path, monitor: &Monitor) -> Result<Vec<PathBuf>> {
     let listing = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut files: Vec<PathBuf> =
         listing.map_err(|error| Error::bad_input(format!("cannot read {}: {error}", folder.display())))?;
@@ -88,13 +92,27 @@ fn bots_in(folder: &Path, _monitor: &Monitor) -> Result<Vec<PathBuf>> {
         let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         !is_hidden && !path.is_dir() && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("txt"))
     });
-    if files.is_empty() {
-        return Err(Error::bad_input(format!("{} holds no bot files, which end in .txt", folder.display())));
-    }
     files.sort_by_cached_key(|path| {
         (natural(&path.file_stem().unwrap_or_default().to_string_lossy()), path.clone())
     });
+    files.retain(|path| {
+        let other = other_content(path);
+        other.inspect(|kind| monitor.warn(format!("{} is left out, as it is {kind}", path.display())));
+        other.is_none()
+    });
+    if files.is_empty() {
+        return Err(Error::bad_input(format!("{} holds no bot files, which end in .txt", folder.display())));
+    }
     Ok(files)
+}
+
+/// What a file in a folder of bots holds, if that is no bot. One that cannot be read counts as a bot, so that its error is
+/// reported.
+fn other_content(path: &Path) -> Option<&'static str> {
+    let mut bytes = Vec::new();
+    File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes)).ok()?;
+    let kind = if bytes.is_empty() { "empty" } else { "text without any DNA" };
+    other_kind_of_file(path, &bytes).or_else(|| holds_no_dna(&decode(&bytes)).then_some(kind))
 }
 
 /// Sorts as a file manager does: without regard to case, and with 2 before 10.

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use darwinjit_compiler::BotFile;
+use darwinjit_compiler::unstable::file_kind::other_kind_of_file;
 
 use super::error::{Place, ScenarioError};
 
@@ -17,11 +18,21 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-        .map_err(|error| format!("cannot read it: {error}"))?;
+        .map_err(|error| format!("cannot read it: {error}{}", path_advice(path)))?;
     if bytes.len() as u64 > limit {
         return Err(format!("it is larger than the limit of {} MiB", limit / MIB));
     }
     Ok(bytes)
+}
+
+/// In TOML's double quotes, the backslash in `"bots\tank.txt"` makes a tab. And only Windows parts folders with one.
+fn path_advice(path: &Path) -> &'static str {
+    let is_suspect = |character: char| character.is_control() || character == '\\' && !cfg!(windows);
+    if path.to_string_lossy().contains(is_suspect) {
+        "; write / between folders, not a backslash"
+    } else {
+        ""
+    }
 }
 
 /// Like [`read`], for a file that no scenario names.
@@ -30,7 +41,15 @@ pub(crate) fn read_named(path: &Path, limit: u64) -> Result<Vec<u8>, ScenarioErr
         .map_err(|why| ScenarioError::new(&Place::Nowhere, why).in_file(&path.display().to_string()))
 }
 
+/// Fails if the file is plainly no bot, and says what it is.
+pub(crate) fn refuse_other_files(path: &Path, bytes: &[u8]) -> Result<(), ScenarioError> {
+    let refuse = |kind| ScenarioError::new(&Place::Nowhere, format!("it is no bot but {kind}"));
+    other_kind_of_file(path, bytes)
+        .map_or(Ok(()), |kind| Err(refuse(kind).in_file(&path.display().to_string())))
+}
+
 pub(crate) fn parse_bot(path: &Path, bytes: &[u8]) -> Result<BotFile, ScenarioError> {
+    refuse_other_files(path, bytes)?;
     BotFile::from_bytes(bytes).map_err(|error| {
         ScenarioError::new(&Place::Line(error.line()), error.to_string()).in_file(&path.display().to_string())
     })
@@ -60,5 +79,9 @@ pub fn remark(source: &str, bot: &BotFile) -> Option<String> {
     if words.len() > SHOWN {
         list.push(format!("and {} more", words.len() - SHOWN));
     }
-    (!list.is_empty()).then(|| format!("{source}: unknown words load as 0: {}", list.join(", ")))
+    let cause = match words.iter().any(|word| !word.text().is_ascii() || word.text().contains("\\u{")) {
+        true => "; some have characters beyond ASCII, as word processors put in for ' and -",
+        false => "",
+    };
+    (!list.is_empty()).then(|| format!("{source}: unknown words load as 0: {}{cause}", list.join(", ")))
 }

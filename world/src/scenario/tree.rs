@@ -54,7 +54,8 @@ pub(crate) fn parse(text: &str) -> Result<Entries, ScenarioError> {
         let at = error.span().map_or(0, |span| span.start);
         let line_start = text.get(..at).and_then(|before| before.rfind('\n')).map_or(0, |end| end + 1);
         let line = text[line_start..].lines().next().unwrap_or_default().trim();
-        ScenarioError::new(&place(at), format!("is not TOML: {}, in `{line:.80}`", error.message()))
+        let advice = if line.contains('\\') { "; in a path, write / in place of each backslash" } else { "" };
+        ScenarioError::new(&place(at), format!("is not TOML: {}, in `{line:.80}`{advice}", error.message()))
     })?;
     convert_table(table.into_inner(), &place)
 }
