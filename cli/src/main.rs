@@ -1,5 +1,7 @@
 //! The `darwinjit` command. It turns arguments into tasks of `darwinjit-lab`, and their results into text.
 
+#[cfg(feature = "mimalloc")]
+mod allocator;
 mod ancestor;
 mod bench;
 mod contest;
@@ -21,10 +23,6 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 use self::failure::{Failure, Outcome};
-
-#[cfg(feature = "mimalloc")]
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[derive(Parser)]
 #[command(version, about, after_help = EXAMPLES)]
@@ -90,7 +88,10 @@ fn complete(shell: Shell) -> Outcome {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    #[cfg(all(feature = "mimalloc", target_os = "linux", target_env = "gnu"))]
+    allocator::share_one_c_heap();
+    // The shells of Windows leave it to the program to expand a pattern such as `bots\*.txt`.
+    let outcome = match Cli::parse_from(wild::args_os()).command {
         Command::Run(args) => run::main(&args),
         Command::Resume(args) => run::resume::main(&args),
         Command::Sweep(args) => sweep::main(&args),

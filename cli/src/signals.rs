@@ -46,10 +46,10 @@ fn listen(token: StopToken) -> std::io::Result<()> {
     let _context = runtime.enter();
     macro_rules! stop_on {
         ($($event:ident)*) => {$(
-            let (mut events, token) = ($event()?, token.clone());
+            let (mut events, own_token) = ($event()?, token.clone());
             runtime.spawn(async move {
                 while events.recv().await.is_some() {
-                    token.stop();
+                    own_token.stop();
                 }
             });
         )*};

@@ -2,15 +2,27 @@
 
 #[path = "commands/contest.rs"]
 mod contest;
+#[path = "commands/figures.rs"]
+mod figures;
+#[path = "commands/files.rs"]
+mod files;
 #[path = "commands/init.rs"]
 mod init;
 #[path = "commands/runs.rs"]
 mod runs;
+#[cfg(target_os = "linux")]
+#[path = "commands/soak.rs"]
+mod soak;
 #[path = "commands/sweeps.rs"]
 mod sweeps;
-
 #[path = "commands/tools.rs"]
 mod tools;
+#[cfg(target_os = "linux")]
+#[path = "commands/trouble.rs"]
+mod trouble;
+#[cfg(target_os = "linux")]
+#[path = "commands/user.rs"]
+mod user;
 
 use std::fs;
 use std::path::Path;

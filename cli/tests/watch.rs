@@ -130,14 +130,14 @@ fn watching_leaves_the_hash_alone() {
 fn only_its_own_page_is_answered() {
     let watched = Watched::start("--paused");
     let status = |start, headers: &str| answer(watched.open(start, headers, "\"step\"")).0;
-    for host in ["127.0.0.1:PORT", "LocalHost:PORT"] {
+    for host in ["127.0.0.1:PORT", "LocalHost:PORT", "localhost:9000", "[::1]:9000", "127.0.0.1"] {
         assert_eq!(status("GET /", &format!("Host: {host}\r\n")), 200);
     }
     for host in [
         "example.test:PORT",
         "localhost.example.test:PORT",
-        "127.0.0.1",
-        "localhost:1",
+        "127.0.0.1.example.test",
+        "localhost:9000@example.test",
         "",
         "localhost:PORT\r\nHost: a",
     ] {
@@ -156,6 +156,19 @@ fn only_its_own_page_is_answered() {
     assert_eq!(status("POST /api/order", "Host: localhost:PORT\r\n"), 403);
     assert_eq!(status("GET /api/order", "Host: localhost:PORT\r\n"), 405);
     assert_eq!(watched.frame(json!({})).0["cycle"], 0);
+}
+
+#[test]
+fn a_page_behind_a_tunnel_is_answered_and_one_beside_it_is_not() {
+    let watched = Watched::start("--paused");
+    let status = |origin: &str| {
+        let headers = format!("Host: localhost:9000\r\nOrigin: {origin}\r\n");
+        answer(watched.open("POST /api/order", &headers, "\"pause\"")).0
+    };
+    assert_eq!(
+        ["http://localhost:9000", "http://localhost:PORT", "http://example.test:9000"].map(status),
+        [204, 403, 403]
+    );
 }
 
 #[test]

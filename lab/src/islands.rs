@@ -58,7 +58,7 @@ impl<'a> Islands<'a> {
             }
         };
         let bots = stored.iter().map(StoredIsland::estimated_bots).sum();
-        memory::check_stored_bots(&name, bots, processes.on_this_machine())?;
+        memory::check_stored_bots(&name, bots, rayon::current_num_threads(), processes.on_this_machine())?;
         let worlds = stored.into_par_iter().map(|island| island.restore(scenario.clone(), options));
         let worlds =
             worlds.collect::<Result<_, _>>().map_err(|error| Error::bad_input(format!("{name}: {error}")))?;

@@ -26,9 +26,11 @@ fn collecting() -> (Monitor, Arc<Mutex<Vec<Message>>>) {
 /// A monitor that stops its task at the first report that `is_enough`.
 fn stopping(is_enough: fn(&Progress) -> bool) -> Monitor {
     let token = StopToken::new();
-    Monitor::new()
-        .stop_token(token.clone())
-        .on_progress(move |progress| is_enough(progress).then(|| token.stop()).unwrap_or(()))
+    Monitor::new().stop_token(token.clone()).on_progress(move |progress| {
+        if is_enough(progress) {
+            token.stop();
+        }
+    })
 }
 
 #[test]

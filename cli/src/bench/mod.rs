@@ -78,7 +78,7 @@ impl Args {
                 .iter()
                 .try_fold(builder, |builder, assignment| builder.set(assignment))?
                 .build()?;
-            check_founders(&scenario, 1, 1)?;
+            check_founders(&scenario, 1, cores(), 1)?;
             Ok((name, scenario))
         };
         builders.into_iter().map(build).collect()

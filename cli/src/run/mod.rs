@@ -35,7 +35,8 @@ pub fn main(args: &Args) -> Outcome {
 }
 
 fn play(run: Run, flags: &RunFlags, processes: &Processes) -> Outcome {
-    let result = flags.apply(run).monitor(monitor::new(flags.quiet)).play_on(processes);
+    let run = flags.apply(run).save_if_out_of_memory(true);
+    let result = run.monitor(monitor::new(flags.quiet)).play_on(processes);
     monitor::clear_bar();
     let summary = result.as_ref().map_or_else(darwinjit_lab::Error::summary, Some);
     let is_saved = summary.is_some_and(|summary| summary.folder.is_some());

@@ -36,7 +36,7 @@ impl<'a> Arena<'a> {
         execution
             .monitor
             .warn_of_input(scenario.warnings().filter(|&new| known.warnings().all(|old| old != new)));
-        memory::check_founders(&scenario, 1, 1)?;
+        memory::check_founders(&scenario, 1, 1, 1)?;
         Ok(arena)
     }
 
@@ -116,5 +116,34 @@ impl<'a> Arena<'a> {
             }
         }
         Ok((world, None))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use darwinjit_world::{Options, load_bot};
+
+    use super::*;
+    use crate::{Monitor, Rules, builtin};
+
+    #[test]
+    fn the_f1_preset_is_the_world_of_a_round() {
+        let fighter = |name: &str| {
+            let (bot, _) =
+                load_bot(format!("{}/worlds/bots/{name}.txt", env!("CARGO_MANIFEST_DIR"))).unwrap();
+            Fighter { name: name.to_owned(), dna: bot.dna().clone() }
+        };
+        let (fighters, rules) =
+            (["hunter", "leech"].map(fighter), Rules::new().resolve(&Monitor::new()).unwrap());
+        let arena = Arena::new(&rules, &fighters, &Execution::default()).unwrap();
+        let round = arena.scenario(&rules, &Pairing::duel(0, 1, 0), &[0, 1], 0).unwrap();
+        let preset = ScenarioBuilder::from_text(&builtin::inline(builtin::F1)).unwrap();
+        let preset = preset.set(&format!("seed={}", round.seed())).unwrap().build().unwrap();
+        let [round, preset] = [round, preset].map(|scenario| {
+            let mut world = World::new(scenario, Options::default()).unwrap();
+            (0..300).for_each(|_| world.step().unwrap());
+            world.state_hash()
+        });
+        assert_eq!(round, preset);
     }
 }

@@ -78,8 +78,10 @@ impl Fight {
 
     /// Plays only one round of the match, counted from 1, and shows it if there is a [`Watch`].
     pub fn replay(self, round: u32, watch: impl Into<Option<Watch>>) -> Result<MatchResult> {
+        let monitor = &self.execution.monitor;
         self.in_arena(|arena, pairing| {
-            super::replay(arena, pairing, round, watch.into(), &self.execution.monitor)
+            let viewer = watch.into().map(|watch| watch.start(monitor)).transpose()?;
+            super::replay(arena, pairing, round, viewer, monitor)
         })
     }
 

@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::monitor::Monitor;
 use crate::storage::{self, AppendLog, Folder, LOCK, ResultFiles, keep_trying};
 
-const DEFINITION: &str = "league.json";
+pub const DEFINITION: &str = "league.json";
 const JOURNAL: &str = "journal.jsonl";
 /// The version of the format of both files.
 const VERSION: u32 = 1;

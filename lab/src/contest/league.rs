@@ -1,11 +1,11 @@
 //! Many bots, ranked by duels.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use darwinjit_world::{Dna, Engine};
 
 use super::arena::Arena;
-use super::folder::{Definition, LeagueFolder};
+use super::folder::{DEFINITION, Definition, LeagueFolder};
 use super::formats::{Format, Schedule};
 use super::roster::{self, Entrant};
 use super::scoreboard::Scoreboard;
@@ -58,6 +58,10 @@ impl League {
     /// Goes on with the league in this folder, with the bots, the format and the rules that it began with.
     pub fn resume(folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()), resumes: true, ..Self::default() }
+    }
+
+    pub(crate) fn is_in(folder: &Path) -> bool {
+        folder.join(DEFINITION).exists()
     }
 
     /// Adds the bot in a file, or the bots in the `.txt` files of a folder. A file in a folder that holds no bot is left
@@ -121,6 +125,7 @@ impl League {
     ) -> Result<MatchResult> {
         let definition = self.definition()?;
         let arena = Arena::new(&definition.rules, &definition.fighters, &self.execution)?;
+        let viewer = watch.into().map(|watch| watch.start(&self.execution.monitor)).transpose()?;
         let (schedule, _) = self.play_matches(&definition, &arena, match_number)?;
         let Some(played) = match_number.checked_sub(1).and_then(|index| schedule.played.get(index)) else {
             let matches = schedule.played.len();
@@ -134,7 +139,7 @@ impl League {
                 "there is no round {round}: match {match_number} has {rounds}"
             )));
         }
-        super::replay(&arena, played.pairing.clone(), round, watch.into(), &self.execution.monitor)
+        super::replay(&arena, played.pairing.clone(), round, viewer, &self.execution.monitor)
     }
 
     fn definition(&self) -> Result<Definition> {

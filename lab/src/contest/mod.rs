@@ -32,7 +32,7 @@ pub use self::standings::Standing;
 use crate::error::{Error, ErrorKind, Result};
 use crate::machine;
 use crate::monitor::Monitor;
-use crate::watch::Watch;
+use crate::watch::Viewer;
 
 /// How a contest is played. None of it changes a result.
 #[derive(Clone, Debug)]
@@ -57,11 +57,10 @@ fn replay(
     arena: &Arena,
     pairing: Pairing,
     number: u32,
-    watch: Option<Watch>,
+    mut viewer: Option<Viewer>,
     monitor: &Monitor,
 ) -> Result<MatchResult> {
     let index = number.checked_sub(1).ok_or_else(|| Error::bad_input("rounds are counted from 1"))?;
-    let mut viewer = watch.map(|watch| watch.start(monitor)).transpose()?;
     let (world, round) = machine::pool(1)?.install(|| {
         arena.play(&pairing, index, |world| {
             viewer.iter_mut().for_each(|viewer| viewer.before_cycle(std::slice::from_ref(world)));

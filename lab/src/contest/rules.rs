@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::monitor::Monitor;
 
 /// The DNA of the plant. It divides when it is rich, and turns at random so that the next child finds room.
-pub const PLANT: &str =
+const PLANT: &str =
     "cond *.nrg 5000 > start 50 .repro store stop cond start 628 rnd 314 sub .aimdx store stop";
 /// After this many rounds a match is a draw.
 const MOST_ROUNDS: u32 = 25;

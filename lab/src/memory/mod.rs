@@ -12,7 +12,6 @@ use serde::{Deserialize, Serialize};
 pub use self::limits::resident_memory;
 use self::limits::room;
 use crate::error::{Error, Result};
-use crate::machine;
 
 /// Measuring takes longer than a small world's cycle. So it is done this often, and whenever the population has grown by
 /// this share and by at least this many bots.
@@ -24,26 +23,25 @@ const SAVING_SHARE: f64 = 0.1;
 const SAVING_BYTES: u64 = 8 << 20;
 /// The memory of a bot that has just been loaded, with its share of the indexes.
 const LOADED_BOT_BYTES: u64 = 2000;
-/// How much of the remembered growth is kept in each cycle. It halves in about 700 cycles, so a population that divides
+/// How much of the remembered growth is kept in each cycle. It halves in about 70 cycles, so a population that divides
 /// in waves is expected to do so again.
-const GROWTH_DECAY: f64 = 0.999;
+const GROWTH_DECAY: f64 = 0.99;
 
 fn size(bytes: u64) -> String {
     ByteSize(bytes).display().si().to_string()
 }
 
-/// Refuses a scenario whose founders do not fit into memory, when this process holds `worlds` worlds of it and
-/// `processes` such processes share the machine.
-pub fn check_founders(scenario: &Scenario, worlds: usize, processes: usize) -> Result {
-    let room = room(resident_memory(), machine::cores(), processes);
+/// Refuses a scenario whose founders do not fit into memory, when this process holds `worlds` worlds of it and runs
+/// `threads` threads, and `processes` such processes share the machine.
+pub fn check_founders(scenario: &Scenario, worlds: usize, threads: usize, processes: usize) -> Result {
+    let room = room(resident_memory(), threads, processes);
     let fits = scenario.check_memory(room.bytes / worlds.max(1) as u64);
     fits.map_err(|error| Error::bad_input(format!("{error} within {}", room.limit)))
 }
 
 /// Refuses to load this many bots from a checkpoint if they do not fit into memory.
-pub fn check_stored_bots(checkpoint: &str, bots: u64, processes: usize) -> Result {
-    let (needed, room) =
-        (bots * LOADED_BOT_BYTES, room(resident_memory(), rayon::current_num_threads(), processes));
+pub fn check_stored_bots(checkpoint: &str, bots: u64, threads: usize, processes: usize) -> Result {
+    let (needed, room) = (bots * LOADED_BOT_BYTES, room(resident_memory(), threads, processes));
     if needed <= room.bytes {
         return Ok(());
     }
@@ -70,6 +68,8 @@ pub struct MemoryGuard {
     processes: usize,
     /// The largest recent growth of the population in one cycle, as a share of it.
     pub growth: f64,
+    /// The growth in the last cycle.
+    last_growth: f64,
     population: Option<u64>,
     /// When memory was last measured, and the population then.
     measured: Option<(Instant, u64)>,
@@ -80,7 +80,15 @@ pub struct MemoryGuard {
 impl MemoryGuard {
     /// `growth` is what an earlier guard of the same run had seen.
     pub fn new(user_limit: Option<u64>, processes: usize, growth: f64) -> Self {
-        Self { user_limit, processes, growth, population: None, measured: None, used_share: 0.0 }
+        Self {
+            user_limit,
+            processes,
+            growth,
+            last_growth: 0.0,
+            population: None,
+            measured: None,
+            used_share: 0.0,
+        }
     }
 
     /// To be called before every cycle, with the bots and corpses of this process.
@@ -88,7 +96,8 @@ impl MemoryGuard {
         if let Some(before) = self.population.replace(population) {
             // The few bots of a small world can double by chance, which says little about a large one.
             let growth = population.saturating_sub(before) as f64 / before.max(LEAST_GROWTH_STEP) as f64;
-            self.growth = growth.min(1.0).max(self.growth * GROWTH_DECAY);
+            self.last_growth = growth.min(1.0);
+            self.growth = self.last_growth.max(self.growth * GROWTH_DECAY);
         }
     }
 
@@ -114,8 +123,10 @@ impl MemoryGuard {
 
         // Only the bots' part of the memory grows with them. The program's own is large beside a small world.
         let of_bots = resident.min(population * 10 * LOADED_BOT_BYTES);
-        let growth = (of_bots as f64 * (self.growth + GROWTH_STEP)) as u64;
-        if self.user_limit.is_some_and(|limit| resident + growth > limit) {
+        let [likely, growth] =
+            [self.last_growth, self.growth].map(|share| (of_bots as f64 * (share + GROWTH_STEP)) as u64);
+        // Passing the user's limit a little does no harm, while passing the system's loses the run.
+        if self.user_limit.is_some_and(|limit| resident + likely > limit) {
             return Some(Shortage::UserLimit);
         }
         let needed = growth + ((resident + growth) as f64 * SAVING_SHARE) as u64 + SAVING_BYTES;

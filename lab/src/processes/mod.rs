@@ -61,14 +61,21 @@ pub struct Processes(Option<Transport>);
 impl Processes {
     /// Connects to the other processes of the job, if there are any. A program can do this only once.
     ///
-    /// Processes whose command lines differ stay apart, as they are independent runs that one launcher has started.
+    /// Processes whose command lines or current folders differ stay apart, as they are independent runs that one launcher
+    /// has started.
     pub fn join(monitor: &Monitor) -> Result<Self> {
         let launcher = launcher::detect(|name| std::env::var(name).ok());
         let joined =
             Self(launcher.map(|launcher| Transport::connect(launcher, monitor)).transpose()?.flatten());
         let arguments: Vec<String> =
             std::env::args_os().skip(1).map(|word| word.display().to_string()).collect();
-        let is_one_job = joined.all_gather(arguments.clone()).iter().all(|theirs| *theirs == arguments);
+        let folder = std::env::current_dir().unwrap_or_default().display().to_string();
+        let (roots_arguments, roots_folder) =
+            joined.all_gather((arguments.clone(), folder)).swap_remove(ROOT);
+        // A machine that lacks the root's folder has to start its processes in another.
+        let is_in_roots_folder = same_file::is_same_file(roots_folder, ".").unwrap_or(true);
+        let is_like_root = arguments == roots_arguments && is_in_roots_folder;
+        let is_one_job = !joined.all_gather(is_like_root).contains(&false);
         Ok(if is_one_job { joined } else { Self(None) })
     }
 

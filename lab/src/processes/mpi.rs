@@ -143,3 +143,75 @@ impl Drop for Transport {
         world().barrier();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+    use std::time::{Duration, Instant};
+
+    use crate::{Monitor, Processes};
+
+    /// Under `cargo test`, starts this test again as two MPI processes, and gives their exit status. In those, runs `job`.
+    fn on_two_processes(job: impl FnOnce(Processes)) -> Option<i32> {
+        if std::env::var_os("OMPI_COMM_WORLD_SIZE").is_some() {
+            job(Processes::join(&Monitor::new()).unwrap());
+            std::process::exit(0);
+        }
+        let mut mpirun = Command::new("mpirun");
+        mpirun.args(
+            "-n 2 --timeout 500 --allow-run-as-root --oversubscribe --bind-to none --mca btl self,tcp"
+                .split(' '),
+        );
+        mpirun.args("--mca btl_tcp_if_include lo --mca oob_tcp_if_include lo".split(' '));
+        mpirun.arg(std::env::current_exe().unwrap()).args([
+            "--include-ignored",
+            "--exact",
+            std::thread::current().name().unwrap(),
+        ]);
+        mpirun.output().unwrap().status.code()
+    }
+
+    #[test]
+    fn a_panic_in_one_process_ends_the_job() {
+        let status = on_two_processes(|processes| {
+            assert!(processes.is_root(), "this panic is the test");
+            processes.all_gather(0);
+        });
+        assert_eq!(status, Some(101));
+    }
+
+    #[test]
+    fn the_others_wait_for_a_slow_root() {
+        let status = on_two_processes(|processes| {
+            let pause = Duration::from_secs(
+                std::env::var("ROOT_PAUSE").map_or(1, |seconds| seconds.parse().unwrap()),
+            );
+            let start = Instant::now();
+            processes.all_gather(0);
+            if processes.is_root() {
+                std::thread::sleep(pause);
+            }
+            drop(processes);
+            assert!(start.elapsed() >= pause);
+        });
+        assert_eq!(status, Some(0));
+    }
+
+    #[test]
+    #[ignore = "it needs 8 GB of memory"]
+    fn a_message_of_over_2_gib_arrives() {
+        let status = on_two_processes(|processes| {
+            const LENGTH: usize = (2 << 30) + 5;
+            let mut messages = vec![Vec::new(), vec![7; if processes.is_root() { LENGTH } else { 3 }]];
+            *messages[1].last_mut().unwrap() = 9;
+            let received = processes.transport().all_to_all(&messages);
+            if !processes.is_root() {
+                assert_eq!(
+                    (received[0].len(), &received[0][LENGTH - 2..], &received[1][..]),
+                    (LENGTH, &[7, 9][..], &[7, 7, 9][..])
+                );
+            }
+        });
+        assert_eq!(status, Some(0));
+    }
+}

@@ -61,6 +61,8 @@ pub struct Checkpoint {
     pub metadata: Metadata,
     /// The newer checkpoints of that folder, which are damaged.
     pub damaged: Vec<PathBuf>,
+    /// About how many bots each island holds.
+    pub bots: Vec<u64>,
     reader: PartsReader,
 }
 
@@ -99,7 +101,8 @@ impl Checkpoint {
     pub fn open(path: &Path) -> Result<Self, CheckpointError> {
         let mut reader = PartsReader::open(path)?;
         let head = Head::read(&mut reader)?;
-        (0..head.islands).try_for_each(|_| StoredIsland::read(&mut reader).map(drop))?;
+        let bots = (0..head.islands).map(|_| Ok(StoredIsland::read(&mut reader)?.estimated_bots()));
+        let bots = bots.collect::<Result<_, CheckpointError>>()?;
         if reader.has_more_in_part()? {
             return Err(CheckpointError::Damaged("it goes on after its end"));
         }
@@ -117,6 +120,7 @@ impl Checkpoint {
             scenario,
             metadata,
             damaged: Vec::new(),
+            bots,
             reader,
         })
     }
@@ -140,7 +144,8 @@ impl Checkpoint {
                 0 => World::island(self.scenario.clone(), island, options)?,
                 _ => {
                     let stored = self.next_island()?;
-                    memory::check_stored_bots(&self.path.display().to_string(), stored.estimated_bots(), 1)?;
+                    let (name, threads) = (self.path.display().to_string(), rayon::current_num_threads());
+                    memory::check_stored_bots(&name, stored.estimated_bots(), threads, 1)?;
                     stored.restore(self.scenario.clone(), options).map_err(refusal(&self.path))?
                 }
             };

@@ -114,8 +114,11 @@ impl RunFiles {
 
     /// Whether the newest checkpoint or a log has gone from the folder, so that a crash now would lose work.
     pub fn has_lost_files(&self) -> bool {
-        let is_there = |name| self.folder.file(name).is_ok_and(|path| path.exists());
-        self.saved.as_ref().is_some_and(|(_, name)| !is_there(name))
+        let has_checkpoint = |path: PathBuf| match &self.saved {
+            Some((_, name)) => path.join(name).exists(),
+            None => !checkpoints::list(&path).is_empty(),
+        };
+        !self.folder.locate().is_ok_and(has_checkpoint)
             || self.logs.values().any(|log| !log.is_in(&self.folder))
     }
 

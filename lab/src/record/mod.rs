@@ -20,6 +20,7 @@ pub use self::logs::Log;
 pub use self::metadata::{Metadata, RecordingOptions};
 pub use self::recorder::Recorder;
 pub use self::results::Report;
+use crate::contest::League;
 use crate::error::{Error, Result};
 use crate::monitor::{Message, Monitor};
 use crate::storage::{Folder, LOCK};
@@ -81,9 +82,12 @@ pub fn run_folder_of(path: &Path) -> Result<Option<PathBuf>> {
         return Ok(folder.filter(is_a_run).map(Path::to_owned));
     }
     if !is_run(path) {
-        let why = match Sweep::is_in(path) {
-            true => "it holds a sweep, whose report `darwinjit resume` writes".to_owned(),
-            false => format!("it has nothing in {CHECKPOINTS}/"),
+        let why = if Sweep::is_in(path) {
+            "it holds a sweep, whose report `darwinjit resume` writes".to_owned()
+        } else if League::is_in(path) {
+            "it holds a league, which `darwinjit league --resume` goes on with".to_owned()
+        } else {
+            format!("it has nothing in {CHECKPOINTS}/")
         };
         return Err(Error::bad_input(format!("{} is no run's folder: {why}", path.display())));
     }

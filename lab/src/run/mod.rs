@@ -52,6 +52,7 @@ pub struct Run {
     options: Options,
     out: Option<PathBuf>,
     out_numbered: bool,
+    save_if_out_of_memory: bool,
     recording: RecordingOptions,
     stop: StopConditions,
     watch: Option<Watch>,
@@ -72,6 +73,7 @@ impl Run {
             options: Options::default(),
             out: None,
             out_numbered: false,
+            save_if_out_of_memory: false,
             recording: RecordingOptions::default(),
             stop: StopConditions::default(),
             watch: None,
@@ -142,6 +144,8 @@ impl Run {
         options(Options) => options;
         /// Without [`out`](Self::out), records a new run in `darwinjit-run-1`, or under the next free number.
         out_numbered(bool) => out_numbered;
+        /// If the system's memory runs out in a run that is not recorded, saves it in such a numbered folder.
+        save_if_out_of_memory(bool) => save_if_out_of_memory;
         /// Samples the statistics once in this many cycles. The default is 100.
         stats_every(Option<u64>) => recording.stats_every;
         /// Writes a checkpoint once in this many cycles, besides those by the clock and at the end.

@@ -14,7 +14,7 @@ use crate::islands::Islands;
 use crate::machine;
 use crate::monitor::Progress;
 use crate::processes::Processes;
-use crate::record::{Metadata, Recorder};
+use crate::record::{self, Metadata, Recorder, RunFiles};
 use crate::stop::{LocalState, Poll, StopChecker, StopReason};
 use crate::watch::Viewer;
 
@@ -26,7 +26,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 pub fn play(mut run: Run, processes: &Processes) -> Result<Summary> {
     let (trace, threads) = (run.trace.take(), machine::threads(run.threads, processes.cores())?);
     let is_traced = trace.is_some();
-    let (plan, root) = processes.on_root(|| start::prepare(&run, trace, processes))?;
+    let (plan, root) = processes.on_root(|| start::prepare(&run, trace, processes, threads))?;
     let RootState { scenario, mut checkpoint, files, summary_file, trace, viewer } = root.unwrap_or_default();
     let scenario = scenario.map_or_else(|| Scenario::parse(&plan.scenario), Ok)?;
     let mut metadata = Metadata::from_json(&plan.metadata).unwrap_or_default();
@@ -57,7 +57,13 @@ pub fn play(mut run: Run, processes: &Processes) -> Result<Summary> {
             viewer,
             bot_cycles: 0,
         };
+        let first_cycle = running.islands.cycle;
         let ending = running.go(last_cycle);
+        let is_out_of_memory = matches!(ending, Ok(Some(Poll { shortage: Some(_), .. })));
+        let has_unsaved_work = running.recorder.is_none() && running.islands.cycle > first_cycle;
+        if is_out_of_memory && has_unsaved_work && run.save_if_out_of_memory {
+            running.start_recording(last_cycle)?;
+        }
         let summary = running.finish(ending, start.elapsed());
         match (summary_file, summary.as_ref().map_or_else(Error::summary, Some)) {
             (Some(file), Some(figures)) => match file.write(figures) {
@@ -135,6 +141,21 @@ impl Running<'_> {
             recorder.after_cycle(islands, self.bot_cycles)?;
         } else if self.viewer.is_some() && islands.cycle.is_multiple_of(CLADE_INTERVAL) {
             islands.worlds.iter_mut().for_each(|world| drop(world.sample()));
+        }
+        Ok(())
+    }
+
+    /// Gives a numbered folder to a run that has had none. Its tables and its phylogeny begin at this cycle.
+    fn start_recording(&mut self, last_cycle: u64) -> Result {
+        let metadata = Metadata { last_cycle, ..Metadata::default() };
+        let (has_folder, files) = self.islands.processes.on_root(|| {
+            let open = |folder| RunFiles::open(folder, self.scenario.to_toml(), &metadata, None);
+            let files = record::create_numbered_folder(&self.run.monitor).map(open).transpose()?;
+            Ok((files.is_some(), files))
+        })?;
+        if has_folder {
+            self.islands.worlds.iter_mut().for_each(World::restart_lineages);
+            self.recorder = Some(Recorder::new(files.flatten(), metadata));
         }
         Ok(())
     }

@@ -48,16 +48,28 @@ struct Start {
     checkpoint: Option<Checkpoint>,
 }
 
-pub fn prepare(run: &Run, trace: Option<TraceTarget>, processes: &Processes) -> Result<(Plan, RootState)> {
+pub fn prepare(
+    run: &Run,
+    trace: Option<TraceTarget>,
+    processes: &Processes,
+    threads: usize,
+) -> Result<(Plan, RootState)> {
     let Start { scenario, mut metadata, folder, checkpoint } = match &run.resumes {
         Some(from) => resumed(run, from)?,
         None => new(run)?,
     };
     let restored_at = checkpoint.as_ref().filter(|it| it.head.islands > 0).map(|it| it.head.cycle);
-    if restored_at.is_none() {
-        let worlds = islands_of(0, processes, scenario.islands()).len();
-        let busy = processes.on_this_machine().min(scenario.islands() as usize);
-        memory::check_founders(&scenario, worlds, busy)?;
+    // This comes before anything is written, so that a refusal leaves no folder.
+    let worlds = islands_of(0, processes, scenario.islands()).len();
+    let busy = processes.on_this_machine().min(scenario.islands() as usize);
+    match checkpoint.as_ref().filter(|_| restored_at.is_some()) {
+        Some(Checkpoint { path, bots, .. }) => memory::check_stored_bots(
+            &path.display().to_string(),
+            bots.iter().take(worlds).sum(),
+            threads,
+            busy,
+        )?,
+        None => memory::check_founders(&scenario, worlds, threads, busy)?,
     }
     run.recording.apply(&mut metadata, folder.is_some())?;
     if run.trace_every == 0 {

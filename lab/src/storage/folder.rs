@@ -39,13 +39,20 @@ impl Folder {
         fs::create_dir_all(path).map_err(Error::cannot_create(path))?;
         let (mut folder, lock_path) = (Self::attach(path, monitor)?, path.join(LOCK));
         // Windows cannot lock a file that is open only for appending.
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(&lock_path);
-        let file = file.map_err(Error::cannot_create(&lock_path))?;
+        let open_lock_file =
+            || File::options().read(true).write(true).create(true).truncate(false).open(&lock_path);
+        // A user may delete the lock file in the belief that it is stale. Where the folder itself can be locked too, that
+        // lets no second process in.
+        let is_folder_locked = |directory: &Handle| {
+            cfg!(unix) && matches!(directory.as_file().try_lock(), Err(TryLockError::WouldBlock))
+        };
+        if folder.state().directory.as_ref().is_some_and(is_folder_locked) {
+            return Err(in_use(path));
+        }
+        let file = open_lock_file().map_err(Error::cannot_create(&lock_path))?;
         match file.try_lock() {
             Ok(()) => {}
-            Err(TryLockError::WouldBlock) => {
-                return Err(Error::bad_input(format!("{} is in use by another darwinjit", path.display())));
-            }
+            Err(TryLockError::WouldBlock) => return Err(in_use(path)),
             // Some cluster file systems have no locks.
             Err(TryLockError::Error(error)) => {
                 monitor.warn(format!("cannot lock {}: {error}", path.display()))
@@ -178,11 +185,17 @@ impl Drop for Folder {
         if is_unused {
             let _ = fs::remove_file(path.join(LOCK));
         }
-        // Closing the file would not release the lock if a child process has inherited it.
-        let _ = self.state().lock.take().map(|lock| lock.as_file().unlock());
-        self.state().directory = None;
+        // Closing a file would not release its lock if a child process has inherited it.
+        let mut state = self.state();
+        for handle in [state.lock.take(), state.directory.take()].into_iter().flatten() {
+            let _ = handle.as_file().unlock();
+        }
         let _ = self.created.iter().filter(|_| is_unused).try_for_each(fs::remove_dir);
     }
+}
+
+fn in_use(path: &Path) -> Error {
+    Error::bad_input(format!("{} is in use by another darwinjit", path.display()))
 }
 
 fn leads_to(path: &Path, open: Option<&Handle>) -> bool {

@@ -95,7 +95,7 @@ impl Plan {
         let at_once = threads.min(plan.settings.len() * plan.seeds as usize);
         for setting in 0..plan.settings.len() {
             let scenario = plan.scenario(Job { setting, seed: plan.first_seed })?;
-            memory::check_founders(&scenario, at_once * scenario.islands() as usize, processes)?;
+            memory::check_founders(&scenario, at_once * scenario.islands() as usize, threads, processes)?;
             if (plan.cycles / plan.stats_every).saturating_mul(scenario.islands().into()) > MOST_SAMPLES {
                 return Err(Error::bad_input(format!(
                     "a run of a sweep takes at most {MOST_SAMPLES} samples: raise --stats-every"

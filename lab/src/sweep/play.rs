@@ -54,7 +54,11 @@ pub fn play(sweep: &Sweep, processes: &Processes) -> Result<SweepResult> {
                     Err(error) if attempts < PUBLISH_ATTEMPTS && folder.recover(&plan, &error) => {
                         Ok((false, None))
                     }
-                    published => Ok((true, Some(published?))),
+                    Err(error) => Err(error.adding(format!(
+                        "The sweep is saved in {}, and `darwinjit resume` writes its tables",
+                        folder.current().path().display()
+                    ))),
+                    Ok(published) => Ok((true, Some(published))),
                 }
             })?;
             if is_done {

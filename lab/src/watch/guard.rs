@@ -12,8 +12,9 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 
 pub async fn guard(State(port): State<u16>, request: Request, next: Next) -> Response {
     let only_reads = matches!(*request.method(), Method::GET | Method::HEAD);
-    let names_another = request.uri().authority().is_some_and(|authority| !is_own(authority.as_str(), port));
-    let mut response = if !names_another && admits(request.headers(), only_reads, port) {
+    let names_another =
+        request.uri().authority().is_some_and(|authority| loopback_port(authority.as_str()).is_none());
+    let mut response = if !names_another && admits(request.headers(), only_reads) {
         next.run(request).await
     } else {
         let refusal = format!("This viewer answers only its own page, at http://127.0.0.1:{port}/\n");
@@ -27,19 +28,24 @@ pub async fn guard(State(port): State<u16>, request: Request, next: Next) -> Res
     response
 }
 
-fn admits(headers: &HeaderMap, only_reads: bool, port: u16) -> bool {
+/// The request must be addressed to loopback, and must come from the page at that same port. The port need not be the
+/// server's own, as it is another behind a tunnel such as `ssh -L 9000:127.0.0.1:8080`.
+fn admits(headers: &HeaderMap, only_reads: bool) -> bool {
     let all =
         |name| headers.get_all(name).iter().map(|value| value.to_str().unwrap_or("")).collect::<Vec<_>>();
-    let is_addressed = matches!(all(header::HOST)[..], [host] if is_own(host, port));
-    is_addressed
-        && match all(header::ORIGIN)[..] {
-            [] => only_reads,
-            [origin] => origin.strip_prefix("http://").is_some_and(|origin| is_own(origin, port)),
-            _ => false,
-        }
+    let [host] = all(header::HOST)[..] else { return false };
+    let Some(port) = loopback_port(host) else { return false };
+    match all(header::ORIGIN)[..] {
+        [] => only_reads,
+        [origin] => origin.strip_prefix("http://").and_then(loopback_port) == Some(port),
+        _ => false,
+    }
 }
 
-fn is_own(authority: &str, port: u16) -> bool {
-    let (name, its_port) = authority.rsplit_once(':').unwrap_or((authority, "80"));
-    (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost")) && its_port == port.to_string()
+/// The port of an address such as `localhost:8080`, if its name is one that no other site can have.
+fn loopback_port(authority: &str) -> Option<u16> {
+    let (name, port) =
+        authority.rsplit_once(':').filter(|_| !authority.ends_with(']')).unwrap_or((authority, "80"));
+    ["127.0.0.1", "localhost", "[::1]"].iter().find(|own| own.eq_ignore_ascii_case(name))?;
+    port.parse().ok()
 }

@@ -33,8 +33,11 @@ pub struct Sample {
     taken: Instant,
     cycle: u64,
     population: u64,
-    /// The births and deaths count from the world's first cycle.
+    /// These five count from the world's first cycle.
     births: u64,
+    planted: u64,
+    immigrants: u64,
+    emigrants: u64,
     deaths: u64,
     diversity: Option<f64>,
     /// The most numerous first.
@@ -77,6 +80,9 @@ impl Sample {
             cycle,
             population: overall.population,
             births: overall.births,
+            planted: overall.planted,
+            immigrants: overall.immigrants,
+            emigrants: overall.emigrants,
             deaths: overall.deaths(),
             diversity: overall.diversity,
             species_count: living.len(),
@@ -133,13 +139,6 @@ fn charts(samples: &[Arc<Sample>]) -> [Chart; 4] {
         Series::new(name, color, samples.iter().map(|sample| value(sample).unwrap_or(f64::NAN)))
             .in_legend(false)
     };
-    let rate = |name: &str, color, count: fn(&Sample) -> u64| {
-        let rate = |(index, later): (usize, &Arc<Sample>)| {
-            let earlier = &samples[index.saturating_sub(SMOOTHING)];
-            count(later).saturating_sub(count(earlier)) as f64 / (later.cycle - earlier.cycle) as f64
-        };
-        Series::new(name, color, samples.iter().enumerate().map(rate))
-    };
     let shown = most_numerous(samples);
     let unnamed =
         |it: &Sample| it.population - shown.iter().map(|(name, _)| it.population_of(name)).sum::<u64>();
@@ -148,8 +147,7 @@ fn charts(samples: &[Arc<Sample>]) -> [Chart; 4] {
     let populations =
         shown.iter().map(|&(name, color)| line(name, color, &|it| Some(it.population_of(name) as f64)));
     let lengths = shown.iter().map(|&(name, color)| line(name, color, &|it| it.species(name)?.dna_length));
-    let events =
-        [rate("births", palette::TEAL, |it| it.births), rate("deaths", palette::ROSE, |it| it.deaths)];
+    let events = event_rates(samples).map(|(name, color, rates)| Series::new(name, color, rates));
 
     let cycles = || samples.iter().map(|sample| sample.cycle as f64).collect();
     [
@@ -159,6 +157,32 @@ fn charts(samples: &[Arc<Sample>]) -> [Chart; 4] {
         Chart::new("Diversity", Style::Lines, cycles(), [line("bits", palette::VIOLET, &|it| it.diversity)])
             .note("entropy of the genomes in bits"),
     ]
+}
+
+/// How many bots enter and leave the world in each way, per cycle. Together the ways explain every change of the
+/// population. Apart from births and deaths, a way is listed only once a bot has taken it.
+fn event_rates(samples: &[Arc<Sample>]) -> impl Iterator<Item = (&'static str, Color, Vec<f64>)> {
+    type Count = fn(&Sample) -> i64;
+    let ways: [(&str, Color, Count); 6] = [
+        ("births", palette::TEAL, |it| it.births as i64),
+        ("deaths", palette::ROSE, |it| it.deaths as i64),
+        ("planted", palette::GREEN, |it| it.planted as i64),
+        ("arrivals", palette::BLUE, |it| it.immigrants as i64),
+        ("departures", palette::VIOLET, |it| it.emigrants as i64),
+        // The world does not count the bots that a referee removes, so they are whatever is missing.
+        ("culled", palette::AMBER, |it| {
+            (it.births + it.planted + it.immigrants) as i64
+                - (it.deaths + it.emigrants + it.population) as i64
+        }),
+    ];
+    ways.into_iter().enumerate().filter_map(|(place, (name, color, count))| {
+        let rate = |(index, later): (usize, &Arc<Sample>)| {
+            let earlier = &samples[index.saturating_sub(SMOOTHING)];
+            (count(later) - count(earlier)) as f64 / (later.cycle - earlier.cycle) as f64
+        };
+        let rates: Vec<f64> = samples.iter().enumerate().map(rate).collect();
+        (place < 2 || rates.iter().any(|&rate| rate > 0.0)).then_some((name, color, rates))
+    })
 }
 
 /// The species with the highest peaks, in order of appearance, which keeps a chart's layers from changing places.
@@ -181,6 +205,26 @@ mod tests {
     use darwinjit_world::{Options, Scenario};
 
     use super::*;
+
+    #[test]
+    fn the_ways_in_and_out_add_up_to_the_change_of_the_population() {
+        let scenario = Scenario::parse(include_str!("../../../fuzz/worlds/busy.toml")).unwrap();
+        let (mut world, mut samples) = (World::new(scenario, Options::default()).unwrap(), Vec::new());
+        for _ in 0..=SMOOTHING {
+            samples.push(Arc::new(Sample::of(&world)));
+            (0..20).for_each(|_| world.step().unwrap());
+            world.cull(1, 2);
+        }
+        let rates: BTreeMap<&str, f64> =
+            event_rates(&samples).map(|(name, _, rates)| (name, rates[SMOOTHING])).collect();
+        assert_eq!(Vec::from_iter(rates.keys().copied()), ["births", "culled", "deaths", "planted"]);
+        let change = samples[SMOOTHING].population as f64 - samples[0].population as f64;
+        assert!(
+            (rates["births"] + rates["planted"] - rates["deaths"] - rates["culled"] - change / 100.0).abs()
+                < 1e-9
+        );
+        assert_eq!(rates["culled"], 10.0 / 100.0);
+    }
 
     #[test]
     fn a_long_history_stays_short_and_even() {
