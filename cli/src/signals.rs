@@ -25,14 +25,18 @@ fn listen(token: StopToken) -> std::io::Result<()> {
     let mut signals =
         signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGHUP, SIGXFSZ])?;
     let has_terminal = std::io::stderr().is_terminal();
-    let stops = move |signal: &i32| match *signal {
+    // A second request gives up work that cannot be saved, so the signals that come unasked and repeatedly make none.
+    let stops = move |signal: i32, is_stopped: bool| match signal {
+        SIGINT | SIGTERM => true,
         // Closing the terminal stops a task that writes to it. One under `nohup` or behind a pipe goes on.
-        SIGHUP => has_terminal,
+        SIGHUP => has_terminal && !is_stopped,
         // Once this signal is caught, a write beyond `ulimit -f` just fails, and the task deals with that.
         SIGXFSZ => false,
-        _ => true,
+        _ => !is_stopped,
     };
-    let listen = move || signals.forever().filter(stops).for_each(|_| token.stop());
+    let listen = move || {
+        signals.forever().filter(|&signal| stops(signal, token.is_stopped())).for_each(|_| token.stop())
+    };
     std::thread::Builder::new().name("signals".to_owned()).spawn(listen).map(drop)
 }
 

@@ -165,7 +165,7 @@ impl Soak {
                 }
                 process.signal("CONT");
                 self.pause(200);
-                if trouble != Kill {
+                if !matches!(trouble, Kill | Signal("INT" | "USR1")) {
                     process.signal("TERM");
                 }
                 self.pause(if [NothingWritable, EveryDiskFull].contains(&trouble) { 400 } else { 1 });

@@ -123,6 +123,22 @@ fn a_run_that_can_write_nowhere_waits_until_it_can_or_is_told_to_give_up() {
 }
 
 #[test]
+fn a_run_that_is_already_waiting_survives_a_first_interrupt_and_repeated_warnings() {
+    let user = User::new(&FILES);
+    let mut run = frozen_run(&user);
+    fs::remove_dir_all(user.path("p")).unwrap();
+    [&user.path(""), user.home.path()].into_iter().for_each(|folder| chmod("a-w", folder));
+    run.signal("CONT");
+    run.read_until("interrupt it twice");
+    run.signal("INT");
+    run.read_until("interrupt it once more");
+    ["XCPU", "USR1"].into_iter().for_each(|signal| run.signal(signal));
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    chmod("a+w", &user.path(""));
+    assert_eq!((run.finish().0, user.saved_cycle("p")), (Some(130), summary(&user)["cycles"].as_u64()));
+}
+
+#[test]
 fn a_run_behind_a_pipe_outlives_its_terminal() {
     let user = User::new(&FILES);
     let mut run = frozen_run(&user);

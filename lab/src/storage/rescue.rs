@@ -52,28 +52,33 @@ impl Folder {
     }
 }
 
-/// Repeats an attempt to save until it succeeds, as giving up would lose the work that is in memory. A new request to
-/// stop ends the waiting, after one last attempt.
+/// Repeats an attempt to save until it succeeds, as giving up would lose the work that is in memory.
+///
+/// The first request to stop means "save and end", so it never ends the waiting. A further one does, if it comes after the
+/// user has been warned.
 pub fn keep_trying<T>(monitor: &Monitor, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
-    let error = match attempt() {
-        Ok(saved) => return Ok(saved),
-        Err(error) => error,
-    };
-    let (requests, mut pause) = (monitor.stop_requests(), FIRST_PAUSE);
-    monitor.warn(format!(
-        "{error}, and no other folder can be written either. The work waits in memory until there is room; \
-         interrupt it to give it up"
-    ));
+    let (mut warned_at, mut pause) = (None, FIRST_PAUSE);
     loop {
+        let before = monitor.stop_requests();
+        let error = match attempt() {
+            Ok(saved) => return Ok(saved),
+            Err(error) => error,
+        };
+        if warned_at.is_some_and(|requests| requests > 0 && before > requests) {
+            return Err(error.adding("The work since the last save is given up"));
+        }
+        if warned_at.is_none_or(|requests| before > requests) {
+            let requests = *warned_at.insert(monitor.stop_requests());
+            monitor.warn(format!(
+                "{error}, and no other folder can be written either. The work waits in memory until there is room; \
+                 interrupt it {} to give it up",
+                if requests == 0 { "twice" } else { "once more" }
+            ));
+        }
         let start = Instant::now();
-        while start.elapsed() < pause && monitor.stop_requests() == requests {
+        while start.elapsed() < pause && Some(monitor.stop_requests()) == warned_at {
             std::thread::sleep(FIRST_PAUSE / 10);
         }
-        let is_last = monitor.stop_requests() != requests;
-        match attempt() {
-            Ok(saved) => return Ok(saved),
-            Err(error) if is_last => return Err(error.adding("The work since the last save is given up")),
-            Err(_) => pause = LONGEST_PAUSE.min(2 * pause),
-        }
+        pause = LONGEST_PAUSE.min(2 * pause);
     }
 }
