@@ -140,57 +140,57 @@ impl RunFiles {
 
     /// Fails if nothing could be saved. Gives the error that ends the run if only the checkpoint could.
     fn save_anywhere(&mut self, snapshot: &Snapshot) -> Result<Option<Error>> {
-        let cycle = grouped(snapshot.cycle);
-        let mut save_here = || save_all(&self.folder, &self.scenario, &mut self.logs, snapshot);
-        // The second attempt succeeds if the folder was moved in the middle of the first.
-        let cause = match save_here().or_else(|_| save_here()) {
-            Ok(name) => {
-                (self.saved, self.has_failed_write) = (Some((snapshot.cycle, name)), false);
-                return Ok(None);
-            }
-            Err(cause) => cause,
-        };
-        let copy_all = |folder: &Folder| {
-            let mut logs = self
-                .logs
-                .iter()
-                .map(|(&log, file)| Ok((log, file.copy_to(folder)?)))
-                .collect::<Result<_>>()?;
-            Ok((save_all(folder, &self.scenario, &mut logs, snapshot)?, logs))
-        };
-        if !cause.is_file_too_large()
-            && let Some((folder, (name, logs))) = self.folder.rescue(copy_all)
-        {
-            let place = folder.path();
-            folder.monitor.warn(format!(
-                "{cause}. The run is saved at cycle {cycle} in {}, and goes on there",
-                place.display()
-            ));
-            (self.folder, self.logs) = (folder, logs);
-            (self.saved, self.has_failed_write) = (Some((snapshot.cycle, name)), false);
-            return Ok(None);
-        }
-
+        let Err(cause) = self.save_with_logs(snapshot) else { return Ok(None) };
         let checkpoint_alone =
             |folder: &Folder| write_checkpoint(folder, &self.scenario, &self.logs, snapshot);
         let _ = self.logs.values().try_for_each(|log| log.sync(&self.folder));
-        let (place, tables) = match checkpoint_alone(&self.folder) {
-            Ok(_) => (self.folder.path(), String::new()),
-            Err(_) => match self.folder.rescue(checkpoint_alone) {
-                Some((folder, _)) => (
-                    folder.path(),
-                    format!(
-                        ". Copy its tables and ancestry.bin there from {} first",
-                        self.folder.path().display()
-                    ),
-                ),
-                None => return Err(cause),
-            },
+        let elsewhere = match checkpoint_alone(&self.folder) {
+            Ok(_) => None,
+            Err(_) => Some(self.folder.rescue(checkpoint_alone).ok_or(cause)?.0),
         };
-        let place = place.display();
+        // The checkpoint may have fitted because someone has made room just now, and then the logs fit too.
+        let Err(cause) = self.save_with_logs(snapshot) else {
+            elsewhere.into_iter().for_each(Folder::discard);
+            return Ok(None);
+        };
+        let own = self.folder.path();
+        let place = elsewhere.as_ref().map_or_else(|| own.clone(), Folder::path);
+        let tables = elsewhere
+            .map(|_| format!(". Copy its tables and ancestry.bin there from {} first", own.display()));
         Ok(Some(cause.adding(format!(
-            "The run is saved at cycle {cycle} in {place}, and `darwinjit resume` goes on with it{tables}"
+            "The run is saved at cycle {} in {}, and `darwinjit resume` goes on with it{}",
+            grouped(snapshot.cycle),
+            place.display(),
+            tables.unwrap_or_default()
         ))))
+    }
+
+    /// Saves the checkpoint and the logs in the run's folder, or else in a new one, where the run then goes on.
+    fn save_with_logs(&mut self, snapshot: &Snapshot) -> Result {
+        let mut save_here = || save_all(&self.folder, &self.scenario, &mut self.logs, snapshot);
+        // The second attempt succeeds if the folder was moved in the middle of the first.
+        let name = match save_here().or_else(|_| save_here()) {
+            Ok(name) => name,
+            // The limit on the size of files holds everywhere.
+            Err(cause) if cause.is_file_too_large() => return Err(cause),
+            Err(cause) => {
+                let copy_all = |folder: &Folder| {
+                    let copies = self.logs.iter().map(|(&log, file)| Ok((log, file.copy_to(folder)?)));
+                    let mut logs = copies.collect::<Result<_>>()?;
+                    Ok((save_all(folder, &self.scenario, &mut logs, snapshot)?, logs))
+                };
+                let Some((folder, (name, logs))) = self.folder.rescue(copy_all) else { return Err(cause) };
+                folder.monitor.warn(format!(
+                    "{cause}. The run is saved at cycle {} in {}, and goes on there",
+                    grouped(snapshot.cycle),
+                    folder.path().display()
+                ));
+                (self.folder, self.logs) = (folder, logs);
+                name
+            }
+        };
+        (self.saved, self.has_failed_write) = (Some((snapshot.cycle, name)), false);
+        Ok(())
     }
 
     /// To be called only once a checkpoint holds the same scenario.

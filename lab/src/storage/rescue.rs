@@ -41,14 +41,19 @@ impl Folder {
                 match fill(&folder) {
                     Ok(filled) => Some((folder, filled)),
                     Err(_) => {
-                        let path = folder.locate().ok()?;
-                        drop(folder);
-                        let _ = fs::remove_dir_all(path);
+                        folder.discard();
                         None
                     }
                 }
             },
         )
+    }
+
+    /// Removes a folder that [`rescue`](Self::rescue) has made, with all that is in it.
+    pub fn discard(self) {
+        let path = self.locate();
+        drop(self);
+        let _ = path.map(fs::remove_dir_all);
     }
 }
 
