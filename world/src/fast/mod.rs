@@ -127,7 +127,7 @@ impl Fast {
         // 7 and the start of 8, for the tied bots.
         if any_tied {
             watch.time("ties", || ties.obey_commands(bots, tied, cycle));
-            watch.time("actions", || ties.move_bots(bots, tied, shots, &mut removal.marked, cycle));
+            watch.time("actions", || ties.move_bots(bots, tied, shots, &mut removal.marked, obstacles, cycle));
             watch.time("deaths", || removal.run(bots));
             watch.time("ties", || ties.measure(bots, tied));
         }

@@ -41,7 +41,7 @@ impl Plain {
         let mut energy = self.fly_shots(environment, cycle);             //  4 shots
         let touched = self.apply_forces(environment, cycle);             //  5 forces
         self.take_census(environment, cycle);                            //  6 census
-        self.move_bots(cycle);                                           //  7 movement
+        self.move_bots(environment, cycle);                              //  7 movement
         let requests = self.act(environment, cycle);                     //  8 actions
         let seen = self.sense(environment, cycle);                       //  9 sensing
         self.make_ties(&seen, &touched, cycle);                          // 10 new ties

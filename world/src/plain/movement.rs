@@ -5,15 +5,15 @@ use darwinjit_runtime::Memory;
 use super::Plain;
 use crate::rules::Cycle;
 use crate::rules::body::{death, upkeep};
-use crate::rules::physics::motion;
+use crate::rules::physics::{motion, obstacles};
 use crate::rules::reproduction::birth;
 use crate::rules::shots::virus::{self, host};
 use crate::rules::ties::commands::{self, Commander};
 use crate::rules::ties::{self, TiedBot, tied_bot};
-use crate::state::Cause;
+use crate::state::{Cause, Environment};
 
 impl Plain {
-    pub(super) fn move_bots(&mut self, cycle: &Cycle) {
+    pub(super) fn move_bots(&mut self, environment: &Environment, cycle: &Cycle) {
         for place in 0..self.bots.len() {
             commands::obey(&mut Turn { world: self, place }, cycle);
         }
@@ -28,6 +28,7 @@ impl Plain {
             let forces = std::mem::take(&mut bot.forces);
             bot.motion =
                 motion::advance(bot.motion, bot.heading, forces, &mut bot.memory, &cycle.settings.physics);
+            bot.motion.position = obstacles::stop_short(&bot.motion, &environment.scenery.obstacles[..], cycle);
             (bot.reserves, bot.substances) = upkeep::hold_limits(bot.reserves, bot.substances);
             if death::is_giant(bot.reserves, bot.life.kills, cycle.settings) {
                 bot.history.note_death(bot.identity, Cause::Giant);

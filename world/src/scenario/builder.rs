@@ -163,7 +163,7 @@ impl ScenarioBuilder {
             }
         }
         let bots = bots.into_iter().map(|table| placed::read_bot(table, &names)).collect::<Result<_, _>>()?;
-        let events = events
+        let events: Vec<_> = events
             .into_iter()
             .map(|table| Event::read(table, &settings, &names))
             .collect::<Result<_, _>>()?;
@@ -175,6 +175,7 @@ impl ScenarioBuilder {
         if species.is_empty() {
             warnings.push(format!("{label} has no [[species]], so its world is empty"));
         }
+        warnings.extend(scenery.warn_of_thin_walls(&settings, &events).map(|text| format!("{label} {text}")));
         let scenario = Scenario {
             label,
             warnings,

@@ -3,12 +3,37 @@
 use serde::{Deserialize, Serialize};
 
 use super::placed::TeleporterKeys;
+use super::{Event, Settings};
 use crate::math::{Rect, Vec2};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Scenery {
     pub obstacles: Vec<Obstacle>,
     pub teleporters: Vec<Teleporter>,
+}
+
+impl Scenery {
+    /// Says so if the scenario has walls that bots can get through, at its start or after one of its events. A bot whose
+    /// centre passes the middle of an obstacle is pushed out on the far side, so a wall holds only if it is about two
+    /// moves thick.
+    pub(super) fn warn_of_thin_walls(&self, settings: &Settings, events: &[Event]) -> Option<String> {
+        /// An obstacle counts as a wall if it is at least this many times as long as it is thick.
+        const WALL: f64 = 5.0;
+        let needed = |settings: &Settings| if settings.obstacles.solid { 0.0 } else { 2.0 * settings.physics.max_velocity };
+        let after = |event: &Event| {
+            let mut settings = settings.clone();
+            event.change(&mut settings);
+            needed(&settings)
+        };
+        let needed = events.iter().map(after).fold(needed(settings), f64::max);
+        let sides = self.obstacles.iter().map(|it| it.rect.size()).map(|size| (size.x.min(size.y), size.x.max(size.y)));
+        let (number, (thickness, _)) =
+            (1..).zip(sides).find(|&(_, (thickness, length))| thickness < needed && length >= WALL * thickness)?;
+        Some(format!(
+            "has a wall that bots can get through: obstacle {number} is {thickness:.0} thick, and at this speed limit it \
+             takes about {needed:.0} to hold them; make it thicker, or set obstacles.solid = true"
+        ))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

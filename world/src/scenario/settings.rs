@@ -146,6 +146,7 @@ section!(Rules {
     fixing: bool = true; "false: `.fixpos` is ignored, and bots stay fixed or free as they began"
     max_body: u32 = 32100, in (0, 32100); "a bot with more body is removed, unless it has at least half as many chloroplasts as body and at most 5 kills; 32000 or more is never"
     kill_stingy_parents: bool = false; "a bot that offers its child less than 3 percent dies"
+    full_price: bool = false; "a bot gets only as much thrust as it can pay for, and no shot that it cannot pay for"
 });
 
 section!(Mutation {
@@ -174,6 +175,7 @@ section!(Mutation {
 section!(Obstacles {
     visible: bool = false; "eyes see obstacles"
     transparent: bool = false; "eyes see bots behind obstacles"
+    solid: bool = false; "no bot gets through an obstacle, however thin that is"
     absorb_shots: bool = false; "a shot ends at an obstacle; otherwise it bounces"
     drift_x: bool = false; "obstacles wander along `x`"
     drift_y: bool = false; "obstacles wander along `y`"

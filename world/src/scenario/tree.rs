@@ -7,6 +7,9 @@ use toml::de::{DeTable, DeValue};
 
 use super::error::{Place, ScenarioError};
 
+/// The characters without width that the reader drops.
+pub(super) const ZERO_WIDTH: [char; 2] = ['\u{200b}', '\u{feff}'];
+
 /// Keys are kept in lower case, so that their case does not matter.
 pub(crate) type Entries = BTreeMap<String, Node>;
 
@@ -64,7 +67,7 @@ pub(crate) fn parse(text: &str) -> Result<Entries, ScenarioError> {
 fn tidy(text: &str) -> String {
     let plain = |c: char| match c {
         '\r' => Some('\n'),
-        '\u{200b}' | '\u{feff}' => None,
+        _ if ZERO_WIDTH.contains(&c) => None,
         _ if c.is_whitespace() && !c.is_ascii() => Some(' '),
         _ => Some(c),
     };

@@ -1,10 +1,14 @@
 //! A scenario as TOML with every setting spelt out, which reads back as the same scenario.
 
-use std::fmt::Write;
+use toml_writer::{ToTomlValue, TomlKeyBuilder, TomlStringBuilder};
 
 use super::Scenario;
 use super::key::Section;
-use super::tree::{Entries, Value};
+use super::tree::{Entries, Value, ZERO_WIDTH};
+
+/// Settings that the first release did not have, at their defaults. They are left out of the state hash, so that a
+/// scenario that does not use them keeps its hash.
+const UNHASHED: [&str; 2] = ["full_price = false\n", "solid = false\n"];
 
 impl Scenario {
     /// The text of a scenario file that needs no other file and leans on no default setting.
@@ -21,8 +25,9 @@ impl Scenario {
 
     /// What the settings and the events hold in store for a world that has done `cycles`, in no form to be read back.
     pub(crate) fn rules_ahead(&self, cycles: u64) -> String {
-        let mut text = String::new();
-        self.settings.write(&mut text);
+        let mut settings = String::new();
+        self.settings.write(&mut settings);
+        let mut text: String = settings.split_inclusive('\n').filter(|line| !UNHASHED.contains(line)).collect();
         if self.islands.count > 1 {
             self.islands.write(&mut text);
         }
@@ -33,24 +38,15 @@ impl Scenario {
 
 /// A TOML string. Unusual blanks are escaped, as the reader would make plain ones of them.
 pub fn quoted(text: &str) -> String {
-    let mut quoted = String::from('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' => quoted.extend(['\\', c]),
-            ' ' => quoted.push(c),
-            _ if c.is_control() || c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}') => {
-                write!(quoted, "\\u{:04x}", c as u32).expect("a string takes any text");
-            }
-            _ => quoted.push(c),
-        }
-    }
-    quoted + "\""
+    let is_unusual = |c: char| !c.is_ascii() && (c.is_control() || c.is_whitespace()) || ZERO_WIDTH.contains(&c);
+    let escaped = |c: char| if is_unusual(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() };
+    TomlStringBuilder::new(text).as_basic().to_toml_value().chars().map(escaped).collect()
 }
 
 /// A line for each value, with dotted keys for nested tables.
 pub(super) fn entries(prefix: &str, table: &Entries, text: &mut String) {
     for (key, node) in table {
-        let is_bare = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let is_bare = TomlKeyBuilder::new(key).as_unquoted().is_some();
         let key = format!("{prefix}{}", if is_bare { key.clone() } else { quoted(key) });
         match &node.value {
             Value::Table(inner) => entries(&(key + "."), inner, text),

@@ -7,7 +7,7 @@ use crate::fast::bot::{Bot, OwnedShot, RadiusCache};
 use crate::fast::parallel::{PerShard, Sharded, Slot, Start, for_each_from};
 use crate::fast::prefetch::{self, fetch};
 use crate::fast::sight::{BotSnapshot, PendingLook, Snapshot};
-use crate::fast::space::GridWriter;
+use crate::fast::space::{GridWriter, ObstacleGrid};
 use crate::rules::plants::Totals;
 use crate::rules::senses::{description, own, sight};
 use crate::rules::ties::senses::{self as tie_senses, Measures, TieSenses};
@@ -41,6 +41,7 @@ impl Actions {
         let (shards, vectors, rules) = (bots.count(), snapshot.grid.vectors, &cycle.settings.mutation);
         let speciates = rules.speciation_percent > 0 && species.has_room(rules.max_species);
         let is_lit = climate.will_be_lit(&cycle.settings.sun);
+        let obstacles = &*snapshot.obstacles;
         let mut copies = snapshot.bots.open(bots);
         let writers = (&mut copies[..], snapshot.grid.open(cycle.field, bots.total(), shards));
         let listed =
@@ -53,6 +54,7 @@ impl Actions {
                 cycle,
                 species,
                 climate,
+                obstacles,
                 is_lit,
                 speciates,
                 shots,
@@ -90,6 +92,7 @@ struct Task<'a> {
     cycle: &'a Cycle<'a>,
     species: &'a SpeciesTable,
     climate: &'a Climate,
+    obstacles: &'a ObstacleGrid,
     /// Whether the sun will shine at the end of this cycle.
     is_lit: bool,
     /// Whether a species can be founded in this cycle.
@@ -150,7 +153,7 @@ impl Task<'_> {
             per_bot::steer(bot, self.shots, cycle);
         }
         for bot in group.iter_mut().filter(is_untied) {
-            if per_bot::advance(bot, cycle) {
+            if per_bot::advance(bot, self.obstacles, cycle) {
                 bot.leave();
             }
             Measures::default().write(bot.reserves.body, &mut bot.ties, &mut bot.memory);

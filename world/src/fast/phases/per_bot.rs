@@ -3,8 +3,9 @@
 
 use crate::fast::bot::{Bot, OwnedShot, watched};
 use crate::fast::parallel::Slot;
+use crate::fast::space::ObstacleGrid;
 use crate::rules::body::{affliction, death, making, upkeep, waste};
-use crate::rules::physics::{forces, motion};
+use crate::rules::physics::{forces, motion, obstacles};
 use crate::rules::plants::chloroplasts;
 use crate::rules::reproduction::{self, birth};
 use crate::rules::senses::own;
@@ -56,9 +57,10 @@ pub(super) fn steer(bot: &mut Bot, shots: &mut Vec<OwnedShot>, cycle: &Cycle) {
 
 /// The rest of phase 7. Returns whether the bot is a giant, which the caller must remove.
 #[inline(always)]
-pub(super) fn advance(bot: &mut Bot, cycle: &Cycle) -> bool {
+pub(super) fn advance(bot: &mut Bot, obstacles: &ObstacleGrid, cycle: &Cycle) -> bool {
     let forces = std::mem::take(&mut bot.forces);
     bot.motion = motion::advance(bot.motion, bot.heading, forces, &mut bot.memory, &cycle.settings.physics);
+    bot.motion.position = obstacles::stop_short(&bot.motion, obstacles, cycle);
     (bot.reserves, bot.substances) = upkeep::hold_limits(bot.reserves, bot.substances);
     let is_giant = death::is_giant(bot.reserves, bot.life.kills, cycle.settings);
     if is_giant {

@@ -10,6 +10,7 @@ use crate::fast::parallel::{
 };
 use crate::fast::prefetch::{self, fetch};
 use crate::fast::sight::{SenseReader, Snapshot};
+use crate::fast::space::ObstacleGrid;
 use crate::rules::Cycle;
 use crate::rules::ties::commands::{self, Commander};
 use crate::rules::ties::senses::{self, Measures, TieSenses};
@@ -148,6 +149,7 @@ impl Ties {
         tied: &Sharded<Slot>,
         shots: &mut Sharded<OwnedShot>,
         giants: &mut Sharded<Slot>,
+        obstacles: &ObstacleGrid,
         cycle: &Cycle,
     ) {
         let lists = (bots.all_mut(), tied.all(), shots.all_mut(), giants.shards(tied.count()));
@@ -157,7 +159,7 @@ impl Ties {
                 if bot.exists {
                     obey_alone_if_due(bot);
                     per_bot::steer(bot, shots, cycle);
-                    giants.extend(per_bot::advance(bot, cycle).then_some(slot));
+                    giants.extend(per_bot::advance(bot, obstacles, cycle).then_some(slot));
                 }
             }
         });

@@ -164,7 +164,7 @@ fn sink_or_float(motion: &Motion, cycle: &Cycle) -> (f64, f64) {
 /// The impulse that the values of `.up`, `.dn`, `.sx` and `.dx` give a bot, and the energy that it pays.
 #[inline(always)]
 fn thrust(commands: [i16; 4], forward: Vec2, mass: f64, energy: f64, cycle: &Cycle) -> (Vec2, f64) {
-    let Settings { physics, costs, .. } = cycle.settings;
+    let Settings { physics, costs, rules, .. } = cycle.settings;
     let [up, down, left, right] = commands.map(f64::from);
     let mut force = (forward * limit(up - down, CAP) + forward.right() * limit(right - left, CAP)) * mass;
     let mut strength = force.length();
@@ -172,7 +172,12 @@ fn thrust(commands: [i16; 4], forward: Vec2, mass: f64, energy: f64, cycle: &Cyc
         force = force.limited(CAP) * (physics.max_velocity / strength);
         strength = force.length();
     }
-    (force * physics.thrust_efficiency, max(min(strength * cycle.price(costs.r#move), energy), -FORGIVEN))
+    let (impulse, price) = (force * physics.thrust_efficiency, strength * cycle.price(costs.r#move));
+    if rules.full_price {
+        let means = max(energy, 0.0);
+        return if price > means { (impulse * (means / price), means) } else { (impulse, max(price, -FORGIVEN)) };
+    }
+    (impulse, max(min(price, energy), -FORGIVEN))
 }
 
 /// Obeys `.setboy`, and returns the new buoyancy.

@@ -3,7 +3,7 @@
 use darwinjit_compiler::Cell;
 
 use crate::cells::Cells;
-use crate::math::{Axis, Rect, Vec2, min};
+use crate::math::{Axis, Rect, Vec2, max, min};
 use crate::rules::senses::touch;
 use crate::rules::{Cycle, Obstacles};
 use crate::state::{Forces, Heading, Motion};
@@ -12,6 +12,8 @@ use crate::state::{Forces, Heading, Motion};
 const BRAKE: f64 = 0.5;
 /// How far a bot that is wedged between three obstacles is thrown, along each axis.
 const ESCAPE: f64 = 200.0;
+/// How far short of a solid obstacle a bot's centre stops.
+const CLEARANCE: f64 = 1.0;
 
 /// The first obstacle that a bot overlaps, from place `first` of the list on.
 #[inline]
@@ -67,6 +69,42 @@ pub(crate) fn leave(
         }
     }
     met > 0
+}
+
+/// Under `obstacles.solid`, where a bot stands after its move. If the straight way from where it began this cycle leads
+/// into an obstacle, its centre stops just short of that, and the next cycle pushes it out as usual.
+#[inline(always)]
+pub(crate) fn stop_short(motion: &Motion, obstacles: &(impl Obstacles + ?Sized), cycle: &Cycle) -> Vec2 {
+    if !cycle.settings.obstacles.solid {
+        return motion.position;
+    }
+    let (start, way) = (motion.origin, motion.position - motion.origin);
+    let in_field = |point| Rect { min: Vec2::ZERO, max: cycle.field }.nearest_point(point);
+    let around = Rect::spanning(start, motion.position);
+    let around = Rect {
+        min: Rect::spanning(around.min, in_field(around.min)).min,
+        max: Rect::spanning(around.max, in_field(around.max)).max,
+    };
+    let near = obstacles.near(around).map(|(_, obstacle)| obstacle.rect).filter(|rect| rect.meets(&around));
+    let barriers = near.map(|rect| continued_past_edges(rect, cycle.field)).filter(|rect| !rect.contains(start));
+    match barriers.filter_map(|rect| rect.entry(start, way)).reduce(min) {
+        Some(share) => start + way * max(share - CLEARANCE / way.length(), 0.0),
+        None => motion.position,
+    }
+}
+
+/// A bot can overshoot an edge of the field for a cycle. So an obstacle that reaches an edge counts as going on for ever
+/// beyond it, or bots could slip round its end.
+fn continued_past_edges(mut rect: Rect, field: Vec2) -> Rect {
+    for axis in Axis::BOTH {
+        if rect.spans(axis, 0.0) {
+            rect.min[axis] = f64::MIN;
+        }
+        if rect.spans(axis, field[axis]) {
+            rect.max[axis] = f64::MAX;
+        }
+    }
+    rect
 }
 
 /// A bot that has met an obstacle is told so in `.reftype`, unless its focus eye sees something. `focus_reading` is the

@@ -57,11 +57,12 @@ pub(crate) fn fire(
         return None;
     }
     let (setting, Reserves { energy, body, .. }) = (f64::from(cells.take(Cell::SHOOTVAL)), *reserves);
-    if energy <= 0.0 {
-        return None;
-    }
     let full_price = cycle.price(cycle.settings.costs.shot);
     let shared_price = full_price / bot.ties.sharers();
+    let is_too_dear = |price: f64| cycle.settings.rules.full_price && price > energy;
+    if energy <= 0.0 || is_too_dear(shared_price) {
+        return None;
+    }
     let portion =
         |held: f64, parts: f64| if setting == 0.0 { held / parts } else { min(setting.abs(), held) };
     let mut range_boost = 1.0;
@@ -105,6 +106,9 @@ pub(crate) fn fire(
         }
         _ => return None,
     };
+    if is_too_dear(price) {
+        return None;
+    }
     reserves.energy = max(energy - price, 0.0);
     Some(launch(bot, *reserves, Load { kind, value, range_boost, source: Source::Fired }, cells, cycle))
 }
