@@ -7,7 +7,8 @@ use super::world::{POOLS, weight};
 use crate::generators::scenario::scenario;
 
 /// Once a world weighs more than this, half of each species is culled. That keeps a population boom from taking minutes.
-const HEAVIEST: usize = 300;
+/// A world on several threads may grow further, since a small one has only one shard.
+const HEAVIEST: [usize; 2] = [100, 500];
 
 /// What has happened in a case, or in how many cases it has. Tests use it to see that the cases reach every kind of rule.
 #[derive(Clone, Copy, Debug, Default)]
@@ -64,7 +65,7 @@ pub fn any_world_steps_alike(u: &mut Unstructured<'_>, cycles: u64) -> Result<Co
                 coverage.multibots |=
                     u64::from(plain.bots().filter(|bot| bot.ties().count() > 0).any(is_multibot));
             }
-            if weight(plain) > HEAVIEST {
+            if weight(plain) > HEAVIEST[usize::from(pool.current_num_threads() > 1)] {
                 let strengths = plain.strengths();
                 for world in &mut worlds {
                     (0..species).for_each(|side| world.cull(side, strengths[side].bots / 2));

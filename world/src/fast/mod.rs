@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 use self::bot::OwnedShot;
 use self::broad_phase::BroadPhase;
-use self::parallel::{Sharded, with_spinning_threads};
+use self::parallel::{Sharded, with_team};
 use self::phases::Passes;
 use self::population::Population;
 use self::sight::Snapshot;
@@ -77,7 +77,7 @@ impl Fast {
         setup: &Setup,
         watch: &mut Stopwatch,
     ) -> Vec<Report> {
-        with_spinning_threads(self.population.bots.count() - 1, || self.run_passes(environment, setup, watch))
+        with_team(self.population.bots.count(), || self.run_passes(environment, setup, watch))
     }
 
     /// Where the last cycle has found an engine to differ from the reference interpreter.

@@ -14,6 +14,8 @@ pub struct StageTime {
     pub total: Duration,
     /// The part of it in which only one thread had work.
     pub serial: Duration,
+    /// How often the threads have had to wait for each other.
+    pub barriers: u64,
 }
 
 /// Times the stages, if it is on.
@@ -35,11 +37,12 @@ impl Stopwatch {
         let (result, shared) = measure_shared(stage);
         let total = start.elapsed();
         let place = stages.iter().position(|stage| stage.name == name).unwrap_or_else(|| {
-            stages.push(StageTime { name, total: Duration::ZERO, serial: Duration::ZERO });
+            stages.push(StageTime { name, total: Duration::ZERO, serial: Duration::ZERO, barriers: 0 });
             stages.len() - 1
         });
         stages[place].total += total;
-        stages[place].serial += total.saturating_sub(shared);
+        stages[place].serial += total.saturating_sub(shared.time);
+        stages[place].barriers += shared.passes;
         result
     }
 }

@@ -44,12 +44,16 @@ impl Rect {
     }
 
     /// Whether the two overlap or touch.
+    #[inline]
     pub fn meets(&self, other: &Self) -> bool {
-        Axis::BOTH.iter().all(|&axis| self.min[axis] <= other.max[axis] && other.min[axis] <= self.max[axis])
+        let meet = |axis| (self.min[axis] <= other.max[axis]) & (other.min[axis] <= self.max[axis]);
+        meet(Axis::X) & meet(Axis::Y)
     }
 
+    #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
-        Axis::BOTH.iter().all(|&axis| self.min[axis] < other.max[axis] && other.min[axis] < self.max[axis])
+        let overlap = |axis| (self.min[axis] < other.max[axis]) & (other.min[axis] < self.max[axis]);
+        overlap(Axis::X) & overlap(Axis::Y)
     }
 
     pub fn nearest_point(&self, to: Vec2) -> Vec2 {

@@ -10,14 +10,14 @@ mod mailboxes;
 mod pass;
 mod rounds;
 mod sharded;
-mod spin;
+mod team;
 
 pub(crate) use self::components::{Components, Link, Members};
 pub(crate) use self::mailboxes::{Mailboxes, Outbox};
 pub(crate) use self::pass::{Start, as_shared, for_each, for_each_from, for_each_if, measure_shared};
 pub(crate) use self::rounds::Rounds;
 pub(crate) use self::sharded::{PerShard, Sharded, Slot};
-pub(crate) use self::spin::with_spinning_threads;
+pub(crate) use self::team::with_team;
 
 /// A pass over no more bots than this stays on one thread, which is done before another could begin.
 pub(crate) const FEW: usize = 24;

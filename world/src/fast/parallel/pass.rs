@@ -5,8 +5,6 @@
 
 use std::cell::Cell;
 use std::ops::Range;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -15,14 +13,21 @@ use rayon::iter::plumbing::{Producer, ProducerCallback};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use super::spin::spin_until;
+use super::team;
 
-/// A thread steals from the shares of at most so many others.
+/// A worker steals from the shares of at most so many others. The leader goes through all.
 const NEIGHBOURS: usize = 7;
 
 thread_local! {
-    /// While a step is being timed: how long this thread has been inside shared passes.
-    static SHARED_TIME: Cell<Option<Duration>> = const { Cell::new(None) };
+    /// It is counted only while a stage is being timed.
+    static SHARING: Cell<Option<Sharing>> = const { Cell::new(None) };
+}
+
+/// The passes that all threads could share, each of which ends in a barrier, and the time that they took.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sharing {
+    pub passes: u64,
+    pub time: Duration,
 }
 
 /// The end at which a thread begins its share. A pass that begins where the last one has ended finds its first
@@ -67,23 +72,23 @@ where
 {
     let items = items.into_par_iter();
     let count = items.len();
-    let pass = Pass { task: &task, count, threads: rayon::current_num_threads().min(count), start };
+    let pass = Pass { task: &task, count, threads: team::size().min(count), start };
     as_shared(|| items.with_producer(pass));
 }
 
 /// Runs work that all threads share, and tells the stopwatch so.
 pub(crate) fn as_shared(work: impl FnOnce()) {
     // Taking the total away keeps another world, whose step this thread may steal meanwhile, from adding to it.
-    let timing = SHARED_TIME.take().map(|total| (total, Instant::now()));
+    let timing = SHARING.take().map(|total| (total, Instant::now()));
     work();
-    SHARED_TIME.set(timing.map(|(total, start)| total + start.elapsed()));
+    SHARING.set(timing.map(|(total, start)| Sharing { passes: total.passes + 1, time: total.time + start.elapsed() }));
 }
 
-/// Runs `work`, and tells how much of its time went into tasks that more threads could have shared.
-pub(crate) fn measure_shared<T>(work: impl FnOnce() -> T) -> (T, Duration) {
-    let outer = SHARED_TIME.replace(Some(Duration::ZERO));
+/// Runs `work`, and tells how much of it more threads could have shared.
+pub(crate) fn measure_shared<T>(work: impl FnOnce() -> T) -> (T, Sharing) {
+    let outer = SHARING.replace(Some(Sharing::default()));
     let result = work();
-    (result, SHARED_TIME.replace(outer).unwrap_or_default())
+    (result, SHARING.replace(outer).unwrap_or_default())
 }
 
 struct Pass<'a, T> {
@@ -120,32 +125,12 @@ impl<T> ProducerCallback<T> for Pass<'_, T> {
                 task(index, item);
             }
         };
-        // Any thread may get any job, so a job works through the share of its number as well as to its thread's.
-        each_job(threads, &|job| {
-            let own = rayon::current_thread_index().unwrap_or(job);
+        team::share(&|own| {
             work_through(own, start);
-            let neighbours = (own + 1..own + threads).take(NEIGHBOURS);
-            neighbours
-                .chain((threads > NEIGHBOURS + 1).then_some(job))
-                .for_each(|share| work_through(share, start.other()));
+            let others = (own + 1..own + threads).take(if own == 0 { threads } else { NEIGHBOURS });
+            others.for_each(|share| work_through(share, start.other()));
         });
     }
-}
-
-/// The calling thread does the first job.
-fn each_job(jobs: usize, job: &(dyn Fn(usize) + Sync)) {
-    let left = AtomicUsize::new(jobs - 1);
-    let others = || {
-        (1..jobs).into_par_iter().with_max_len(1).for_each(|number| {
-            job(number);
-            left.fetch_sub(1, Relaxed);
-        });
-    };
-    let first = || {
-        job(0);
-        spin_until(|| left.load(Relaxed) == 0);
-    };
-    rayon::join(first, others);
 }
 
 /// The items that no thread has taken yet, with their indices.

@@ -72,8 +72,7 @@ impl Scratch {
         loop {
             found.gather_with(simd, &snapshot.grid, sectors);
             if context.has_opaque_obstacles() {
-                found
-                    .retain(|it| !context.hides(views.all[it.query].viewer, snapshot.bots[it.slot].position));
+                drop_hidden(context, views, sectors, found);
             }
             found.candidates().for_each(|found| snapshot.bots.prefetch_place(found.slot));
             candidates.measure(simd, found.candidates(), views, &snapshot.bots);
@@ -94,6 +93,17 @@ impl Scratch {
                 exact::read_again(context, view, unsure);
             }
         }
+    }
+}
+
+/// Most viewers are far from any obstacle, and their candidates need no test.
+#[inline(always)]
+fn drop_hidden(context: &Context, views: &Views, sectors: &Queries<Sectors>, found: &mut GridSearch) {
+    let is_near = |place: usize| context.may_hide_within(views.all[place].viewer, sectors.reach(place));
+    let near = sectors.open_places().fold(0_u32, |near, place| near | u32::from(is_near(place)) << place);
+    if near != 0 {
+        let is_hidden = |it: Candidate| context.hides(views.all[it.query].viewer, context.snapshot.bots[it.slot].position);
+        found.retain(|it| near >> it.query & 1 == 0 || !is_hidden(it));
     }
 }
 

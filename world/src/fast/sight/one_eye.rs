@@ -107,6 +107,7 @@ impl<'a> SingleEyes<'a> {
                 let other = look.viewer.relative(&snapshot.bots[slot]);
                 look.reading = to_cell(eye::bot_brightness(look.eye.reach, other.gap));
                 (other.gap <= look.searched) & look.eye.covers(&other)
+                    && !(context.has_opaque_obstacles() && context.hides(look.viewer, snapshot.bots[slot].position))
             });
             doubts |= u32::from(!is_sure) << place;
         }

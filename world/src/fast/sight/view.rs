@@ -5,7 +5,7 @@ use super::snapshot::{BotSnapshot, Snapshot};
 use super::{exact, many_eyes};
 use crate::fast::parallel::Slot;
 use crate::fast::space::BATCH;
-use crate::math::Vec2;
+use crate::math::{Rect, Vec2};
 use crate::rules::senses::eye;
 use crate::rules::senses::sight::{self, Sight, Target, Viewer};
 use crate::scenario::Settings;
@@ -96,7 +96,7 @@ impl<'a> Context<'a> {
     pub fn allows_single_eyes(&self) -> bool {
         self.method == Method::Vectorised
             && self.snapshot.grid.vectors.0.is_some()
-            && self.snapshot.obstacles.all.is_empty()
+            && (self.snapshot.obstacles.all.is_empty() || !self.settings.obstacles.visible)
     }
 
     /// Finds the bots that the views see.
@@ -139,6 +139,13 @@ impl<'a> Context<'a> {
     #[inline(always)]
     pub fn has_opaque_obstacles(&self) -> bool {
         !self.snapshot.obstacles.all.is_empty() && !self.settings.obstacles.transparent
+    }
+
+    /// Whether an obstacle may hide a bot whose rim is at most so far from a viewer's centre.
+    #[inline(always)]
+    pub fn may_hide_within(&self, viewer: &BotSnapshot, distance: f32) -> bool {
+        let around = Rect::around(viewer.position, f64::from(distance + self.snapshot.grid.largest_radius()));
+        self.snapshot.obstacles.any_meets(around)
     }
 
     /// Whether an obstacle hides the bot at this point from a viewer.

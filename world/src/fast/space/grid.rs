@@ -211,6 +211,12 @@ impl Grid {
             .collect()
     }
 
+    /// No disc has a greater radius.
+    #[inline(always)]
+    pub fn largest_radius(&self) -> f32 {
+        if self.oversized.is_empty() { self.margins.standing } else { f32::INFINITY }
+    }
+
     /// The distance between neighbours, if the discs were spread evenly.
     pub fn spacing(&self) -> f32 {
         self.spacing

@@ -59,6 +59,15 @@ impl ObstacleGrid {
         self.field == field && self.all == obstacles
     }
 
+    /// Whether any obstacle touches a rectangle.
+    #[inline(always)]
+    pub fn any_meets(&self, area: Rect) -> bool {
+        if self.all.len() > FEW {
+            return !self.search(area).is_empty();
+        }
+        self.all.iter().fold(false, |any, obstacle| any | obstacle.rect.meets(&area))
+    }
+
     /// The cells that a rectangle touches, row by row.
     #[inline]
     fn rows(&self, Rect { min, max }: Rect) -> impl Iterator<Item = std::ops::Range<usize>> + Clone + use<> {

@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 
 use super::grid::{Columns, Grid, Margins, PADDING, SLACK_PER_UNIT};
 use crate::fast::parallel::Slot;
-use crate::math::Vec2;
+use crate::math::{Vec2, bits};
 
 /// Enough queries to fill the loops, and few enough for their candidates to stay in the nearest cache.
 pub(crate) const BATCH: usize = 32;
@@ -105,6 +105,16 @@ impl<P: Shape> Queries<P> {
 
     pub fn any_open(&self) -> bool {
         self.open != 0
+    }
+
+    pub fn open_places(&self) -> impl Iterator<Item = usize> + use<P> {
+        bits(self.open).map(|place| place % BATCH)
+    }
+
+    /// After a search: no candidate's rim is further than this from the centre of its query.
+    #[inline(always)]
+    pub fn reach(&self, query: usize) -> f32 {
+        self.reach[query]
     }
 
     /// One vector of a grid's discs, from the `first` on, relative to a query.
