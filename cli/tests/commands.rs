@@ -237,13 +237,13 @@ fn empty_files_get_a_warning() {
 #[test]
 fn bench_compares_with_a_baseline() {
     let sandbox = Sandbox::with(&[]);
-    let line =
-        "bench arena churn --sizes 200 --cycles 20 --repeats 1 --engine threaded,reference --threads 1,2";
+    let line = "bench arena churn league --sizes 200 --cycles 20 --repeats 1 --engine threaded,reference --threads 1,2";
     let saved = sandbox.ok(&format!("{line} --json"));
     let results = serde_json::from_str::<Value>(&saved).unwrap()["results"].as_array().unwrap().clone();
-    assert_eq!((results.len(), &results[4]["scenario"]), (8, &json!("churn-200")));
-    assert!(results[4..].iter().all(|row| row["state_hash"] == results[4]["state_hash"]));
+    assert_eq!((results.len(), &results[4]["scenario"]), (12, &json!("churn-200")));
+    assert!(results[4..8].iter().all(|row| row["state_hash"] == results[4]["state_hash"]));
+    assert!(results[8]["bot_cycles_per_second"].as_f64().unwrap() > 0.0);
     fs::write(sandbox.0.path().join("before.json"), saved).unwrap();
-    assert_eq!(sandbox.ok(&format!("{line} --baseline before.json")).matches('×').count(), 8);
+    assert_eq!(sandbox.ok(&format!("{line} --baseline before.json")).matches('×').count(), 12);
     sandbox.refuses("bench medow", &["medow", "meadow"]);
 }

@@ -4,7 +4,8 @@ macro_rules! bots {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("../worlds/bots/", $name, ".txt")))),*] };
 }
 
-const BOTS: [(&str, &str); 7] = bots!("alga" "grazer" "hunter" "leech" "owl" "siphon" "viper");
+/// Each with its name.
+pub const BOTS: [(&str, &str); 7] = bots!("alga" "grazer" "hunter" "leech" "owl" "siphon" "viper");
 
 /// Algae and four kinds of animal that evolve.
 pub const ECOSYSTEM: &str = include_str!("../worlds/ecosystem.toml");

@@ -91,7 +91,7 @@ pub use self::watch::Watch;
 /// Helpers that the `darwinjit` command shares with this crate. Any release may change them.
 #[doc(hidden)]
 pub mod unstable {
-    pub use crate::builtin::{ECOSYSTEM, F1, PASTURE, ZEROBOT, inline, species};
+    pub use crate::builtin::{BOTS, ECOSYSTEM, F1, PASTURE, ZEROBOT, inline, species};
     pub use crate::machine::{cores, pool};
     pub use crate::memory::{check_founders, resident_memory};
     pub use crate::storage::replace;

@@ -81,8 +81,10 @@ impl Memory {
         self.put(cell, limited(value));
     }
 
+    /// Writes a value that is known to lie in the range of a cell. DNA gives wrong results on any other.
+    #[doc(hidden)]
     #[inline(always)]
-    fn put(&mut self, cell: Cell, value: i16) {
+    pub fn put(&mut self, cell: Cell, value: i16) {
         match cell.slot() {
             // SAFETY: as in `get`.
             slot @ ..NAMED_SLOTS => unsafe { *std::ptr::from_mut(self).cast::<i16>().add(slot) = value },

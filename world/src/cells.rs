@@ -7,7 +7,7 @@ use darwinjit_runtime::Memory;
 pub(crate) trait Cells {
     fn get(&self, cell: Cell) -> i16;
 
-    /// Writes a cell that the rule names.
+    /// Writes a cell that the rule names. The value must lie within ±32000.
     fn set(&mut self, cell: Cell, value: i16);
 
     /// Writes a cell that a bot or chance has chosen. It can be any cell, a sense included.
@@ -67,7 +67,8 @@ impl Cells for Memory {
 
     #[inline(always)]
     fn set(&mut self, cell: Cell, value: i16) {
-        Memory::set(self, cell, value);
+        debug_assert!((-32000..=32000).contains(&value), "{value} is written to {cell:?}");
+        self.put(cell, value);
     }
 
     #[inline(always)]
@@ -92,7 +93,8 @@ impl Cells for Memory {
 
     #[inline(always)]
     fn set_group<const N: usize>(&mut self, group: &CellGroup<N>, values: [i16; N]) {
-        if group.is_contiguous {
+        // A few cells are written sooner one by one than they are checked and copied.
+        if group.is_contiguous && N >= 8 {
             self.set_slots(group.cells[0], values);
         } else {
             self.set_all(&group.cells, values);

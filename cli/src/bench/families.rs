@@ -1,6 +1,7 @@
 //! The built-in benchmark scenarios. Within a family the density is the same at every size.
 
-use darwinjit_lab::unstable::species;
+use darwinjit_lab::unstable::{BOTS, ECOSYSTEM, species};
+use darwinjit_lab::{BotFile, League};
 
 const BEASTS: [&str; 6] = ["hunter", "grazer", "viper", "leech", "owl", "siphon"];
 
@@ -36,12 +37,21 @@ pub fn named(name: &str, sizes: &[u64]) -> Option<Vec<(String, String)>> {
                 format!("preset = \"f1\"\n{}plant = true\n{}", species("alga", 15), species("hunter", 80));
             return Some(vec![(name.to_owned(), text)]);
         }
+        "ecosystem" if family == name => return Some(vec![(name.to_owned(), ECOSYSTEM.to_owned())]),
         "meadow" => |size| pasture(size, 200_000.0, size / 5) + &species("hunter", size - size / 5),
         "bestiary" => |size| bestiary(size, ""),
         "churn" => |size| bestiary(size, "mutation = { point = 20 }\n"),
         _ => return None,
     };
     Some(sizes.into_iter().map(|size| (format!("{family}-{}", label(size)), text(size))).collect())
+}
+
+/// A round robin of the bots of the bestiary.
+pub fn league() -> League {
+    let beasts = BOTS.into_iter().filter(|(name, _)| BEASTS.contains(name));
+    beasts.fold(League::new(), |league, (name, text)| {
+        league.bot(name, BotFile::parse(text).expect("a built-in bot loads").dna().clone())
+    })
 }
 
 fn pasture(size: u64, area_per_bot: f64, algae: u64) -> String {

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use darwinjit_lab::League;
 use darwinjit_lab::unstable::{pool, resident_memory};
 use darwinjit_world::{Engine, Options, Scenario, World};
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,9 @@ pub struct Run {
     pub bot_cycles_per_second: f64,
     /// The share of the time in which only one thread had work.
     pub serial_share: f64,
+    /// How often in a cycle the threads wait for each other.
+    #[serde(default)]
+    pub barriers_per_cycle: f64,
     pub peak_memory_bytes: u64,
     pub state_hash: String,
     pub phases: Vec<Phase>,
@@ -32,7 +36,39 @@ pub struct Phase {
     pub nanoseconds_per_bot_cycle: f64,
 }
 
-pub fn run(scenario: &Scenario, engine: Engine, threads: usize, cycles: Option<u64>) -> Outcome<Run> {
+/// What is timed.
+pub enum Work {
+    World(Box<Scenario>),
+    League(Box<League>),
+}
+
+impl Work {
+    pub fn run(&self, engine: Engine, threads: usize, cycles: Option<u64>) -> Outcome<Run> {
+        match self {
+            Self::World(scenario) => run_world(scenario, engine, threads, cycles),
+            Self::League(league) => run_league(League::clone(league).engine(engine).threads(threads)),
+        }
+    }
+}
+
+/// Each thread plays whole rounds, so there are no barriers. A digest of the results stands for the state.
+fn run_league(league: League) -> Outcome<Run> {
+    let start = Instant::now();
+    let result = league.play()?;
+    let seconds = start.elapsed().as_secs_f64();
+    let digest = result.to_json().bytes().map(u64::from).fold(0, darwinjit_runtime::mix);
+    Ok(Run {
+        cycles: result.matches.iter().flat_map(|it| &it.rounds).map(|round| round.cycles).sum(),
+        bot_cycles_per_second: result.bot_cycles as f64 / seconds,
+        serial_share: 0.0,
+        barriers_per_cycle: 0.0,
+        peak_memory_bytes: resident_memory(),
+        state_hash: format!("{digest:016x}"),
+        phases: Vec::new(),
+    })
+}
+
+fn run_world(scenario: &Scenario, engine: Engine, threads: usize, cycles: Option<u64>) -> Outcome<Run> {
     pool(threads)?.install(|| {
         let mut world = World::new(scenario.clone(), Options::default().engine(engine).timed(true))?;
         let cycles = cycles.unwrap_or((BUDGET / world.population().max(1) as u64).clamp(CYCLES.0, CYCLES.1));
@@ -58,6 +94,7 @@ pub fn run(scenario: &Scenario, engine: Engine, threads: usize, cycles: Option<u
             cycles,
             bot_cycles_per_second: bot_cycles / time.as_secs_f64(),
             serial_share: 1.0 - shared.as_secs_f64() / time.as_secs_f64(),
+            barriers_per_cycle: stages.iter().map(|stage| stage.barriers).sum::<u64>() as f64 / cycles as f64,
             peak_memory_bytes,
             state_hash: world.state_hash().to_string(),
             phases: stages

@@ -6,10 +6,11 @@ mod report;
 
 use std::path::{Path, PathBuf};
 
+use darwinjit_lab::Rules;
 use darwinjit_lab::unstable::{check_founders, cores, inline};
-use darwinjit_world::{Engine, Scenario, ScenarioBuilder};
+use darwinjit_world::{Engine, ScenarioBuilder};
 
-use self::measure::Row;
+use self::measure::{Row, Work};
 use self::report::Report;
 use crate::failure::{Failure, Outcome};
 use crate::{flags, terminal};
@@ -17,8 +18,8 @@ use crate::{flags, terminal};
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Scenario files, or built-in ones: arena, meadow, bestiary or churn, with a size as in meadow-10k
-    #[arg(value_name = "SCENARIO", default_values = ["arena", "meadow", "bestiary", "churn"])]
+    /// Scenario files, or built-in work: ecosystem, league or arena; or meadow, bestiary or churn, with a size as in meadow-10k
+    #[arg(value_name = "SCENARIO", default_values = ["ecosystem", "arena", "meadow", "bestiary", "churn"])]
     scenarios: Vec<String>,
     /// The populations for built-in scenarios that name none
     #[arg(long, alias = "size", value_name = "N,…", value_delimiter = ',', value_parser = families::size, default_value = "10k")]
@@ -29,7 +30,7 @@ pub struct Args {
     /// The thread counts to compare [default: one for each core]
     #[arg(long, value_name = "N,…", value_delimiter = ',', value_parser = flags::threads_parser())]
     threads: Vec<usize>,
-    /// Cycles in each run [default: 1000, and fewer for over 10,000 bots]
+    /// Cycles in each run, or at most in each round of the league [default: 1000, and fewer for over 10,000 bots]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     cycles: Option<u64>,
     /// Runs of each combination. They alternate, and the median counts
@@ -53,40 +54,42 @@ Examples:
   darwinjit bench pond.toml --engine auto --baseline before.json";
 
 impl Args {
-    fn load(&self) -> Outcome<Vec<(String, Scenario)>> {
-        let mut builders = Vec::new();
-        for name in &self.scenarios {
-            match families::named(name, &self.sizes) {
-                Some(family) => {
-                    for (name, text) in family {
-                        builders.push((name, ScenarioBuilder::from_text(&inline(&text))?));
-                    }
-                }
-                None if Path::new(name).exists() || name.contains(['.', '/']) => {
-                    builders.push((name.clone(), ScenarioBuilder::from_file(name)?))
-                }
-                None => {
-                    return Err(Failure::bad_input(format!(
-                        "`{name}` is neither a file nor arena, meadow, bestiary or churn"
-                    )));
-                }
-            }
-        }
-        let build = |(name, builder): (String, ScenarioBuilder)| {
+    /// The work that one name stands for. A family has a scenario for each size.
+    fn load(&self, name: &str) -> Outcome<Vec<(String, Work)>> {
+        let build = |name: String, builder: ScenarioBuilder| {
             let scenario = self
                 .overrides
                 .iter()
                 .try_fold(builder, |builder, assignment| builder.set(assignment))?
                 .build()?;
             check_founders(&scenario, 1, cores(), 1)?;
-            Ok((name, scenario))
+            Ok((name, Work::World(Box::new(scenario))))
         };
-        builders.into_iter().map(build).collect()
+        match families::named(name, &self.sizes) {
+            Some(family) => family
+                .into_iter()
+                .map(|(name, text)| build(name, ScenarioBuilder::from_text(&inline(&text))?))
+                .collect(),
+            None if name == "league" => {
+                let rules = Rules::new().rounds(2).cycle_cap(self.cycles.unwrap_or(1000));
+                let league = families::league().rules(self.overrides.iter().fold(rules, Rules::set));
+                Ok(vec![(name.to_owned(), Work::League(Box::new(league)))])
+            }
+            None if Path::new(name).exists() || name.contains(['.', '/']) => {
+                Ok(vec![build(name.to_owned(), ScenarioBuilder::from_file(name)?)?])
+            }
+            None => Err(Failure::bad_input(format!(
+                "`{name}` is neither a file nor ecosystem, league, arena, meadow, bestiary or churn"
+            ))),
+        }
     }
 }
 
 pub fn main(args: &Args) -> Outcome {
-    let scenarios = args.load()?;
+    let mut scenarios = Vec::new();
+    for name in &args.scenarios {
+        scenarios.extend(args.load(name)?);
+    }
     let baseline = args.baseline.as_deref().map(Report::load).transpose()?;
     let threads = if args.threads.is_empty() { vec![cores()] } else { args.threads.clone() };
     let combinations: Vec<(Engine, usize)> = args
@@ -98,11 +101,11 @@ pub fn main(args: &Args) -> Outcome {
     let bar =
         indicatif::ProgressBar::new((scenarios.len() * combinations.len()) as u64 * u64::from(args.repeats));
     let mut rows = Vec::new();
-    for (name, scenario) in &scenarios {
+    for (name, work) in &scenarios {
         let mut runs = vec![Vec::new(); combinations.len()];
         for _ in 0..args.repeats {
             for (&(engine, threads), runs) in combinations.iter().zip(&mut runs) {
-                runs.push(measure::run(scenario, engine, threads, args.cycles)?);
+                runs.push(work.run(engine, threads, args.cycles)?);
                 bar.inc(1);
             }
         }

@@ -1,5 +1,8 @@
 //! Sets up the world of a round, and plays it to its end.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use darwinjit_runtime::mix;
 use darwinjit_world::unstable::{Venue, quoted};
 use darwinjit_world::{Scenario, ScenarioBuilder, World};
@@ -21,13 +24,15 @@ pub struct Arena<'a> {
     pub fighters: &'a [Fighter],
     digests: Vec<u64>,
     venue: Venue,
+    bot_cycles: AtomicU64,
 }
 
 impl<'a> Arena<'a> {
     /// Fails if the rules make no valid scenario.
     pub fn new(rules: &'a MatchRules, fighters: &'a [Fighter], execution: &Execution) -> Result<Self> {
         let venue = Venue::new(execution.engine, fighters.iter().map(|fighter| fighter.dna.clone()))?;
-        let arena = Self { rules, fighters, digests: fighters.iter().map(Fighter::digest).collect(), venue };
+        let digests = fighters.iter().map(Fighter::digest).collect();
+        let arena = Self { rules, fighters, digests, venue, bot_cycles: AtomicU64::new(0) };
         let first = Pairing { fighters: vec![0, 1], leg: 0 };
         let scenario = arena.scenario(rules, &first, &[0, 1], 0)?;
         // The fighters' files have had their warnings. Only those that the overrides add are new.
@@ -109,13 +114,19 @@ impl<'a> Arena<'a> {
             .venue
             .open(self.scenario(self.rules, pairing, &seeding, round)?, self.rules.class.forbidden());
         let mut referee = Referee::new(self.rules, &seeding);
-        while before_cycle(&world) {
+        let (mut bot_cycles, mut result) = (0, None);
+        while result.is_none() && before_cycle(&world) {
+            bot_cycles += world.population() as u64;
             world.step()?;
-            if let Some(result) = referee.judge(&mut world) {
-                return Ok((world, Some(result)));
-            }
+            result = referee.judge(&mut world);
         }
-        Ok((world, None))
+        self.bot_cycles.fetch_add(if result.is_some() { bot_cycles } else { 0 }, Relaxed);
+        Ok((world, result))
+    }
+
+    /// The sum of the living bots over all cycles of the rounds that it has played to their end.
+    pub fn bot_cycles(&self) -> u64 {
+        self.bot_cycles.load(Relaxed)
     }
 }
 

@@ -110,6 +110,7 @@ impl League {
             standings: standings(&definition.fighters, &schedule),
             matches: schedule.played.iter().map(|played| MatchResult::of(played, &arena)).collect(),
             folder: None,
+            bot_cycles: arena.bot_cycles(),
         };
         result.folder = folder.map(|folder| folder.publish(&result)).transpose()?;
         Ok(result)

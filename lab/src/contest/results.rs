@@ -43,6 +43,8 @@ pub struct LeagueResult {
     pub matches: Vec<MatchResult>,
     /// Where the league is saved. This is another folder than was asked for if that one could not be written.
     pub folder: Option<PathBuf>,
+    /// The work that this call has done: the sum of the living bots over all cycles of the rounds that it has played.
+    pub bot_cycles: u64,
 }
 
 impl MatchResult {

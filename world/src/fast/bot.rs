@@ -5,7 +5,7 @@ use darwinjit_runtime::Memory;
 use smallvec::SmallVec;
 
 use super::broad_phase::GridEntry;
-use super::parallel::Slot;
+use super::parallel::{Blocks, PerShard, Slot};
 use super::sight::{PendingLook, SenseState, SensesUsed};
 use crate::cells::Cells;
 use crate::rules::body::size;
@@ -70,6 +70,12 @@ pub(crate) struct Bot {
     /// The cells that a [pending look](super::sight) covers hold stale values.
     pub memory: Memory,
 }
+
+/// All bots, shard by shard. A [`Slot`] indexes one.
+pub(crate) type Bots = PerShard<Blocks<Bot>>;
+
+/// All shots, in as many shards as the bots.
+pub(crate) type Shots = PerShard<Blocks<OwnedShot>>;
 
 /// A shot, with the slot of its owner for as long as that exists.
 pub(crate) struct OwnedShot {
@@ -271,7 +277,7 @@ impl Cells for Watched<'_> {
 
     #[inline(always)]
     fn set(&mut self, cell: Cell, value: i16) {
-        self.memory.set(cell, value);
+        Cells::set(self.memory, cell, value);
     }
 
     #[inline]

@@ -4,7 +4,7 @@
 //! them too. A few bots are *displaced* from it: they have jumped, been pushed, grown, or only just been born. Those get
 //! a small grid of their own.
 
-use super::bot::Bot;
+use super::bot::{Bot, Bots};
 use super::parallel::{Sharded, Slot, for_each_if};
 use super::sight::Snapshot;
 use super::space::{Grid, GridWriter, LEEWAY, Vectors};
@@ -89,7 +89,7 @@ impl BroadPhase {
     }
 
     /// Brings the grid of the displaced bots up to date.
-    pub fn gather_displaced(&mut self, bots: &Sharded<Bot>, field: Vec2) {
+    pub fn gather_displaced(&mut self, bots: &Bots, field: Vec2) {
         self.gathered = self.displaced.total();
         if self.gathered == 0 {
             return;

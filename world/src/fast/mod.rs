@@ -20,9 +20,9 @@ mod verify;
 
 use std::sync::Arc;
 
-use self::bot::OwnedShot;
+use self::bot::Shots;
 use self::broad_phase::BroadPhase;
-use self::parallel::{Sharded, with_team};
+use self::parallel::with_team;
 use self::phases::Passes;
 use self::population::Population;
 use self::sight::Snapshot;
@@ -37,8 +37,7 @@ use crate::state::{BotSource, Environment, Report, Shot};
 
 pub(crate) struct Fast {
     population: Population,
-    /// In as many shards as the bots.
-    shots: Sharded<OwnedShot>,
+    shots: Shots,
     /// The world as it stood for the latest looks, and for those before.
     snapshot: Snapshot,
     last_snapshot: Snapshot,

@@ -4,13 +4,15 @@
 //! tasks and cache lines. A dead bot leaves an empty slot, a child goes to the end of its parent's shard, and bots move.
 //! All that wears the order down, and a *rebalancing* restores it from time to time.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
-use super::bot::{Bot, OwnedShot};
-use super::parallel::{Mailboxes, Sharded, Slot, for_each};
+use super::bot::{Bot, Bots, OwnedShot, Shots};
+use super::parallel::{Blocks, PerShard, Sharded, Slot, for_each};
+use super::prefetch;
 use crate::math::{Vec2, within};
 use crate::state::{self, BotId, BotSource, Shot};
 
@@ -20,7 +22,7 @@ const TOLERATED_DISORDER: usize = 3;
 const SAMPLES_PER_SHARD: usize = 64;
 
 pub(crate) struct Population {
-    pub bots: Sharded<Bot>,
+    pub bots: Bots,
     /// The bots that exist, corpses included, and those that live, as the last cycle left them.
     pub existing: usize,
     pub living: usize,
@@ -46,8 +48,8 @@ fn place(position: Vec2, id: BotId, field: Vec2) -> u64 {
     u64::from(spread(position.x) | spread(position.y) << 1) << 32 | id.0 & u64::from(u32::MAX)
 }
 
-/// Enough shards to keep every thread busy, and none so small that handing it over costs more than its work. Each
-/// wastes up to a huge page of memory, so a large world has no more than it needs.
+/// Enough shards to keep every thread busy, and none so small that handing it over costs more than its work. Every
+/// shard has a mailbox for every other, so a large world has no more than it needs.
 fn shards_for(bots: usize) -> usize {
     let threads = rayon::current_num_threads();
     let for_threads =
@@ -57,14 +59,9 @@ fn shards_for(bots: usize) -> usize {
     wanted.max(bots / (Slot::MAX_INDEX / 64) + 1).min(Slot::MAX_SHARDS)
 }
 
-/// The slots that a shard of so many bots will have by the next rebalancing, if about as many are born as die.
-fn with_room(bots: usize) -> usize {
-    bots + bots / (2 * TOLERATED_DISORDER - 1)
-}
-
 impl Population {
     /// Gives every bot a slot, and puts every shot into the shard of its owner.
-    pub fn new(source: &impl BotSource, shots: Vec<Shot>, field: Vec2) -> (Self, Sharded<OwnedShot>) {
+    pub fn new(source: &impl BotSource, shots: Vec<Shot>, field: Vec2) -> (Self, Shots) {
         let placed = |number| {
             let (id, position) = source.locate(number);
             (place(position, id, field), number)
@@ -73,9 +70,8 @@ impl Population {
         order.par_sort_unstable();
         let (count, shards) = (order.len(), shards_for(order.len()));
         let start = |shard: usize| shard * count / shards;
-        let mut bots = Sharded::<Bot>::default();
+        let mut bots = Bots::default();
         for_each(bots.shards(shards), |shard, bots| {
-            bots.reserve_exact(with_room(start(shard + 1) - start(shard)));
             let numbers = order[start(shard)..start(shard + 1)].iter().enumerate();
             bots.extend(
                 numbers.map(|(index, &(_, number))| Bot::new(source.make(number), Slot::new(shard, index))),
@@ -87,7 +83,7 @@ impl Population {
         let slot_of =
             |id| slots.binary_search_by_key(&id, |&(id, _)| id).map_or(Slot::NONE, |place| slots[place].1);
         for_each(bots.all_mut(), |_, bots| bots.iter_mut().for_each(|bot| bot.find_relations(slot_of)));
-        let mut owned = Sharded::<OwnedShot>::default();
+        let mut owned = Shots::default();
         let lists = owned.shards(shards);
         for (number, shot) in shots.into_iter().enumerate() {
             let owner = slot_of(shot.serial.owner);
@@ -118,7 +114,7 @@ impl Population {
     }
 
     /// Rebalances if that is due. Slots change only here.
-    pub fn rebalance_if_due(&mut self, shots: &mut Sharded<OwnedShot>, field: Vec2) {
+    pub fn rebalance_if_due(&mut self, shots: &mut Shots, field: Vec2) {
         self.staleness += 1;
         let slots = self.bots.total();
         let disorder = (slots - self.existing) + (slots - self.ordered);
@@ -127,10 +123,10 @@ impl Population {
         }
     }
 
-    fn rebalance(&mut self, shots: &mut Sharded<OwnedShot>, field: Vec2) {
+    fn rebalance(&mut self, shots: &mut Shots, field: Vec2) {
         // Borders that still divide the bots fairly stay, and with them most bots.
         let (before, wanted) = (self.bots.count(), shards_for(self.existing));
-        let (slots, largest) = (self.bots.total(), self.bots.iter().map(Vec::len).max().unwrap_or(0));
+        let (slots, largest) = (self.bots.total(), self.bots.iter().map(Blocks::len).max().unwrap_or(0));
         if 4 * before.abs_diff(wanted) > wanted || 2 * largest * before > 3 * slots {
             self.draw_borders(wanted, field);
         }
@@ -141,77 +137,73 @@ impl Population {
     fn draw_borders(&mut self, shards: usize, field: Vec2) {
         let place = |bot: &Bot| place(bot.motion.position, bot.identity.id, field);
         let stride = (self.existing / (shards * SAMPLES_PER_SHARD)).max(1);
-        let sampled = self.bots.all().par_iter().flat_map_iter(|bots| bots.iter().step_by(stride));
-        let mut samples: Vec<u64> = sampled.filter(|bot| bot.exists).map(place).collect();
+        let mut samples = Sharded::<u64>::default();
+        for_each((self.bots.all(), samples.shards(self.bots.count())), |_, (bots, samples)| {
+            let sampled = (0..bots.len()).step_by(stride).map(|index| &bots[index]);
+            samples.extend(sampled.filter(|bot| bot.exists).map(place));
+        });
+        let mut samples: Vec<u64> = samples.drain().collect();
         samples.sort_unstable();
         self.borders = (1..shards)
             .map(|shard| samples.get(shard * samples.len() / shards).copied().unwrap_or(0))
             .collect();
     }
 
-    fn move_bots(&mut self, shots: &mut Sharded<OwnedShot>, field: Vec2) {
+    fn move_bots(&mut self, shots: &mut Shots, field: Vec2) {
         let (before, shards) = (self.bots.count(), self.borders.len() + 1);
         let place = |bot: &Bot| place(bot.motion.position, bot.identity.id, field);
-        let (mut migrants, mut moves) = (Mailboxes::<Bot>::default(), Sharded::<AtomicU32>::default());
+        // For each shard, the bots that leave it, by the shard that they go to.
+        let (mut leaving, mut moves) =
+            (PerShard::<BTreeMap<usize, Blocks<Bot>>>::default(), Sharded::<AtomicU32>::default());
         let borders = &self.borders;
         for_each(
-            (self.bots.all_mut(), migrants.outboxes(before), moves.shards(before)),
-            |shard, (bots, outbox, moves)| {
+            (self.bots.all_mut(), leaving.shards(before), moves.shards(before)),
+            |shard, (bots, leaving, moves)| {
                 moves.resize_with(bots.len(), || AtomicU32::new(Slot::NONE.to_bits()));
-                outbox.reset(shards);
                 let home = |bot: &Bot| {
+                    prefetch::fetch_after::<{ prefetch::PLACE }>(bot);
                     let place = place(bot);
                     bot.exists.then(|| borders.partition_point(|&border| border <= place))
                 };
                 let homes: Vec<Option<usize>> = bots.iter().map(home).collect();
-                // A box that grew would copy its bots again.
-                outbox.reserve(homes.iter().flatten().copied().filter(|&home| home != shard));
                 for (index, home) in homes.into_iter().enumerate().rev() {
                     match home {
                         None => drop(bots.swap_remove(index)),
-                        Some(home) if home != shard => outbox.send(home, bots.swap_remove(index)),
+                        Some(home) if home != shard => {
+                            _ = leaving.entry(home).or_default().push(bots.swap_remove(index))
+                        }
                         Some(_) => {}
                     }
                 }
             },
         );
-        for_each((self.bots.shards(shards), migrants.deliver(shards)), |shard, (bots, arrivals)| {
-            let count = bots.len() + arrivals.iter().map(Vec::len).sum::<usize>();
-            if bots.capacity() < with_room(count) || bots.capacity() > 3 * with_room(count) {
-                let room = with_room(with_room(count));
-                bots.shrink_to(room);
-                let more = room - bots.len();
-                bots.reserve_exact(more);
-            }
+        let mut arriving: Vec<Vec<Blocks<Bot>>> = (0..shards).map(|_| Vec::new()).collect();
+        for (home, bots) in leaving.all_mut().iter_mut().flat_map(|leaving| std::mem::take(&mut **leaving)) {
+            arriving[home].push(bots);
+        }
+        for_each((self.bots.shards(shards), arriving), |shard, (bots, arrivals)| {
             bots.extend(arrivals.into_iter().flatten());
-            bots.sort_by_cached_key(place);
+            bots.sort_by_key(place);
             for (index, bot) in bots.iter_mut().enumerate() {
                 let old = std::mem::replace(&mut bot.slot, Slot::new(shard, index));
                 moves[old].store(bot.slot.to_bits(), Relaxed);
             }
         });
 
+        // A shot can fly in any shard, and soon ends. So it stays where it is, unless that shard goes.
+        for gone in shards..shots.count() {
+            let homeless = std::mem::take(&mut *shots.all_mut()[gone]);
+            shots.all_mut()[gone % shards].extend(homeless);
+        }
         let follow = |slot: &mut Slot| {
             *slot = slot.some().map_or(Slot::NONE, |old| Slot::from_bits(moves[old].load(Relaxed)))
         };
-        let mut mail = Mailboxes::<OwnedShot>::default();
-        let senders = shots.count();
-        for_each((shots.all_mut(), mail.outboxes(senders)), |shard, (shots, outbox)| {
-            outbox.reset(shards);
-            for mut shot in shots.drain(..) {
-                follow(&mut shot.owner);
-                outbox.send(shot.owner.some().map_or(shard % shards, Slot::shard), shot);
+        for_each((self.bots.all_mut(), shots.shards(shards)), |_, (bots, shots)| {
+            shots.iter_mut().for_each(|shot| follow(&mut shot.owner));
+            for bot in prefetch::stream::<{ prefetch::FORCES | prefetch::TIES }>(bots) {
+                follow(&mut bot.parent_slot);
+                bot.partners.iter_mut().for_each(follow);
             }
         });
-        for_each(
-            (self.bots.all_mut(), shots.shards(shards), mail.deliver(shards)),
-            |_, (bots, shots, arrivals)| {
-                shots.extend(arrivals.into_iter().flatten());
-                for bot in bots.iter_mut() {
-                    follow(&mut bot.parent_slot);
-                    bot.partners.iter_mut().for_each(follow);
-                }
-            },
-        );
     }
 }

@@ -10,7 +10,7 @@ use darwinjit_compiler::Cell;
 use darwinjit_runtime::{Memory, prefetch};
 
 use super::bot::Bot;
-use super::parallel::Slot;
+use super::parallel::{Blocks, Slot};
 use crate::rules::senses::{description, sight};
 use crate::rules::ties;
 
@@ -89,15 +89,27 @@ pub(crate) fn fetch_after<const LINES: u32>(bot: &Bot) {
 
 /// The bots of a shard that exist, with those ahead being prefetched.
 #[inline(always)]
-pub(crate) fn stream<const LINES: u32>(bots: &mut [Bot]) -> impl Iterator<Item = &mut Bot> {
+pub(crate) fn stream<const LINES: u32>(bots: &mut Blocks<Bot>) -> impl Iterator<Item = &mut Bot> {
     bots.iter_mut().inspect(|bot| fetch_after::<LINES>(bot)).filter(|bot| bot.exists)
 }
 
-/// The slots of a list, with the bots of those ahead being prefetched. All must lie in the shard that starts at `bots`.
+/// Prefetches for the bot that stands a little after this place in a list. All must lie in this shard.
 #[inline(always)]
-pub(crate) fn listed<const LINES: u32>(slots: &[Slot], bots: *const Bot) -> impl Iterator<Item = Slot> {
-    slots.iter().enumerate().map(move |(place, &slot)| {
-        slots.get(place + AHEAD).inspect(|later| fetch::<LINES>(bots.wrapping_add(later.index())));
-        slot
-    })
+pub(crate) fn fetch_listed<const LINES: u32>(slots: &[Slot], place: usize, bots: &Blocks<Bot>) {
+    if let Some(later) = slots.get(place + AHEAD) {
+        fetch::<LINES>(&bots[later.index()]);
+    }
+}
+
+/// Visits the bots of a list, with those ahead being prefetched. All must lie in this shard.
+#[inline(always)]
+pub(crate) fn each_listed<const LINES: u32>(
+    slots: &[Slot],
+    bots: &mut Blocks<Bot>,
+    mut visit: impl FnMut(&mut Bot),
+) {
+    for (place, slot) in slots.iter().enumerate() {
+        fetch_listed::<LINES>(slots, place, bots);
+        visit(&mut bots[slot.index()]);
+    }
 }

@@ -154,7 +154,7 @@ fn eyes_see_what_brute_force_sees() {
 fn every_overlap_is_found_once() {
     everywhere(true, |world, bots, grids| {
         let mut contacts = Sharded::default();
-        find_contacts(&world.fast.population.bots, grids, &world.fast.snapshot, &mut contacts);
+        find_contacts(&world.fast.population.bots, grids, &world.fast.snapshot, &mut contacts).unwrap();
         let mut found: Vec<_> = contacts.items().map(|link| link.order).collect();
         found.sort_unstable();
         let pairs =
@@ -179,8 +179,8 @@ fn a_crowd_parts_alike_in_rounds() {
             let (state, mut contacts) = (world.logical_bots(), Sharded::default());
             let grids = broad_phase(&mut world, VectorWidth::Bits128, false);
             let bots = &world.fast.population.bots;
-            find_contacts(bots, &grids, &world.fast.snapshot, &mut contacts);
-            assert_eq!(Rounds::needed(&contacts, bots.total()).is_some(), threads > 1);
+            find_contacts(bots, &grids, &world.fast.snapshot, &mut contacts).unwrap();
+            assert_eq!(Rounds::needed(&contacts, bots.total(), 1).is_some(), threads > 1);
             state
         })
     };

@@ -28,7 +28,8 @@ impl Plain {
             let forces = std::mem::take(&mut bot.forces);
             bot.motion =
                 motion::advance(bot.motion, bot.heading, forces, &mut bot.memory, &cycle.settings.physics);
-            bot.motion.position = obstacles::stop_short(&bot.motion, &environment.scenery.obstacles[..], cycle);
+            bot.motion.position =
+                obstacles::stop_short(&bot.motion, &environment.scenery.obstacles[..], cycle);
             (bot.reserves, bot.substances) = upkeep::hold_limits(bot.reserves, bot.substances);
             if death::is_giant(bot.reserves, bot.life.kills, cycle.settings) {
                 bot.history.note_death(bot.identity, Cause::Giant);

@@ -11,6 +11,11 @@ pub(crate) trait Obstacles {
     /// The obstacles that may touch a rectangle, each with its place in the list, in the order of the list. It must
     /// yield all that do touch it, and may yield others.
     fn near(&self, area: Rect) -> impl Iterator<Item = (usize, &Obstacle)>;
+
+    /// Whether any obstacle touches a rectangle.
+    fn any_meets(&self, area: Rect) -> bool {
+        self.near(area).any(|(_, obstacle)| obstacle.rect.meets(&area))
+    }
 }
 
 impl Obstacles for [Obstacle] {

@@ -1,6 +1,6 @@
 //! What a run of DNA is given, and what it costs. The run itself is the runtime's job.
 
-use darwinjit_runtime::{Outcome, Prices, Surroundings, draws};
+use darwinjit_runtime::{Outcome, Prices, Surroundings, mix};
 
 use crate::math::Vec2;
 use crate::scenario::Settings;
@@ -24,21 +24,21 @@ pub(crate) fn prices(settings: &Settings, multiplier: f64) -> Prices {
 /// What all runs of DNA in one cycle have in common.
 #[derive(Clone, Copy)]
 pub(crate) struct Thinking {
-    seed: u64,
-    cycle: u64,
+    /// The seed and the cycle, mixed.
+    key: u64,
     field: Surroundings,
 }
 
 impl Thinking {
     pub fn new(settings: &Settings, cycle: u64) -> Self {
         let field = Surroundings::new(0).field(settings.field.width, settings.field.height);
-        Self { seed: settings.seed, cycle, field }
+        Self { key: mix(settings.seed, cycle), field }
     }
 
     /// The key of a bot's draws for `rnd`.
     #[inline(always)]
     pub fn draws(&self, bot: BotId) -> u64 {
-        draws(self.seed, self.cycle, bot.0)
+        mix(self.key, bot.0)
     }
 
     #[inline(always)]
@@ -53,5 +53,16 @@ pub(crate) fn pay_for_run(outcome: &Outcome, energy: f64, reserves: &mut Reserve
     reserves.energy -= energy;
     if outcome.tie_flags() != 0 {
         ties.stored |= outcome.tie_flags();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bot_draws_what_the_runtime_documents() {
+        let thinking = Thinking::new(&crate::Scenario::parse("seed = 7").unwrap().settings, 30);
+        assert_eq!(thinking.draws(BotId(5)), darwinjit_runtime::draws(7, 30, 5));
     }
 }

@@ -19,16 +19,23 @@ impl Scenery {
     pub(super) fn warn_of_thin_walls(&self, settings: &Settings, events: &[Event]) -> Option<String> {
         /// An obstacle counts as a wall if it is at least this many times as long as it is thick.
         const WALL: f64 = 5.0;
-        let needed = |settings: &Settings| if settings.obstacles.solid { 0.0 } else { 2.0 * settings.physics.max_velocity };
+        let needed = |settings: &Settings| {
+            if settings.obstacles.solid { 0.0 } else { 2.0 * settings.physics.max_velocity }
+        };
         let after = |event: &Event| {
             let mut settings = settings.clone();
             event.change(&mut settings);
             needed(&settings)
         };
         let needed = events.iter().map(after).fold(needed(settings), f64::max);
-        let sides = self.obstacles.iter().map(|it| it.rect.size()).map(|size| (size.x.min(size.y), size.x.max(size.y)));
-        let (number, (thickness, _)) =
-            (1..).zip(sides).find(|&(_, (thickness, length))| thickness < needed && length >= WALL * thickness)?;
+        let sides = self
+            .obstacles
+            .iter()
+            .map(|it| it.rect.size())
+            .map(|size| (size.x.min(size.y), size.x.max(size.y)));
+        let (number, (thickness, _)) = (1..)
+            .zip(sides)
+            .find(|&(_, (thickness, length))| thickness < needed && length >= WALL * thickness)?;
         Some(format!(
             "has a wall that bots can get through: obstacle {number} is {thickness:.0} thick, and at this speed limit it \
              takes about {needed:.0} to hold them; make it thicker, or set obstacles.solid = true"

@@ -27,7 +27,8 @@ impl Scenario {
     pub(crate) fn rules_ahead(&self, cycles: u64) -> String {
         let mut settings = String::new();
         self.settings.write(&mut settings);
-        let mut text: String = settings.split_inclusive('\n').filter(|line| !UNHASHED.contains(line)).collect();
+        let mut text: String =
+            settings.split_inclusive('\n').filter(|line| !UNHASHED.contains(line)).collect();
         if self.islands.count > 1 {
             self.islands.write(&mut text);
         }
@@ -38,7 +39,8 @@ impl Scenario {
 
 /// A TOML string. Unusual blanks are escaped, as the reader would make plain ones of them.
 pub fn quoted(text: &str) -> String {
-    let is_unusual = |c: char| !c.is_ascii() && (c.is_control() || c.is_whitespace()) || ZERO_WIDTH.contains(&c);
+    let is_unusual =
+        |c: char| !c.is_ascii() && (c.is_control() || c.is_whitespace()) || ZERO_WIDTH.contains(&c);
     let escaped = |c: char| if is_unusual(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() };
     TomlStringBuilder::new(text).as_basic().to_toml_value().chars().map(escaped).collect()
 }

@@ -14,10 +14,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use crossbeam_utils::CachePadded;
 use smallvec::SmallVec;
 
-use super::{Mailboxes, PerShard, Sharded, Slot, for_each, for_each_if};
+use super::{BLOCK, Blocks, Mailboxes, PerShard, Sharded, Slot, for_each, for_each_if};
 
 /// With fewer links than this, sorting them into components costs more than it saves.
 const WORTH_SHARING: usize = 48;
+/// A thread that works alone sorts them only if there are so many that their items would not stay in the cache.
+const WORTH_SORTING_ALONE: usize = 2048;
 /// With fewer, one thread does that sorting sooner than several.
 const WORTH_SORTING_TOGETHER: usize = 200;
 /// A task takes whole components of about so many links at a time, whose items then stay in the cache.
@@ -41,7 +43,7 @@ pub(crate) struct Components {
     /// With the roots of their components.
     routed: Mailboxes<(Slot, Link)>,
     queues: PerShard<Queue>,
-    shards: Vec<RawShard>,
+    addresses: Addresses,
 }
 
 #[derive(Default)]
@@ -54,7 +56,7 @@ impl Components {
     /// Gives each task some whole components.
     pub fn run<T: Send>(
         &mut self,
-        items: &mut Sharded<T>,
+        items: &mut PerShard<Blocks<T>>,
         links: &Sharded<Link>,
         task: impl Fn(&mut Members<'_, T>) + Sync,
     ) {
@@ -64,7 +66,7 @@ impl Components {
 
     pub(super) fn run_lists<T: Send>(
         &mut self,
-        items: &mut Sharded<T>,
+        items: &mut PerShard<Blocks<T>>,
         links: &[&[Link]],
         task: impl Fn(&mut Members<'_, T>) + Sync,
     ) {
@@ -72,28 +74,23 @@ impl Components {
         if total == 0 {
             return;
         }
-        let Self { forest, routed, queues, shards } = self;
-        shards.clear();
-        shards.extend(
-            items
-                .all_mut()
-                .iter_mut()
-                .map(|shard| RawShard { start: shard.as_mut_ptr().cast(), len: shard.len() }),
-        );
-        let shards = shards.as_slice();
-        let work_through = |queue: &mut Vec<Link>, owner| {
+        let Self { forest, routed, queues, addresses } = self;
+        addresses.note(items);
+        let addresses = &*addresses;
+        let work_through = |queue: &mut Vec<Link>| {
             queue.sort_unstable_by_key(|link| u128::from(link.order.0) << 64 | u128::from(link.order.1));
-            task(&mut Members { shards, links: queue, owner, items: PhantomData });
+            task(&mut Members { addresses, links: queue, items: PhantomData });
             queue.clear();
         };
 
         let queues = queues.shards(count);
-        if count == 1 || total < WORTH_SHARING {
+        let least = if rayon::current_num_threads() > 1 { WORTH_SHARING } else { WORTH_SORTING_ALONE };
+        if count == 1 || total < least {
             let all = &mut queues[0].chunk;
             links.iter().for_each(|links| all.extend_from_slice(links));
-            return work_through(all, None);
+            return work_through(all);
         }
-        forest.clear(shards);
+        forest.clear(&addresses.shards);
         let (forest, is_many) = (&*forest, total > WORTH_SORTING_TOGETHER);
         for_each_if(is_many, links, |_, links| links.iter().for_each(|link| forest.join(link.from, link.to)));
         for_each_if(is_many, (links, routed.outboxes(links.len())), |_, (links, outbox)| {
@@ -111,24 +108,22 @@ impl Components {
                 for component in waiting.chunk_by(|a, b| a.0 == b.0) {
                     chunk.extend(component.iter().map(|&(_, link)| link));
                     if chunk.len() >= CHUNK {
-                        work_through(chunk, Some((forest, shard)));
+                        work_through(chunk);
                     }
                 }
                 waiting.clear();
             }
             chunk.extend(waiting.drain(..).map(|(_, link)| link));
-            work_through(chunk, Some((forest, shard)));
+            work_through(chunk);
         });
     }
 }
 
-/// The items that one task may change: those of its own components. Asking for any other panics.
+/// The items that one task may change: those that its links connect.
 pub(crate) struct Members<'a, T> {
-    shards: &'a [RawShard],
+    addresses: &'a Addresses,
     /// In order.
     links: &'a [Link],
-    /// The task owns an item if its root lies in this shard. `None` if it is the only task.
-    owner: Option<(&'a Forest, usize)>,
     items: PhantomData<&'a mut T>,
 }
 
@@ -141,8 +136,8 @@ impl<'a, T> Members<'a, T> {
     #[inline(always)]
     pub fn fetch_ahead(&self, place: usize, fetch: impl Fn(*const T)) {
         if let Some(later) = self.links.get(place + AHEAD) {
-            fetch(self.address(later.from));
-            fetch(self.address(later.to));
+            fetch(self.addresses.of(later.from));
+            fetch(self.addresses.of(later.to));
         }
     }
 
@@ -151,49 +146,47 @@ impl<'a, T> Members<'a, T> {
     pub fn linked(&mut self, place: usize) -> (&mut T, &mut T) {
         let Link { from, to, .. } = self.links[place];
         assert_ne!(from, to);
-        // SAFETY: as in `pair`. A link is given to the task that owns its component.
-        unsafe { (&mut *self.address(from), &mut *self.address(to)) }
-    }
-
-    /// Of any item.
-    #[inline(always)]
-    fn address(&self, slot: Slot) -> *mut T {
-        let shard = &self.shards[slot.shard()];
-        assert!(slot.index() < shard.len);
-        shard.start.cast::<T>().wrapping_add(slot.index())
-    }
-
-    #[inline]
-    fn pointer(&self, slot: Slot) -> *mut T {
-        let is_member = self.owner.is_none_or(|(forest, task)| forest.root(slot).shard() == task);
-        assert!(is_member, "a bot outside the component");
-        self.address(slot)
-    }
-
-    #[inline]
-    pub fn get(&mut self, slot: Slot) -> &mut T {
-        // SAFETY: `run` borrows all items exclusively. The slot is in bounds, and no other task can reach it,
-        // since roots do not change once the joining pass is over. `&mut self` keeps this task's uses apart.
-        unsafe { &mut *self.pointer(slot) }
-    }
-
-    #[inline]
-    pub fn pair(&mut self, a: Slot, b: Slot) -> (&mut T, &mut T) {
-        assert_ne!(a, b);
-        // SAFETY: as in `get`, and the two slots differ.
-        unsafe { (&mut *self.pointer(a), &mut *self.pointer(b)) }
+        // SAFETY: `run` borrows all items exclusively, and the two slots differ and are in bounds. No other task can
+        // reach them, since all links of a component go to one task. `&mut self` keeps this task's uses apart.
+        unsafe { (&mut *self.addresses.of(from), &mut *self.addresses.of(to)) }
     }
 }
 
-struct RawShard {
-    start: *mut (),
+/// Where the items lie in memory.
+#[derive(Default)]
+struct Addresses {
+    shards: Vec<Extent>,
+    blocks: Vec<*mut ()>,
+}
+
+/// A shard's first place in the list of blocks, and its number of items.
+struct Extent {
+    first_block: usize,
     len: usize,
 }
 
-// SAFETY: the pointer is only followed by `Members`, during the `run` that set it, and for items that are `Send`.
-unsafe impl Send for RawShard {}
+// SAFETY: the pointers are only followed by `Members`, during the `run` that noted them, and for items that are `Send`.
+unsafe impl Send for Addresses {}
 // SAFETY: as above.
-unsafe impl Sync for RawShard {}
+unsafe impl Sync for Addresses {}
+
+impl Addresses {
+    fn note<T>(&mut self, items: &mut PerShard<Blocks<T>>) {
+        self.shards.clear();
+        self.blocks.clear();
+        for shard in items.all_mut() {
+            self.shards.push(Extent { first_block: self.blocks.len(), len: shard.len() });
+            self.blocks.extend(shard.blocks_mut().map(|(block, _)| block.as_mut_ptr().cast()));
+        }
+    }
+
+    #[inline(always)]
+    fn of<T>(&self, slot: Slot) -> *mut T {
+        let (shard, index) = (&self.shards[slot.shard()], slot.index());
+        assert!(index < shard.len);
+        self.blocks[shard.first_block + index / BLOCK].cast::<T>().wrapping_add(index % BLOCK)
+    }
+}
 
 /// A union-find forest. An entry is an epoch in its high half and a parent in its low half; one from an earlier
 /// epoch counts as a root, so clearing is free. A parent is always a lower slot, which rules out cycles.
@@ -204,7 +197,7 @@ struct Forest {
 }
 
 impl Forest {
-    fn clear(&mut self, shards: &[RawShard]) {
+    fn clear(&mut self, shards: &[Extent]) {
         self.epoch = self.epoch.checked_add(1).unwrap_or_else(|| {
             self.entries = Sharded::default();
             1
@@ -262,15 +255,15 @@ mod tests {
     /// An order-sensitive rule gives, in components and in rounds, what it gives on one list.
     #[test]
     fn components_agree_with_one_pass_in_order() {
-        let slot = |n: u64| Slot::new(n as usize % 8, n as usize / 8 % 200);
+        let slot = |n: u64| Slot::new(n as usize % 8, n as usize / 8 % 300);
         let rule = |a: u64, b: u64| (mix(a, b), mix(b, !a));
         let numbered = || {
-            let mut items = Sharded::<u64>::default();
+            let mut items = PerShard::<Blocks<u64>>::default();
             items
                 .shards(8)
                 .iter_mut()
                 .zip(0..)
-                .for_each(|(shard, n)| shard.extend((0..200).map(|i| n * 200 + i)));
+                .for_each(|(shard, n)| shard.extend((0..300).map(|i| n * 300 + i)));
             items
         };
         let (mut components, mut in_rounds) = (Components::default(), Rounds::default());

@@ -44,19 +44,6 @@ impl<T> Mailboxes<T> {
     pub fn bundles(&self, receiver: usize) -> impl Iterator<Item = &[T]> {
         self.0.iter().filter(|outbox| outbox.sent > 0).map(move |outbox| outbox.boxes[receiver].as_slice())
     }
-
-    /// Hands every receiver its messages to keep.
-    pub fn deliver(self, receivers: usize) -> Vec<Vec<Vec<T>>> {
-        let mut inboxes: Vec<Vec<Vec<T>>> = (0..receivers).map(|_| Vec::new()).collect();
-        for outbox in self.0 {
-            for (inbox, bundle) in
-                inboxes.iter_mut().zip(outbox.boxes).filter(|(_, bundle)| !bundle.is_empty())
-            {
-                inbox.push(bundle);
-            }
-        }
-        inboxes
-    }
 }
 
 impl<T> Outbox<T> {
@@ -65,13 +52,6 @@ impl<T> Outbox<T> {
             self.boxes.iter_mut().for_each(Vec::clear);
         }
         self.boxes.resize_with(receivers, Vec::new);
-    }
-
-    /// Reserves just enough for one message to each of these receivers, which may repeat.
-    pub fn reserve(&mut self, receivers: impl Iterator<Item = usize>) {
-        let mut counts = vec![0; self.boxes.len()];
-        receivers.for_each(|receiver| counts[receiver] += 1);
-        self.boxes.iter_mut().zip(counts).for_each(|(messages, count)| messages.reserve_exact(count));
     }
 
     #[inline]

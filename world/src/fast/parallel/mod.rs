@@ -5,6 +5,7 @@
 //! runs in [`Components`]. The number of shards follows the number of threads, so no result may depend on which shard
 //! holds a bot, or where in it.
 
+mod blocks;
 mod components;
 mod mailboxes;
 mod pass;
@@ -12,6 +13,7 @@ mod rounds;
 mod sharded;
 mod team;
 
+pub(crate) use self::blocks::{BLOCK, Blocks};
 pub(crate) use self::components::{Components, Link, Members};
 pub(crate) use self::mailboxes::{Mailboxes, Outbox};
 pub(crate) use self::pass::{Start, as_shared, for_each, for_each_from, for_each_if, measure_shared};
@@ -25,10 +27,10 @@ pub(crate) const FEW: usize = 24;
 /// Lets the listed items read all the others and then change themselves, in two passes, so that none sees what another
 /// has changed. `notes` carries what was read over to `write`.
 pub(crate) fn read_then_write<T: Send + Sync, N: Send + Sync>(
-    items: &mut Sharded<T>,
+    items: &mut PerShard<Blocks<T>>,
     listed: &Sharded<Slot>,
     notes: &mut Sharded<(Slot, N)>,
-    read: impl Fn(&T, &Sharded<T>) -> Option<N> + Sync,
+    read: impl Fn(&T, &PerShard<Blocks<T>>) -> Option<N> + Sync,
     write: impl Fn(&mut T, &N) + Sync,
 ) {
     let count = listed.total();

@@ -81,7 +81,9 @@ pub(crate) fn as_shared(work: impl FnOnce()) {
     // Taking the total away keeps another world, whose step this thread may steal meanwhile, from adding to it.
     let timing = SHARING.take().map(|total| (total, Instant::now()));
     work();
-    SHARING.set(timing.map(|(total, start)| Sharing { passes: total.passes + 1, time: total.time + start.elapsed() }));
+    SHARING.set(
+        timing.map(|(total, start)| Sharing { passes: total.passes + 1, time: total.time + start.elapsed() }),
+    );
 }
 
 /// Runs `work`, and tells how much of it more threads could have shared.

@@ -1,11 +1,12 @@
-//! Runs links in [`Components`] when there are so many that all would fall into one, as in a dense crowd.
+//! Runs links in [`Components`] when there are so many that all would fall into one, as in a dense crowd or a huge
+//! organism.
 //!
 //! The links, in their order, are cut into stretches, and each stretch is run as one round. A round has so few links for
 //! every item that they fall into small components again.
 
 use smallvec::SmallVec;
 
-use super::{Components, Link, Mailboxes, Members, Sharded, for_each};
+use super::{Blocks, Components, Link, Mailboxes, Members, PerShard, Sharded, for_each};
 
 /// With a little over so many links for each disc, nearly all discs are in one component.
 const CROWDED: usize = 2;
@@ -23,16 +24,18 @@ pub(crate) struct Rounds {
 
 impl Rounds {
     /// How many rounds these links need, if one is not enough. Each list must be that of an equal share of the items.
-    pub fn needed(links: &Sharded<Link>, items: usize) -> Option<usize> {
+    /// `together` is about how many links share the first part of their order, and so always fall into one round.
+    pub fn needed(links: &Sharded<Link>, items: usize, together: usize) -> Option<usize> {
         let (densest, items) = (links.iter().map(Vec::len).max()? * links.count(), items.max(1));
-        let rounds = (ITEMS_PER_LINK * densest / items).min(links.total() / LEAST_LINKS).min(MOST_ROUNDS);
+        let rounds =
+            (ITEMS_PER_LINK * together * densest / items).min(links.total() / LEAST_LINKS).min(MOST_ROUNDS);
         (densest > CROWDED * items && rounds > 1 && rayon::current_num_threads() > 1).then_some(rounds)
     }
 
     /// As [`Components::run`], but a task has only some of the links of its items.
     pub fn run<T: Send>(
         &mut self,
-        items: &mut Sharded<T>,
+        items: &mut PerShard<Blocks<T>>,
         links: &Sharded<Link>,
         rounds: usize,
         task: impl Fn(&mut Members<'_, T>) + Sync,

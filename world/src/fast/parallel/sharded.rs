@@ -93,6 +93,7 @@ impl<T> PerShard<T> {
 }
 
 impl<T> Sharded<T> {
+    #[cfg(test)]
     pub fn items(&self) -> impl Iterator<Item = &T> {
         self.iter().flatten()
     }

@@ -26,7 +26,8 @@ const PATIENCE: Duration = Duration::from_micros(500);
 const SPINS: u32 = 256;
 
 /// More threads than cores would only take turns, and make each other wait.
-static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(usize::MAX, NonZero::get));
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(usize::MAX, NonZero::get));
 
 /// What each thread does in a pass. It gets the thread's number in the team, which is 0 for the leader.
 type Job<'a> = &'a (dyn Fn(usize) + Sync);
@@ -78,7 +79,8 @@ pub(crate) fn with_team<T: Send>(threads: usize, step: impl FnOnce() -> T + Send
     rayon::scope(|scope: &Scope<'_>| {
         let leader = Leader { team, recruit: &|number| scope.spawn(move |_| team.work(number)) };
         leader.fill_vacancies();
-        let (outer, was_engaged) = (LED.replace(std::ptr::from_ref(&leader).cast()), IS_ENGAGED.replace(true));
+        let (outer, was_engaged) =
+            (LED.replace(std::ptr::from_ref(&leader).cast()), IS_ENGAGED.replace(true));
         let _end = scopeguard::guard((), |()| {
             team.gate.state.fetch_or(OVER, Relaxed);
             LED.set(outer);

@@ -3,8 +3,8 @@
 use super::finishing::Remainder;
 use super::forces::apply_deferred;
 use super::{in_id_order, per_bot};
-use crate::fast::bot::{Bot, OwnedShot, RadiusCache};
-use crate::fast::parallel::{PerShard, Sharded, Slot, Start, for_each_from};
+use crate::fast::bot::{Bot, Bots, OwnedShot, RadiusCache, Shots};
+use crate::fast::parallel::{BLOCK, Blocks, PerShard, Sharded, Slot, Start, for_each_from};
 use crate::fast::prefetch::{self, fetch};
 use crate::fast::sight::{BotSnapshot, PendingLook, Snapshot};
 use crate::fast::space::{GridWriter, ObstacleGrid};
@@ -32,8 +32,8 @@ impl Actions {
     /// Returns the totals of the bots that have aged in this pass.
     pub fn run(
         &mut self,
-        bots: &mut Sharded<Bot>,
-        shots: &mut Sharded<OwnedShot>,
+        bots: &mut Bots,
+        shots: &mut Shots,
         snapshot: &mut Snapshot,
         (species, climate): (&SpeciesTable, &Climate),
         cycle: &Cycle,
@@ -62,12 +62,13 @@ impl Actions {
                 early_lookers,
                 diverged,
                 remainder,
+                stride: 0,
             };
             vectors.run(
                 #[inline(always)]
                 || {
-                    for (group, copies) in bots.chunks_mut(GROUP).zip(copies.chunks_mut(GROUP)) {
-                        task.run(group, copies);
+                    for ((block, next_block), copies) in bots.blocks_mut().zip(copies.chunks_mut(BLOCK)) {
+                        task.run_block(block, next_block, copies);
                     }
                 },
             );
@@ -77,7 +78,7 @@ impl Actions {
     }
 
     /// Lets the diverged bots found species. They have sensed the census already, and so do that again.
-    pub fn found_species(&mut self, bots: &mut Sharded<Bot>, species: &mut SpeciesTable, cycle: &Cycle) {
+    pub fn found_species(&mut self, bots: &mut Bots, species: &mut SpeciesTable, cycle: &Cycle) {
         for slot in in_id_order(&mut self.diverged, bots) {
             let Bot { identity, heredity, memory, .. } = &mut bots[slot];
             if mutation::speciate(identity, heredity, species, &cycle.settings.mutation) {
@@ -97,22 +98,39 @@ struct Task<'a> {
     is_lit: bool,
     /// Whether a species can be founded in this cycle.
     speciates: bool,
-    shots: &'a mut Vec<OwnedShot>,
+    shots: &'a mut Blocks<OwnedShot>,
     grid: GridWriter<'a>,
     early_lookers: &'a mut Vec<Slot>,
     diverged: &'a mut Vec<Slot>,
     remainder: &'a mut Remainder,
-}
-
-/// The bot at the same place in the next group, for prefetching.
-fn ahead(bot: &Bot) -> *const Bot {
-    std::ptr::from_ref(bot).wrapping_add(GROUP)
+    /// How many bytes further on the next group lies.
+    stride: usize,
 }
 
 impl Task<'_> {
     #[inline(always)]
+    fn run_block(&mut self, block: &mut [Bot], next_block: *const Bot, copies: &mut [BotSnapshot]) {
+        let last = (block.len() - 1) / GROUP;
+        for (number, (group, copies)) in block.chunks_mut(GROUP).zip(copies.chunks_mut(GROUP)).enumerate() {
+            self.stride = if number == last {
+                next_block.addr().wrapping_sub(group.as_ptr().addr())
+            } else {
+                size_of_val(group)
+            };
+            self.run(group, copies);
+        }
+    }
+
+    /// Returns a function that gives the bot at the same place in the next group, for prefetching.
+    #[inline(always)]
+    fn ahead(&self) -> impl Fn(&Bot) -> *const Bot + use<> {
+        let stride = self.stride;
+        move |bot| std::ptr::from_ref(bot).wrapping_byte_add(stride)
+    }
+
+    #[inline(always)]
     fn run(&mut self, group: &mut [Bot], copies: &mut [BotSnapshot]) {
-        let cycle = self.cycle;
+        let (cycle, ahead) = (self.cycle, self.ahead());
         self.move_untied(group);
         for bot in group.iter_mut() {
             fetch::<{ prefetch::SUBSTANCES | prefetch::AFFLICTIONS | prefetch::HEREDITY | prefetch::TIES }>(
@@ -139,7 +157,8 @@ impl Task<'_> {
     /// Takes the bots without ties from the forces to the start of the actions. Tied bots have got there already.
     #[inline(always)]
     fn move_untied(&mut self, group: &mut [Bot]) {
-        let (cycle, is_untied) = (self.cycle, |bot: &&mut Bot| bot.exists & !bot.is_tied);
+        let (cycle, ahead, is_untied) =
+            (self.cycle, self.ahead(), |bot: &&mut Bot| bot.exists & !bot.is_tied);
         for bot in group.iter_mut().inspect(|bot| fetch::<{ prefetch::CORE }>(ahead(bot))).filter(is_untied) {
             apply_deferred(bot, cycle);
         }

@@ -2,7 +2,7 @@
 
 use super::finishing::{Remainder, totals_of};
 use super::per_bot;
-use crate::fast::bot::Bot;
+use crate::fast::bot::Bots;
 use crate::fast::parallel::{FEW, PerShard, Sharded, Slot, for_each_if};
 use crate::fast::prefetch;
 use crate::fast::sight::{SenseReader, Snapshot};
@@ -22,7 +22,7 @@ impl Ageing {
     /// Lists the `dead`. Returns the totals of all bots that it has aged, the dead included.
     pub fn run(
         &mut self,
-        bots: &mut Sharded<Bot>,
+        bots: &mut Bots,
         (remainders, dead): (&PerShard<Remainder>, &mut Sharded<Slot>),
         (snapshot, climate): (&Snapshot, &Climate),
         cycle: &Cycle,
@@ -34,10 +34,7 @@ impl Ageing {
         for_each_if(count > FEW, lists, |_, (bots, (remainder, dead, attempts), totals)| {
             attempts.clear();
             **totals = Totals::default();
-            for slot in
-                prefetch::listed::<{ prefetch::CORE | prefetch::TOUCH }>(&remainder.unaged, bots.as_ptr())
-            {
-                let bot = &mut bots[slot.index()];
+            prefetch::each_listed::<{ prefetch::CORE | prefetch::TOUCH }>(&remainder.unaged, bots, |bot| {
                 per_bot::grow_older(bot);
                 let fate = Fate::of(bot.reserves, bot.life, cycle.settings);
                 if fate.is_death() {
@@ -50,15 +47,15 @@ impl Ageing {
                     death::become_corpse(dying!(bot), &mut bot.memory, cycle.settings);
                 }
                 if fate.is_removed {
-                    dead.push(slot);
+                    dead.push(bot.slot);
                 }
                 if let Some(request) = bot.request.take()
                     && attempt::may_try(request, bot.identity, bot.reserves, &mut bot.life, climate, cycle)
                 {
-                    attempts.push((slot, request));
+                    attempts.push((bot.slot, request));
                 }
                 **totals += totals_of(bot);
-            }
+            });
         });
         self.totals.iter().copied().sum()
     }

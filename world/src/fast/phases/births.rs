@@ -5,7 +5,7 @@ use darwinjit_runtime::mix;
 use smallvec::SmallVec;
 
 use super::in_id_order;
-use crate::fast::bot::Bot;
+use crate::fast::bot::{Bot, Bots};
 use crate::fast::parallel::{FEW, PerShard, Sharded, Slot, for_each_if};
 use crate::fast::sight::Snapshot;
 use crate::fast::space::{BATCH, Candidate, GridSearch, Queries, Squares};
@@ -43,7 +43,7 @@ impl Births {
     /// Returns the change in the world's plant cover.
     pub fn run(
         &mut self,
-        bots: &mut Sharded<Bot>,
+        bots: &mut Bots,
         attempts: &Sharded<(Slot, Request)>,
         snapshot: &Snapshot,
         (last_id, species): (&mut BotId, &mut SpeciesTable),
@@ -73,7 +73,7 @@ impl Births {
                 bot.note_tie((id, slot), None);
                 bot.senses.has_tie_senses = true;
                 **totals += cover(bot);
-                let child = bots.push_mut(Bot::new(child, slot));
+                let child = bots.push(Bot::new(child, slot));
                 child.find_relations(|_| parent_slot);
                 **totals += cover(child);
                 diverged.extend(has_diverged.then_some(slot));
@@ -86,13 +86,7 @@ impl Births {
         self.totals.iter().copied().sum()
     }
 
-    fn test(
-        &mut self,
-        bots: &Sharded<Bot>,
-        attempts: &Sharded<(Slot, Request)>,
-        snapshot: &Snapshot,
-        cycle: &Cycle,
-    ) {
+    fn test(&mut self, bots: &Bots, attempts: &Sharded<(Slot, Request)>, snapshot: &Snapshot, cycle: &Cycle) {
         let birthplace = |&(slot, request): &(Slot, Request)| {
             let Bot { motion, heading, reserves, .. } = &bots[slot];
             Birthplace::of(request, motion, heading, *reserves, &cycle.settings.physics)
@@ -132,7 +126,7 @@ impl Births {
         });
     }
 
-    fn accept(&mut self, bots: &mut Sharded<Bot>, last_id: &mut BotId, cycle: &Cycle) {
+    fn accept(&mut self, bots: &mut Bots, last_id: &mut BotId, cycle: &Cycle) {
         self.queue.extend(self.passed.drain());
         self.queue.sort_unstable_by_key(|attempt| attempt.parent);
         self.newborns.clear(&self.queue);

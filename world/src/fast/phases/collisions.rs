@@ -1,8 +1,12 @@
 //! Collisions. The overlapping pairs are all found first, then parted in order of their ids, and last described to each
 //! other.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::forces::apply_deferred;
-use crate::fast::bot::Bot;
+use super::pile;
+use crate::fast::bot::{Bot, Bots};
 use crate::fast::broad_phase::BroadPhase;
 use crate::fast::parallel::{Components, Link, Members, Rounds, Sharded, Slot, for_each, read_then_write};
 use crate::fast::prefetch::{self, fetch};
@@ -12,6 +16,9 @@ use crate::rules::Cycle;
 use crate::rules::physics::collision::{Bounce, overlap};
 use crate::rules::senses::description::{self, Appearance, Description, Onlooker};
 use crate::rules::senses::touch::touch;
+
+/// The most pairs that are listed for each bot. They take about as much memory as two bots.
+const MOST_CONTACTS: usize = 100;
 
 #[derive(Default)]
 pub(in crate::fast) struct Collisions {
@@ -24,43 +31,40 @@ pub(in crate::fast) struct Collisions {
 }
 
 impl Collisions {
-    pub fn run(
-        &mut self,
-        bots: &mut Sharded<Bot>,
-        broad_phase: &BroadPhase,
-        snapshot: &Snapshot,
-        cycle: &Cycle,
-    ) {
-        find_contacts(bots, broad_phase, snapshot, &mut self.contacts);
+    pub fn run(&mut self, bots: &mut Bots, broad_phase: &BroadPhase, snapshot: &Snapshot, cycle: &Cycle) {
         let (bounce, reader) =
             (Bounce::new(&cycle.settings.physics), SenseReader::new(snapshot, cycle.settings));
-        if let Some(rounds) = Rounds::needed(&self.contacts, bots.total()) {
-            self.part_crowd(bots, rounds, bounce, cycle);
+        if find_contacts(bots, broad_phase, snapshot, &mut self.contacts).is_err() {
+            self.contacts = Sharded::default();
+            push_all(bots, cycle);
+            pile::each_contact(bots, snapshot.grid.vectors, cycle.field, |a, b| _ = collide(a, b, bounce));
+            return self.describe_crowd(bots, &reader);
+        }
+        if let Some(rounds) = Rounds::needed(&self.contacts, bots.total(), 1) {
+            push_all(bots, cycle);
+            self.part_crowd(bots, rounds, bounce);
             return self.describe_crowd(bots, &reader);
         }
         self.components.run(bots, &self.contacts, |members| {
-            let mut touched = Vec::with_capacity(2 * members.links().len());
+            let mut collided = Vec::with_capacity(members.links().len());
             for place in 0..members.links().len() {
                 members.fetch_ahead(place, fetch::<{ prefetch::PHYSICAL }>);
                 let (a, b) = members.linked(place);
                 apply_deferred(a, cycle);
                 apply_deferred(b, cycle);
-                let is_first =
-                    |bot: &Bot| (bot.touched == Slot::NONE && bot.identity.is_alive()).then_some(bot.slot);
-                let firsts = [is_first(a), is_first(b)];
                 if collide(a, b, bounce) {
-                    firsts.into_iter().flatten().for_each(|slot| touched.push(slot));
+                    const DESCRIBING: u32 =
+                        prefetch::TIES | prefetch::SELF_SENSES | prefetch::EYE_SHAPES | prefetch::DESCRIPTION;
+                    fetch::<DESCRIBING>(a);
+                    fetch::<DESCRIBING>(b);
+                    collided.push(place);
                 }
             }
-            describe_members(members, &touched, &reader);
+            describe_members(members, &collided, &reader);
         });
     }
 
-    /// In a crowd most bots need their forces now, so all get them, in the order of their slots.
-    fn part_crowd(&mut self, bots: &mut Sharded<Bot>, rounds: usize, bounce: Bounce, cycle: &Cycle) {
-        for_each(bots.all_mut(), |_, bots| {
-            prefetch::stream::<{ prefetch::PHYSICAL }>(bots).for_each(|bot| apply_deferred(bot, cycle));
-        });
+    fn part_crowd(&mut self, bots: &mut Bots, rounds: usize, bounce: Bounce) {
         self.rounds.run(bots, &self.contacts, rounds, |members| {
             for place in 0..members.links().len() {
                 const LINES: u32 = prefetch::MOTION | prefetch::HEADING | prefetch::FORCES | prefetch::TOUCH;
@@ -72,14 +76,14 @@ impl Collisions {
     }
 
     /// Does what [`describe_members`] does, for all bots at once. All must have had their forces.
-    fn describe_crowd(&mut self, bots: &mut Sharded<Bot>, reader: &SenseReader) {
+    fn describe_crowd(&mut self, bots: &mut Bots, reader: &SenseReader) {
         for_each((bots.all(), self.touched.shards(bots.count())), |_, (bots, touched)| {
             touched.clear();
             touched.extend(
                 bots.iter().filter(|bot| bot.is_alive() && bot.touched != Slot::NONE).map(|bot| bot.slot),
             );
         });
-        let read = |bot: &Bot, bots: &Sharded<Bot>| {
+        let read = |bot: &Bot, bots: &Bots| {
             let other = &bots[bot.touched];
             Some(describe(
                 bot,
@@ -89,6 +93,13 @@ impl Collisions {
         };
         read_then_write(bots, &self.touched, &mut self.descriptions, read, tell);
     }
+}
+
+/// In a crowd most bots need their forces now, so all get them, in the order of their slots.
+fn push_all(bots: &mut Bots, cycle: &Cycle) {
+    for_each(bots.all_mut(), |_, bots| {
+        prefetch::stream::<{ prefetch::PHYSICAL }>(bots).for_each(|bot| apply_deferred(bot, cycle));
+    });
 }
 
 /// Parts two bots if they still overlap, and returns whether they did.
@@ -116,53 +127,70 @@ fn tell(bot: &mut Bot, description: &Description) {
     bot.senses.has_description = true;
 }
 
-/// Gives each bot the description of the last one that it has touched. Spies read before anything is written.
-fn describe_members(members: &mut Members<'_, Bot>, touched: &[Slot], reader: &SenseReader) {
-    let mut contacts = Vec::with_capacity(touched.len());
-    for &slot in touched {
-        let bot = members.get(slot);
-        fetch::<{ prefetch::TIES | prefetch::SELF_SENSES | prefetch::EYE_SHAPES | prefetch::DESCRIPTION }>(
-            bot,
-        );
-        let (other, cell) = (bot.touched, description::spied_cell(&bot.memory));
-        contacts.push((slot, other, cell.map(|cell| reader.peek(members.get(other), cell))));
-    }
-    for (slot, other, spied) in contacts {
-        let (bot, other) = members.pair(slot, other);
-        tell(bot, &describe(bot, other, spied));
+/// Gives each bot the description of the last one that it has touched, given the places of the links that collided.
+/// Spies read before anything is written.
+fn describe_members(members: &mut Members<'_, Bot>, collided: &[usize], reader: &SenseReader) {
+    let is_told = |bot: &Bot, other: &Bot| bot.touched == other.slot && bot.identity.is_alive();
+    let spy = |bot: &Bot, other: &Bot| {
+        let cell = description::spied_cell(&bot.memory).filter(|_| is_told(bot, other));
+        cell.map(|cell| reader.peek(other, cell))
+    };
+    let read = |&place: &usize| {
+        let (a, b) = members.linked(place);
+        [spy(a, b), spy(b, a)]
+    };
+    let spied: Vec<_> = collided.iter().map(read).collect();
+    for (&place, [by_a, by_b]) in collided.iter().zip(spied) {
+        let (a, b) = members.linked(place);
+        if is_told(a, b) {
+            tell(a, &describe(a, b, by_a));
+        }
+        if is_told(b, a) {
+            tell(b, &describe(b, a, by_b));
+        }
     }
 }
 
+/// So many bots lie on top of each other that the list of their pairs would take far more memory than the bots do.
+#[derive(Debug)]
+pub(in crate::fast) struct TooManyContacts;
+
 /// Lists every pair that overlaps, with the lower id first.
 pub(in crate::fast) fn find_contacts(
-    bots: &Sharded<Bot>,
+    bots: &Bots,
     broad_phase: &BroadPhase,
     snapshot: &Snapshot,
     contacts: &mut Sharded<Link>,
-) {
+) -> Result<(), TooManyContacts> {
     let (main_grid, shards) = (broad_phase.main_grid(snapshot), bots.count());
+    let most = MOST_CONTACTS * (bots.total() / shards).max(256);
+    let is_overflowing = AtomicBool::new(false);
     for_each((contacts.shards(shards), broad_phase.displaced.all()), |part, (contacts, displaced)| {
         contacts.clear();
-        GridSearch::with_scratch(|search| {
+        let search = GridSearch::with_scratch(|search| {
             // A displaced bot may also show in the main grid, so each search notes how many displaced bots its pairs
             // must have in order to count. Judging the pairs in a second loop gives their bots time to be prefetched.
             let mut note = |from, to, displaced| {
                 [from, to].into_iter().for_each(|slot: Slot| fetch::<{ prefetch::PLACE }>(&bots[slot]));
                 contacts.push(Link { order: (displaced, 0), from, to });
+                if contacts.len() > most { Err(TooManyContacts) } else { Ok(()) }
             };
-            search.pairs(main_grid, (part, shards), |from, to| note(from, to, 0));
+            search.pairs(main_grid, (part, shards), |from, to| note(from, to, 0))?;
             for batch in displaced.chunks(BATCH) {
                 let mut squares = Queries::<Squares>::default();
                 batch.iter().for_each(|&slot| {
                     squares.push(bots[slot].motion.position, bots[slot].motion.radius, slot)
                 });
                 search.gather([main_grid], &mut squares);
-                search.candidates().for_each(|found| note(batch[found.query], found.slot, 1));
+                search.candidates().try_for_each(|found| note(batch[found.query], found.slot, 1))?;
             }
-            if let Some(grid) = broad_phase.displaced_grid() {
-                search.pairs(grid, (part, shards), |from, to| note(from, to, 2));
-            }
+            let displaced_grid = broad_phase.displaced_grid();
+            displaced_grid
+                .map_or(Ok(()), |grid| search.pairs(grid, (part, shards), |from, to| note(from, to, 2)))
         });
+        if search.is_err() {
+            return is_overflowing.store(true, Relaxed);
+        }
         contacts.retain_mut(|link| {
             let (a, b) = (&bots[link.from], &bots[link.to]);
             let counts = (u64::from(a.is_displaced()) + u64::from(b.is_displaced()) == link.order.0)
@@ -173,4 +201,5 @@ pub(in crate::fast) fn find_contacts(
             counts & overlap(&a.motion, &b.motion)
         });
     });
+    if is_overflowing.into_inner() { Err(TooManyContacts) } else { Ok(()) }
 }

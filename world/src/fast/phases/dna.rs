@@ -3,15 +3,13 @@
 use darwinjit_runtime::{Outcome, Prices, Runner};
 
 use crate::fast::bot::Bot;
+use crate::fast::parallel::BLOCK;
 use crate::fast::prefetch::{self, fetch};
 use crate::fast::sight::{self, LookBatch, SenseReader, Snapshot};
 use crate::fast::space::BATCH;
 use crate::fast::verify::{Disagreement, Expectation};
 use crate::rules::Cycle;
 use crate::rules::thinking::{self, Thinking};
-
-/// So many bots look, and then run their DNA while their memory is still in the cache.
-pub(super) const BLOCK: usize = 7 * BATCH;
 
 /// What the task of one shard needs to run DNA.
 pub(super) struct DnaTask<'a> {
@@ -51,8 +49,8 @@ impl<'a> DnaTask<'a> {
         );
     }
 
-    /// Runs the DNA of the bots that have been enqueued.
-    pub fn run(&mut self, block: &mut [Bot]) {
+    /// Runs the DNA of the bots that have been enqueued. All look first, and their memory is then still in the cache.
+    pub fn run(&mut self, block: &mut [Bot], next_block: *const Bot) {
         for batch in block.chunks_mut(BATCH) {
             for bot in batch.iter() {
                 fetch::<{ prefetch::EYES | prefetch::DESCRIPTION | prefetch::TOUCH }>(bot);
@@ -69,7 +67,7 @@ impl<'a> DnaTask<'a> {
                 later.memory.prefetch_for(&later.genotype.genome);
                 later.genotype.genome.prefetch_code();
             }
-            fetch::<{ prefetch::CORE }>(block.as_ptr().wrapping_add(BLOCK + place));
+            fetch::<{ prefetch::CORE }>(next_block.wrapping_add(place));
             let Bot { identity, motion, genotype, memory, .. } = &mut block[usize::from(index)];
             let mut surroundings = self.thinking.surroundings(identity.id, motion.position);
             self.runner.run_in_place(&genotype.genome, memory, &mut surroundings, &mut outcomes[place]);

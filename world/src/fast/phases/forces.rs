@@ -6,16 +6,16 @@
 use darwinjit_compiler::Cell;
 
 use super::{Terrain, in_id_order, per_bot};
-use crate::fast::bot::{Bot, OwnedShot, watched};
+use crate::fast::bot::{Bot, Bots, Shots, watched};
 use crate::fast::broad_phase::BroadPhase;
 use crate::fast::parallel::{FEW, Sharded, Slot, for_each_if};
 use crate::fast::prefetch;
 use crate::fast::sight::SenseReader;
 use crate::math::{Axis, Vec2};
-use crate::rules::Cycle;
 use crate::rules::body::death::{self, corpse};
 use crate::rules::physics::{edges, forces, jump, obstacles};
 use crate::rules::random::Purpose;
+use crate::rules::{Cycle, Obstacles};
 use crate::scenario::Teleporter;
 use crate::state::Motion;
 
@@ -33,7 +33,7 @@ pub(super) fn is_urgent(bot: &Bot, terrain: Terrain, cycle: &Cycle) -> bool {
         | bot.identity.is_corpse()
         | !bot.is_sized(&cycle.settings.physics)
         | edges::is_crossing(&bot.motion, cycle.field)
-        || obstacles::overlapped(&bot.motion, terrain.obstacles, 0).is_some()
+        || terrain.obstacles.any_meets(obstacles::square(&bot.motion))
         || is_swallowed(bot, terrain.teleporters)
 }
 
@@ -70,13 +70,7 @@ fn prepare(bot: &mut Bot, terrain: Terrain, cycle: &Cycle) {
 
 impl Forces {
     /// Takes the tied bots as far as the edges, so that their ties can pull.
-    pub fn prepare_tied(
-        &mut self,
-        bots: &mut Sharded<Bot>,
-        tied: &Sharded<Slot>,
-        terrain: Terrain,
-        cycle: &Cycle,
-    ) {
+    pub fn prepare_tied(&mut self, bots: &mut Bots, tied: &Sharded<Slot>, terrain: Terrain, cycle: &Cycle) {
         let (shards, is_many, physics) = (bots.count(), tied.total() > FEW, &cycle.settings.physics);
         if !terrain.teleporters.is_empty() {
             for_each_if(
@@ -104,16 +98,15 @@ impl Forces {
             is_many,
             (bots.all_mut(), tied.all(), self.jumpers.shards(shards)),
             |_, (bots, tied, jumpers)| {
-                for slot in prefetch::listed::<{ prefetch::PHYSICAL }>(tied, bots.as_ptr()) {
-                    let bot = &mut bots[slot.index()];
+                prefetch::each_listed::<{ prefetch::PHYSICAL }>(tied, bots, |bot| {
                     bot.resize(physics);
                     prepare(bot, terrain, cycle);
                     if wraps && edges::is_crossing(&bot.motion, cycle.field) && bot.ties.multibot {
-                        jumpers.push(slot);
+                        jumpers.push(bot.slot);
                     } else {
                         meet_edges(bot, cycle);
                     }
-                }
+                });
             },
         );
         for leader in in_id_order(&mut self.jumpers, bots) {
@@ -125,7 +118,7 @@ impl Forces {
     /// Whoever has left its disc in the grid is listed as displaced.
     pub fn run(
         &mut self,
-        bots: &mut Sharded<Bot>,
+        bots: &mut Bots,
         [urgent, victims]: [&Sharded<Slot>; 2],
         broad_phase: &mut BroadPhase,
         terrain: Terrain,
@@ -148,34 +141,26 @@ impl Forces {
         let is_many = urgent.total() + victims.total() > FEW;
         for_each_if(is_many, (bots.all_mut(), listed), |_, (bots, (urgent, victims, displaced, corpses))| {
             corpses.clear();
-            for slot in prefetch::listed::<{ prefetch::PHYSICAL }>(urgent, bots.as_ptr()) {
-                let bot = &mut bots[slot.index()];
+            prefetch::each_listed::<{ prefetch::PHYSICAL }>(urgent, bots, |bot| {
                 apply(bot);
-                displaced.extend(bot.becomes_displaced().then_some(slot));
-                corpses.extend(bot.identity.is_corpse().then_some(slot));
-            }
-            for slot in prefetch::listed::<{ prefetch::CORE }>(victims, bots.as_ptr()) {
-                let bot = &mut bots[slot.index()];
+                displaced.extend(bot.becomes_displaced().then_some(bot.slot));
+                corpses.extend(bot.identity.is_corpse().then_some(bot.slot));
+            });
+            prefetch::each_listed::<{ prefetch::CORE }>(victims, bots, |bot| {
                 if !bot.is_pushed {
                     bot.resize(physics);
                     if is_urgent(bot, terrain, cycle) {
                         apply(bot);
                     }
-                    displaced.extend(bot.becomes_displaced().then_some(slot));
+                    displaced.extend(bot.becomes_displaced().then_some(bot.slot));
                 }
-            }
+            });
         });
         broad_phase.gather_displaced(bots, cycle.field);
     }
 
     /// Lets the corpses decay, and lists the spent ones.
-    pub fn decay(
-        &self,
-        bots: &mut Sharded<Bot>,
-        shots: &mut Sharded<OwnedShot>,
-        spent: &mut Sharded<Slot>,
-        cycle: &Cycle,
-    ) {
+    pub fn decay(&self, bots: &mut Bots, shots: &mut Shots, spent: &mut Sharded<Slot>, cycle: &Cycle) {
         if !self.corpses.any() {
             return;
         }
@@ -191,7 +176,7 @@ impl Forces {
     }
 }
 
-fn motions_in_id_order(bots: &Sharded<Bot>) -> Vec<Motion> {
+fn motions_in_id_order(bots: &Bots) -> Vec<Motion> {
     let mut all: Vec<&Bot> = bots.items().filter(|bot| bot.exists).collect();
     all.sort_unstable_by_key(|bot| bot.identity.id);
     all.into_iter().map(|bot| bot.motion).collect()
@@ -220,7 +205,7 @@ impl Jumper for Bot {
 }
 
 struct Organism<'a> {
-    bots: &'a mut Sharded<Bot>,
+    bots: &'a mut Bots,
     leader: Slot,
 }
 

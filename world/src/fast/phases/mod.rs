@@ -11,6 +11,7 @@ mod dna;
 mod finishing;
 mod forces;
 mod per_bot;
+mod pile;
 mod removal;
 mod sensing;
 mod shooting;
@@ -23,7 +24,7 @@ pub(super) use self::collisions::find_contacts;
 #[cfg(test)]
 pub(super) use self::shooting::Meeting;
 pub(super) use self::sunlight::replant;
-use super::bot::Bot;
+use super::bot::Bots;
 use super::parallel::{Sharded, Slot};
 use super::sight::Snapshot;
 use super::space::ObstacleGrid;
@@ -54,7 +55,7 @@ pub(super) struct Terrain<'a> {
 }
 
 /// Empties a list, and returns its bots in order of their ids.
-fn in_id_order(listed: &mut Sharded<Slot>, bots: &Sharded<Bot>) -> Vec<Slot> {
+fn in_id_order(listed: &mut Sharded<Slot>, bots: &Bots) -> Vec<Slot> {
     let mut slots: Vec<Slot> = listed.drain().collect();
     slots.sort_unstable_by_key(|&slot| bots[slot].identity.id);
     slots

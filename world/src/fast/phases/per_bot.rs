@@ -2,7 +2,7 @@
 //! applies those rules, whichever pass calls it.
 
 use crate::fast::bot::{Bot, OwnedShot, watched};
-use crate::fast::parallel::Slot;
+use crate::fast::parallel::{Blocks, Slot};
 use crate::fast::space::ObstacleGrid;
 use crate::rules::body::{affliction, death, making, upkeep, waste};
 use crate::rules::physics::{forces, motion, obstacles};
@@ -16,7 +16,7 @@ use crate::state::{Cause, Climate, Shot, SpeciesTable};
 
 /// Adds the shot that a rule may have made to those of its owner's shard.
 #[inline(always)]
-pub(super) fn send(shot: Option<Shot>, owner: Slot, shots: &mut Vec<OwnedShot>) {
+pub(super) fn send(shot: Option<Shot>, owner: Slot, shots: &mut Blocks<OwnedShot>) {
     if let Some(shot) = shot {
         shots.push(OwnedShot { shot, owner });
     }
@@ -46,7 +46,7 @@ pub(super) fn push(bot: &mut Bot, cycle: &Cycle) {
 
 /// Phase 7, between the tie commands and the move.
 #[inline(always)]
-pub(super) fn steer(bot: &mut Bot, shots: &mut Vec<OwnedShot>, cycle: &Cycle) {
+pub(super) fn steer(bot: &mut Bot, shots: &mut Blocks<OwnedShot>, cycle: &Cycle) {
     birth::inherit(bot.identity, bot.life.age, &bot.ties, &mut bot.inheritance, &mut bot.memory);
     if bot.identity.is_active() {
         let (heading, price) = motion::turn(bot.heading, &mut bot.memory, cycle);
@@ -71,7 +71,7 @@ pub(super) fn advance(bot: &mut Bot, obstacles: &ObstacleGrid, cycle: &Cycle) ->
 
 /// Phase 8, for an active bot.
 #[inline(always)]
-pub(super) fn act(bot: &mut Bot, shots: &mut Vec<OwnedShot>, climate: &Climate, cycle: &Cycle) {
+pub(super) fn act(bot: &mut Bot, shots: &mut Blocks<OwnedShot>, climate: &Climate, cycle: &Cycle) {
     let Bot { motion, heading, reserves, substances, ties, genotype, heredity, history, .. } = bot;
     let (identity, shooter) = (bot.identity, Shooter::new(bot.identity, motion, heading, ties));
     mutation::mutate_in_life(

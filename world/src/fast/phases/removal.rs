@@ -1,6 +1,6 @@
 //! Takes bots out of the world, and cuts their ties.
 
-use crate::fast::bot::Bot;
+use crate::fast::bot::Bots;
 use crate::fast::parallel::{FEW, Mailboxes, PerShard, Sharded, Slot, for_each_if};
 use crate::rules::plants::Totals;
 use crate::state::BotId;
@@ -16,7 +16,7 @@ pub(in crate::fast) struct Removal {
 
 impl Removal {
     /// Returns the plant cover that has gone.
-    pub fn run(&mut self, bots: &mut Sharded<Bot>) -> Totals {
+    pub fn run(&mut self, bots: &mut Bots) -> Totals {
         if !self.marked.any() {
             return Totals::default();
         }

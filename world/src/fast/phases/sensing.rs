@@ -1,6 +1,6 @@
 //! The looks that cannot be deferred until the next run of the DNA, and new ties.
 
-use crate::fast::bot::Bot;
+use crate::fast::bot::{Bot, Bots};
 use crate::fast::parallel::{Components, FEW, Link, Sharded, Slot, for_each_if};
 use crate::fast::prefetch::{self, fetch};
 use crate::fast::sight::{LookBatch, SenseReader, Sighting, Snapshot};
@@ -25,7 +25,7 @@ impl Sensing {
     /// Lets the listed bots look, and those that have stored `.tie` choose their targets.
     pub fn look(
         &mut self,
-        bots: &mut Sharded<Bot>,
+        bots: &mut Bots,
         lookers: &Sharded<Slot>,
         snapshots: [&Snapshot; 2],
         cycle: &Cycle,
@@ -70,8 +70,8 @@ impl Sensing {
             attempts.clear();
             const WRITTEN: u32 =
                 prefetch::RESERVES | prefetch::COMMANDS | prefetch::EYES | prefetch::DESCRIPTION;
-            for (from, sighting) in prefetch::listed::<WRITTEN>(lookers, bots.as_ptr()).zip(sightings.iter())
-            {
+            for (place, (&from, sighting)) in lookers.iter().zip(sightings.iter()).enumerate() {
+                prefetch::fetch_listed::<WRITTEN>(lookers, place, bots);
                 let bot = &mut bots[from.index()];
                 sighting.iter().for_each(|sighting| reader.store(bot, sighting));
                 if making::is_ordered(&bot.memory) {
@@ -84,7 +84,7 @@ impl Sensing {
     }
 
     /// Carries out the attempts that [`look`](Self::look) has listed.
-    pub fn make_ties(&mut self, bots: &mut Sharded<Bot>, snapshot: &Snapshot, cycle: &Cycle) {
+    pub fn make_ties(&mut self, bots: &mut Bots, snapshot: &Snapshot, cycle: &Cycle) {
         self.components.run(bots, &self.attempts, |members| {
             for place in 0..members.links().len() {
                 members.fetch_ahead(place, fetch::<{ prefetch::ACTING }>);

@@ -3,11 +3,14 @@
 use darwinjit_runtime::prefetch as prefetch_line;
 
 use super::{Terrain, per_bot};
-use crate::fast::bot::{Bot, OwnedShot, watched};
+use crate::fast::bot::{Bot, Bots, OwnedShot, Shots, watched};
 use crate::fast::broad_phase::BroadPhase;
-use crate::fast::parallel::{FEW, Mailboxes, Outbox, PerShard, Sharded, Slot, for_each, for_each_if};
+use crate::fast::parallel::{
+    BLOCK, Blocks, FEW, Mailboxes, Outbox, PerShard, Sharded, Slot, for_each, for_each_if,
+};
 use crate::fast::prefetch::{self, fetch};
 use crate::fast::space::{BATCH, Candidate, Grid, GridSearch, ObstacleGrid, Paths, Queries};
+use crate::math::bits;
 use crate::rules::Cycle;
 use crate::rules::plants::Totals;
 use crate::rules::random::Purpose;
@@ -24,7 +27,7 @@ struct Arrival {
 #[derive(Default)]
 pub(in crate::fast) struct Shooting {
     hits: Mailboxes<Arrival>,
-    returned: Sharded<OwnedShot>,
+    returned: Shots,
     /// The owner of each shot that has killed.
     killers: Mailboxes<Slot>,
     energies: PerShard<Totals>,
@@ -36,8 +39,8 @@ impl Shooting {
     /// Returns the energy that was in flight.
     pub fn run(
         &mut self,
-        shots: &mut Sharded<OwnedShot>,
-        bots: &mut Sharded<Bot>,
+        shots: &mut Shots,
+        bots: &mut Bots,
         broad_phase: &mut BroadPhase,
         Terrain { snapshot, obstacles, .. }: Terrain,
         cycle: &Cycle,
@@ -62,7 +65,7 @@ impl Shooting {
             let lists = (shots.all_mut(), self.returned.all_mut(), self.hits.outboxes(shards));
             for_each(lists, |_, (shots, returned, hits)| {
                 flight.step(returned, hits);
-                shots.append(returned);
+                shots.extend(std::iter::from_fn(|| returned.pop()));
             });
         }
         if !self.hits.is_empty() {
@@ -71,7 +74,7 @@ impl Shooting {
         self.energies.iter().copied().sum()
     }
 
-    fn apply(&mut self, bots: &mut Sharded<Bot>, round: Purpose, cycle: &Cycle) {
+    fn apply(&mut self, bots: &mut Bots, round: Purpose, cycle: &Cycle) {
         let (shards, hits) = (bots.count(), &self.hits);
         let lists = (
             bots.all_mut(),
@@ -113,7 +116,7 @@ impl Shooting {
         });
     }
 
-    fn credit_kills(&self, bots: &mut Sharded<Bot>) {
+    fn credit_kills(&self, bots: &mut Bots) {
         for_each_if(self.killers.total() > 4 * FEW, bots.all_mut(), |shard, bots| {
             for killer in self.killers.inbox(shard) {
                 let Bot { life, memory, .. } = &mut bots[killer.index()];
@@ -147,7 +150,7 @@ impl Meeting {
 
 /// What shots fly through.
 struct Flight<'a> {
-    bots: &'a Sharded<Bot>,
+    bots: &'a Bots,
     grids: [Option<&'a Grid>; 2],
     obstacles: &'a ObstacleGrid,
     cycle: &'a Cycle<'a>,
@@ -155,7 +158,7 @@ struct Flight<'a> {
 
 impl Flight<'_> {
     /// Takes each shot one step, and returns the energy that they carried.
-    fn step(&self, shots: &mut Vec<OwnedShot>, hits: &mut Outbox<Arrival>) -> Totals {
+    fn step(&self, shots: &mut Blocks<OwnedShot>, hits: &mut Outbox<Arrival>) -> Totals {
         hits.reset(self.bots.count());
         GridSearch::with_scratch(|search| self.step_with(search, shots, hits))
     }
@@ -164,15 +167,17 @@ impl Flight<'_> {
     fn step_with(
         &self,
         search: &mut GridSearch,
-        shots: &mut Vec<OwnedShot>,
+        shots: &mut Blocks<OwnedShot>,
         hits: &mut Outbox<Arrival>,
     ) -> Totals {
         let (mut energy, mut paths) = (Totals::default(), Queries::<Paths>::default());
         for first in (0..shots.len()).step_by(BATCH).rev() {
-            let end = shots.len().min(first + BATCH);
+            const { assert!(BLOCK.is_multiple_of(BATCH)) };
+            let next_batch = std::ptr::from_ref(&shots[first.saturating_sub(BATCH)]);
+            let batch = shots.run_mut(first, BATCH);
             paths.clear();
-            for owned in &mut shots[first..end] {
-                let earlier = std::ptr::from_ref(owned).wrapping_sub(BATCH);
+            for (place, owned) in batch.iter_mut().enumerate() {
+                let earlier = next_batch.wrapping_add(place);
                 prefetch_line(earlier);
                 prefetch_line(earlier.wrapping_byte_add(64));
                 owned.shot.meet_edges(self.cycle);
@@ -183,14 +188,19 @@ impl Flight<'_> {
             search.candidates().for_each(|found| fetch::<{ prefetch::MOTION }>(&self.bots[found.slot]));
             let mut meetings = [Meeting::NONE; BATCH];
             for Candidate { query, slot } in search.candidates() {
-                meetings[query].consider(&shots[first + query].shot, &self.bots[slot]);
+                meetings[query].consider(&batch[query].shot, &self.bots[slot]);
             }
-            for index in (first..end).rev() {
-                let Meeting { victim, time, .. } = meetings[index - first];
+            let mut ended = 0_u32;
+            for (place, (owned, meeting)) in batch.iter_mut().zip(&meetings).enumerate() {
+                ended |= u32::from(
+                    meeting.victim != Slot::NONE || !owned.shot.advance(self.obstacles, self.cycle),
+                ) << place;
+            }
+            for place in bits(ended.reverse_bits()).map(|mirrored| BATCH - 1 - mirrored) {
+                let (shot, Meeting { victim, time, .. }) =
+                    (shots.swap_remove(first + place), meetings[place]);
                 if victim != Slot::NONE {
-                    hits.send(victim.shard(), Arrival { victim, time, shot: shots.swap_remove(index) });
-                } else if !shots[index].shot.advance(self.obstacles, self.cycle) {
-                    shots.swap_remove(index);
+                    hits.send(victim.shard(), Arrival { victim, time, shot });
                 }
             }
         }

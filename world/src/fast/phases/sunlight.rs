@@ -1,9 +1,7 @@
 //! The sun phase: replanting, and the pass that feeds the green bots and ends the cycle.
 
-use rayon::prelude::*;
-
 use super::finishing::{Finished, Remainder};
-use crate::fast::parallel::{FEW, PerShard, Sharded, Slot, for_each_if};
+use crate::fast::parallel::{FEW, PerShard, Sharded, for_each, for_each_if};
 use crate::fast::population::Population;
 use crate::fast::prefetch;
 use crate::fast::sight::SensesUsed;
@@ -24,13 +22,15 @@ pub(in crate::fast) fn replant(
         return Totals::default();
     }
     let blank = || PlantSurvey::new(&setup.scenario);
-    let surveys = population.bots.all().par_iter().fold(blank, |mut survey, bots| {
-        for bot in bots.iter().filter(|bot| bot.exists && bot.identity.is_plant()) {
+    let mut surveys: Vec<_> = population.bots.iter().map(|_| blank()).collect();
+    for_each((population.bots.all(), &mut surveys), |_, (bots, survey)| {
+        let bots =
+            bots.iter().inspect(|bot| prefetch::fetch_after::<{ prefetch::PLACE | prefetch::RESERVES }>(bot));
+        for bot in bots.filter(|bot| bot.exists && bot.identity.is_plant()) {
             survey.add(bot.identity, bot.life.age, bot.reserves.chloroplasts, species);
         }
-        survey
     });
-    let (survey, mut cover) = (surveys.reduce(blank, PlantSurvey::merge), Totals::default());
+    let (survey, mut cover) = (surveys.into_iter().fold(blank(), PlantSurvey::merge), Totals::default());
     for seedling in survey.seedlings(setup, last_id, &cycle.chance) {
         cover += Totals::cover(seedling.reserves, seedling.motion.radius);
         population.admit(seedling, cycle.field);
@@ -62,8 +62,9 @@ impl Sunlight {
         for_each_if(count > 2 * FEW, lists, |_, (bots, remainder, finished, reports)| {
             **finished = remainder.finished;
             const LINES: u32 = prefetch::MOTION | prefetch::RESERVES | prefetch::HEADING | prefetch::TOUCH;
-            let unfinished = prefetch::listed::<LINES>(&remainder.unfinished, bots.as_ptr());
-            for index in unfinished.map(Slot::index).chain(remainder.slots..bots.len()) {
+            let unfinished = remainder.unfinished.iter().map(|slot| slot.index());
+            for (place, index) in unfinished.chain(remainder.slots..bots.len()).enumerate() {
+                prefetch::fetch_listed::<LINES>(&remainder.unfinished, place, bots);
                 let bot = &mut bots[index];
                 if bot.history.events.intersects(NEW_GENOME) {
                     bot.senses_used = SensesUsed::of(&bot.genotype.genome);

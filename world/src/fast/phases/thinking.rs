@@ -1,8 +1,8 @@
 //! The first pass over all bots. It runs their DNA, and sorts them into the lists of the passes that follow.
 
-use super::dna::{BLOCK, DnaTask};
+use super::dna::DnaTask;
 use super::{Terrain, forces};
-use crate::fast::bot::Bot;
+use crate::fast::bot::Bots;
 use crate::fast::broad_phase::BroadPhase;
 use crate::fast::parallel::{PerShard, Sharded, Slot, for_each};
 use crate::fast::prefetch;
@@ -26,7 +26,7 @@ pub(in crate::fast) struct Thinking {
 impl Thinking {
     pub fn run(
         &mut self,
-        bots: &mut Sharded<Bot>,
+        bots: &mut Bots,
         broad_phase: &mut BroadPhase,
         terrain: Terrain,
         species: &SpeciesTable,
@@ -44,7 +44,7 @@ impl Thinking {
             let mut task = DnaTask::new(terrain.snapshot, cycle);
             [&mut *tied, urgent, displaced].into_iter().for_each(|list| list.clear());
             count.reset(species);
-            for block in bots.chunks_mut(BLOCK) {
+            for (block, next_block) in bots.blocks_mut() {
                 for (index, bot) in block.iter_mut().enumerate() {
                     prefetch::fetch_after::<{ prefetch::CORE }>(bot);
                     if !bot.exists {
@@ -73,7 +73,7 @@ impl Thinking {
                         task.enqueue(bot, index);
                     }
                 }
-                task.run(block);
+                task.run(block, next_block);
             }
         });
         if rebuilds {

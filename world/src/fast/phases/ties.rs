@@ -4,9 +4,9 @@ use darwinjit_runtime::Memory;
 
 use super::per_bot;
 use crate::cells::Cells;
-use crate::fast::bot::{Bot, OwnedShot, watched};
+use crate::fast::bot::{Bot, Bots, Shots, watched};
 use crate::fast::parallel::{
-    Components, FEW, Link, Mailboxes, Members, Sharded, Slot, for_each_if, read_then_write,
+    Components, FEW, Link, Mailboxes, Members, Rounds, Sharded, Slot, for_each_if, read_then_write,
 };
 use crate::fast::prefetch::{self, fetch};
 use crate::fast::sight::{SenseReader, Snapshot};
@@ -16,7 +16,7 @@ use crate::rules::ties::commands::{self, Commander};
 use crate::rules::ties::senses::{self, Measures, TieSenses};
 use crate::rules::ties::springs::{self, FarEnd};
 use crate::rules::ties::{self, TiedBot, Write, tied_bot};
-use crate::state::BotId;
+use crate::state::{BotId, MOST_TIES};
 
 #[derive(Default)]
 pub(in crate::fast) struct Ties {
@@ -27,17 +27,20 @@ pub(in crate::fast) struct Ties {
     senses: Sharded<(Slot, TieSenses)>,
     links: Sharded<Link>,
     components: Components,
+    /// For a huge organism.
+    rounds: Rounds,
     measures: Sharded<(Slot, Measures)>,
 }
 
 impl Ties {
     /// Springs and torque, and then the writes to partners' memory.
-    pub fn pull(&mut self, bots: &mut Sharded<Bot>, tied: &Sharded<Slot>) {
+    pub fn pull(&mut self, bots: &mut Bots, tied: &Sharded<Slot>) {
         let (shards, all, is_many) = (bots.count(), &*bots, tied.total() > FEW);
         for_each_if(is_many, (tied.all(), self.far_ends.shards(shards)), |shard, (tied, far_ends)| {
             far_ends.clear();
             const READ: u32 = prefetch::MOTION | prefetch::HEADING | prefetch::TIES;
-            for slot in prefetch::listed::<READ>(tied, all.all()[shard].as_ptr()) {
+            for (place, &slot) in tied.iter().enumerate() {
+                prefetch::fetch_listed::<READ>(tied, place, &all.all()[shard]);
                 let (own, partners) =
                     ((all[slot].identity.id, all[slot].motion.position), &all[slot].partners);
                 let partners = partners.iter().map(|&partner| &all[partner]);
@@ -50,10 +53,7 @@ impl Ties {
         for_each_if(is_many, lists, |_, (bots, tied, far_ends, writes)| {
             let mut far_ends = far_ends.as_slice();
             writes.reset(shards);
-            for slot in
-                prefetch::listed::<{ prefetch::TIE_SENSES | prefetch::TIE_COMMANDS }>(tied, bots.as_ptr())
-            {
-                let bot = &mut bots[slot.index()];
+            prefetch::each_listed::<{ prefetch::TIE_SENSES | prefetch::TIE_COMMANDS }>(tied, bots, |bot| {
                 let own = far_ends.split_off(..bot.partners.len()).unwrap_or_default();
                 let Bot { identity, motion, heading, forces, ties, memory, .. } = bot;
                 for partner in springs::pull(*identity, motion, heading, forces, ties, own, memory) {
@@ -63,7 +63,7 @@ impl Ties {
                     let target = bot.partners[write.tie];
                     writes.send(target.shard(), (bot.identity.id, target, write));
                 }
-            }
+            });
         });
         if !self.writes.is_empty() {
             for_each_if(is_many, bots.all_mut(), |shard, bots| {
@@ -77,15 +77,9 @@ impl Ties {
         }
     }
 
-    pub fn sense(
-        &mut self,
-        bots: &mut Sharded<Bot>,
-        tied: &Sharded<Slot>,
-        snapshot: &Snapshot,
-        cycle: &Cycle,
-    ) {
+    pub fn sense(&mut self, bots: &mut Bots, tied: &Sharded<Slot>, snapshot: &Snapshot, cycle: &Cycle) {
         let reader = SenseReader::new(snapshot, cycle.settings);
-        let read = |bot: &Bot, bots: &Sharded<Bot>| {
+        let read = |bot: &Bot, bots: &Bots| {
             let sense = |tie: usize| {
                 let partner = &bots[bot.partners[tie]];
                 let spied = senses::spied_cell(&bot.memory).map(|cell| reader.peek(partner, cell));
@@ -108,65 +102,63 @@ impl Ties {
 
     /// Obeys the tie commands that reach partners, in order of ids. The commands of any other bot touch only itself, so
     /// they wait until it moves, unless a partner with a higher id is about to act on it.
-    pub fn obey_commands(&mut self, bots: &mut Sharded<Bot>, tied: &Sharded<Slot>, cycle: &Cycle) {
+    pub fn obey_commands(&mut self, bots: &mut Bots, tied: &Sharded<Slot>, cycle: &Cycle) {
         let shards = bots.count();
         for_each_if(
             tied.total() > FEW,
             (bots.all_mut(), tied.all(), self.links.shards(shards)),
             |_, (bots, tied, links)| {
                 links.clear();
-                for from in
-                    prefetch::listed::<{ prefetch::TIES | prefetch::TIE_COMMANDS }>(tied, bots.as_ptr())
-                {
-                    let bot = &mut bots[from.index()];
+                prefetch::each_listed::<{ prefetch::TIES | prefetch::TIE_COMMANDS }>(tied, bots, |bot| {
+                    let from = bot.slot;
                     bot.has_obeyed = commands::reach_partners(&bot.ties, &bot.memory);
                     if bot.has_obeyed {
                         let link =
                             |(place, &to): (u64, &Slot)| Link { order: (bot.identity.id.0, place), from, to };
                         links.extend((0..).zip(&bot.partners).map(link));
                     }
-                }
+                });
             },
         );
-        // A bot's first link stands for its turn. The others only bring its partners into the component.
-        self.components.run(bots, &self.links, |members| {
-            for (place, link) in members.links().iter().enumerate() {
-                members.fetch_ahead(
-                    place,
-                    fetch::<{ prefetch::ACTING | prefetch::TIE_COMMANDS | prefetch::TIE_SENSES }>,
-                );
-                if link.order.1 == 0 {
-                    commands::obey(&mut Turn { members, slot: link.from }, cycle);
-                }
+        let take_turns = |members: &mut Members<Bot>| {
+            let mut first = 0;
+            for links in members.links().chunk_by(|a, b| a.from == b.from) {
+                const LINES: u32 = prefetch::ACTING | prefetch::TIE_COMMANDS | prefetch::TIE_SENSES;
+                members.fetch_ahead(first + links.len() - 1, fetch::<LINES>);
+                commands::obey(&mut Turn { members, first, links }, cycle);
+                first += links.len();
             }
-        });
+        };
+        match Rounds::needed(&self.links, bots.total(), MOST_TIES / 2) {
+            Some(rounds) => self.rounds.run(bots, &self.links, rounds, take_turns),
+            None => self.components.run(bots, &self.links, take_turns),
+        }
     }
 
     /// The rest of the movement phase. Lists the giants.
     pub fn move_bots(
         &self,
-        bots: &mut Sharded<Bot>,
+        bots: &mut Bots,
         tied: &Sharded<Slot>,
-        shots: &mut Sharded<OwnedShot>,
+        shots: &mut Shots,
         giants: &mut Sharded<Slot>,
         obstacles: &ObstacleGrid,
         cycle: &Cycle,
     ) {
         let lists = (bots.all_mut(), tied.all(), shots.all_mut(), giants.shards(tied.count()));
         for_each_if(tied.total() > FEW, lists, |_, (bots, tied, shots, giants)| {
-            for slot in prefetch::listed::<{ prefetch::ACTING }>(tied, bots.as_ptr()) {
-                let bot = &mut bots[slot.index()];
+            prefetch::each_listed::<{ prefetch::ACTING }>(tied, bots, |bot| {
                 if bot.exists {
                     obey_alone_if_due(bot);
                     per_bot::steer(bot, shots, cycle);
-                    giants.extend(per_bot::advance(bot, obstacles, cycle).then_some(slot));
+                    giants.extend(per_bot::advance(bot, obstacles, cycle).then_some(bot.slot));
                 }
-            }
+            });
         });
     }
 
-    pub fn measure(&mut self, bots: &mut Sharded<Bot>, tied: &Sharded<Slot>) {
-        let read = |bot: &Bot, bots: &Sharded<Bot>| {
+    pub fn measure(&mut self, bots: &mut Bots, tied: &Sharded<Slot>) {
+        let read = |bot: &Bot, bots: &Bots| {
             let partner =
                 |tie: usize| (&bots[bot.partners[tie]].motion, bots[bot.partners[tie]].reserves.body);
             Some(Measures::take(&bot.motion, &bot.heading, &bot.ties, &bot.memory, partner))
@@ -184,18 +176,22 @@ fn obey_alone_if_due(bot: &mut Bot) {
     }
 }
 
-/// The bots of a component, while the one in this slot obeys its tie commands.
+/// The bots of a component, while one of them obeys its tie commands.
 struct Turn<'a, 'b> {
     members: &'a mut Members<'b, Bot>,
-    slot: Slot,
+    /// Its links, one for each tie that it had when this pass began, and the place of the first among the members'.
+    links: &'b [Link],
+    first: usize,
 }
 
 impl Turn<'_, '_> {
     /// A partner with a lower id has had its turn, so if its commands have waited they are obeyed first.
     #[inline]
     fn pair(&mut self, tie: usize) -> (&mut Bot, &mut Bot) {
-        let partner = self.members.get(self.slot).partners[tie];
-        let (bot, partner) = self.members.pair(self.slot, partner);
+        let partner = self.members.linked(self.first).0.partners[tie];
+        let place =
+            self.links.iter().position(|link| link.to == partner).expect("no tie is made in this pass");
+        let (bot, partner) = self.members.linked(self.first + place);
         if partner.identity.id < bot.identity.id {
             obey_alone_if_due(partner);
         }
@@ -208,7 +204,7 @@ impl Commander for Turn<'_, '_> {
 
     #[inline]
     fn own(&mut self) -> TiedBot<'_, Memory> {
-        let bot = self.members.get(self.slot);
+        let (bot, _) = self.members.linked(self.first);
         tied_bot!(bot, &mut bot.memory)
     }
 

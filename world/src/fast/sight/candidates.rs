@@ -58,7 +58,7 @@ impl Candidates {
         let gathered = &mut self.gathered[..blocks];
         for block in gathered.iter_mut() {
             for (at, Candidate { query, slot }) in (0..BLOCK).zip(&mut candidates) {
-                let (view, other) = (&views.all[query], &bots[slot]);
+                let (view, other) = (&views[query], &bots[slot]);
                 Vec2 { x: block.x[at], y: block.y[at] } = other.position - view.viewer.position;
                 (block.radius[at], block.own_radius[at]) = (other.radius, view.viewer.radius);
                 [block.forward[0][at], block.forward[1][at]] = view.forward;

@@ -1,6 +1,7 @@
 //! A bot's set of eyes, laid out for vector instructions. Bots seldom change their eyes and share them with their kin,
 //! so each thread caches the sets that it has lately met.
 
+use std::cell::OnceCell;
 use std::f64::consts::PI;
 use std::ops::Index;
 
@@ -56,6 +57,8 @@ pub(super) struct EyeSet {
     pub limit: PerEye<f32>,
     pub reach: PerEye<f32>,
     edges: [[f64; 2]; 9],
+    /// For each first and last eye, the span of those and all between them, once it has been wanted.
+    spans: OnceCell<Box<[[OnceCell<Span>; 9]; 9]>>,
 }
 
 impl EyeSet {
@@ -72,7 +75,15 @@ impl EyeSet {
         it
     }
 
-    pub fn span_over(&self, eyes: u16) -> Span {
+    /// Covers these eyes, and any others that are asked for and whose numbers lie between theirs.
+    #[inline(always)]
+    pub fn span_from_first_to_last(&self, eyes: u16) -> Span {
+        let (first, last) = (eyes.trailing_zeros() as usize, eyes.ilog2() as usize);
+        let all = (self.key.tail >> 32) as u16 & ((2 << last) - (1 << first));
+        *self.spans.get_or_init(Box::default)[first][last].get_or_init(|| self.span_over(all))
+    }
+
+    fn span_over(&self, eyes: u16) -> Span {
         let middle = |lane: usize| (self.edges[lane][0] + self.edges[lane][1]) / 2.0;
         let reference = middle(eyes.trailing_zeros() as usize);
         let (mut right, mut left, mut limit) = (0.0, 0.0, 0.0);

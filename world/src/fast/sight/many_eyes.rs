@@ -1,5 +1,5 @@
-//! The fast search for several eyes: one sector of the grid is searched, and then each candidate is tested against all
-//! eyes at once.
+//! The fast search for several eyes: one sector of the grid is searched, the candidates that no eye can have nearest are
+//! dropped, and each of the rest is tested against all eyes at once.
 //!
 //! That test is [`Eye::covers`](crate::rules::senses::eye::Eye::covers) in single precision, on gaps that were worked out
 //! in double precision. Wherever rounding could have swayed it, the rule itself decides, so the result is the rule's at
@@ -12,18 +12,20 @@ use fearless_simd::prelude::*;
 
 use super::candidates::Candidates;
 use super::exact;
-use super::eye_sets::{EyeSet, EyeSetCache, PerEye, Span};
+use super::eye_sets::{EyeSet, EyeSetCache, LANES, PerEye, Span};
 use super::view::{Context, View, Views};
 use crate::fast::parallel::Slot;
-use crate::fast::space::{BATCH, Candidate, GridSearch, Queries, Sector, Sectors};
+use crate::fast::space::{BATCH, Candidate, GridSearch, Part, Parts, Queries, Sector, Sectors, Shortlists};
 use crate::math::{CAP, bits, min};
 use crate::rules::senses::eye::NEAREST;
 
 /// The first search reaches this many times the distance between neighbours, in the open and in a crowd. Each
 /// further one reaches this many times as far as the one before.
-const FIRST_REACH: f32 = 3.0;
-const CROWDED_REACH: f32 = 1.25;
+const FIRST_REACH: f32 = 4.5;
+const CROWDED_REACH: f32 = 2.0;
 const REACH_GROWTH: f32 = 2.5;
+/// Candidates are thinned out if they outnumber the eyes by more than this.
+const WORTH_THINNING: usize = 3;
 
 /// Single precision errs by less than these: in a cosine, in a gap within sight, and for each unit of a reading.
 const COSINE_ERROR: f32 = 2e-6;
@@ -34,6 +36,7 @@ const READING_ERROR: f32 = 1.5e-6;
 struct Scratch {
     cache: EyeSetCache,
     sectors: Queries<Sectors>,
+    shortlists: Shortlists,
     found: GridSearch,
     candidates: Candidates,
 }
@@ -50,44 +53,52 @@ pub(super) fn search(context: &Context, views: &mut Views) {
 impl Scratch {
     #[inline(always)]
     fn search<S: Simd>(&mut self, simd: S, context: &Context, views: &mut Views) {
-        let (Self { cache, sectors, found, candidates }, snapshot) = (self, context.snapshot);
+        let (Self { cache, sectors, shortlists, found, candidates }, snapshot) = (self, context.snapshot);
         let mut numbers = [0; BATCH];
         cache.make_room();
-        for (view, number) in views.asked().iter().zip(&mut numbers) {
+        for (view, number) in views.iter().zip(&mut numbers) {
             *number = cache.find(&view.viewer.shapes, view.eyes);
         }
         let mut search = Search { simd, eye_set: [&cache[0]; _], all_eyes: 0, open: [0; _], reach: [0.0; _] };
         sectors.clear();
-        for (place, view) in views.asked_mut().iter_mut().enumerate() {
+        for (place, view) in views.iter_mut().enumerate() {
             search.eye_set[place] = &cache[numbers[place]];
             search.begin(place, view);
             sectors.add(view.viewer.position, view.slot);
         }
         let mut unfinished = 0;
         let crowding = snapshot.grid.crowding(simd, sectors);
-        for (place, view) in views.asked().iter().enumerate() {
+        for (place, view) in views.iter().enumerate() {
             search.reach[place] = min(FIRST_REACH * snapshot.grid.spacing(), CROWDED_REACH * crowding[place]);
             unfinished |= search.aim(place, view, (search.eye_set[place].span, f32::NEG_INFINITY), sectors);
         }
         loop {
-            found.gather_with(simd, &snapshot.grid, sectors);
-            if context.has_opaque_obstacles() {
-                drop_hidden(context, views, sectors, found);
+            let near_obstacles = near_obstacles(context, views, sectors);
+            if snapshot.grid.vectors.0.is_some() {
+                let eyes = OpenEyes { views, eye_set: &search.eye_set, open: &search.open, near_obstacles };
+                shortlists.gather(simd, found, &snapshot.grid, sectors, &eyes);
+            } else {
+                found.gather([&snapshot.grid], sectors);
+            }
+            if near_obstacles != 0 {
+                let is_hidden =
+                    |it: Candidate| context.hides(views[it.query].viewer, snapshot.bots[it.slot].position);
+                found.retain(|it| near_obstacles >> it.query & 1 == 0 || !is_hidden(it));
             }
             found.candidates().for_each(|found| snapshot.bots.prefetch_place(found.slot));
             candidates.measure(simd, found.candidates(), views, &snapshot.bots);
             for place in bits(search.compare(found, candidates, views)) {
-                settle_doubt(context, &mut views.all[place], search.open[place], (found, place));
+                settle_doubt(context, &mut views[place], search.open[place], (found, place));
             }
             sectors.close_all();
             for place in bits(std::mem::take(&mut unfinished)) {
-                unfinished |= search.go_further(place % BATCH, &views.all[place % BATCH], sectors);
+                unfinished |= search.go_further(place % BATCH, &views[place % BATCH], sectors);
             }
             if !sectors.any_open() {
                 break;
             }
         }
-        for (view, eye_set) in views.asked_mut().iter_mut().zip(search.eye_set) {
+        for (view, eye_set) in views.iter_mut().zip(search.eye_set) {
             let unsure = search.read(view, eye_set);
             if unsure != 0 {
                 exact::read_again(context, view, unsure);
@@ -96,14 +107,43 @@ impl Scratch {
     }
 }
 
-/// Most viewers are far from any obstacle, and their candidates need no test.
+/// One bit for each view from which an obstacle may hide a candidate of the coming search.
 #[inline(always)]
-fn drop_hidden(context: &Context, views: &Views, sectors: &Queries<Sectors>, found: &mut GridSearch) {
-    let is_near = |place: usize| context.may_hide_within(views.all[place].viewer, sectors.reach(place));
-    let near = sectors.open_places().fold(0_u32, |near, place| near | u32::from(is_near(place)) << place);
-    if near != 0 {
-        let is_hidden = |it: Candidate| context.hides(views.all[it.query].viewer, context.snapshot.bots[it.slot].position);
-        found.retain(|it| near >> it.query & 1 == 0 || !is_hidden(it));
+fn near_obstacles(context: &Context, views: &Views, sectors: &Queries<Sectors>) -> u32 {
+    let is_near = |place: usize| context.may_hide_within(views[place].viewer, sectors.reach(place));
+    let places = context.has_opaque_obstacles().then(|| sectors.open_places());
+    places.map_or(0, |places| places.fold(0, |near, place| near | u32::from(is_near(place)) << place))
+}
+
+/// The eyes that a search is for, as the parts of its sectors.
+struct OpenEyes<'a> {
+    views: &'a Views<'a>,
+    eye_set: &'a [&'a EyeSet; BATCH],
+    open: &'a [u16; BATCH],
+    near_obstacles: u32,
+}
+
+impl Parts for OpenEyes<'_> {
+    /// The nearest bot may be hidden if an obstacle is near. Then those behind it are needed too.
+    #[inline(always)]
+    fn thins(&self, place: usize, discs: usize) -> bool {
+        (discs > self.open[place].count_ones() as usize + WORTH_THINNING)
+            & (self.near_obstacles >> place & 1 == 0)
+    }
+
+    #[inline(always)]
+    fn of(&self, place: usize) -> impl Iterator<Item = Part> {
+        let (view, eye_set) = (&self.views[place], self.eye_set[place]);
+        let ([cos, sin], radius) = (view.forward, view.viewer.radius as f32);
+        bits(self.open[place]).map(|eye| eye % LANES).map(
+            #[inline(always)]
+            move |eye| {
+                let (x, y) = (eye_set.axis_x.0[eye], eye_set.axis_y.0[eye]);
+                let (axis, half) =
+                    ([x * cos - y * sin, x * sin + y * cos], [eye_set.cos.0[eye], eye_set.sin.0[eye]]);
+                Part { axis, half, length: view.gaps.0[eye] + radius }
+            },
+        )
     }
 }
 
@@ -148,7 +188,6 @@ impl<S: Simd> Search<'_, S> {
             let limit = self.load(&self.eye_set[place].limit, first) * view.light as f32;
             limit.store_slice(&mut view.gaps.0[first..first + S::f32s::LEN]);
         }
-        view.slots = PerEye([Slot::NONE.to_bits(); _]);
     }
 
     /// Gives the view's bit, unless this search is sure to be its last.
@@ -181,7 +220,7 @@ impl<S: Simd> Search<'_, S> {
         match open {
             0 => 0,
             _ if open == view.eyes => self.aim(place, view, (eye_set.span, searched), sectors),
-            _ => self.aim(place, view, (eye_set.span_over(open), searched), sectors),
+            _ => self.aim(place, view, (eye_set.span_from_first_to_last(open), searched), sectors),
         }
     }
 
@@ -191,7 +230,7 @@ impl<S: Simd> Search<'_, S> {
         let (simd, mut doubts) = (self.simd, 0);
         let measured_at = candidates.by_place(found.candidates().len());
         for (place, Candidate { query, slot }) in found.candidates().enumerate() {
-            let (eye_set, view, other) = (self.eye_set[query], &mut views.all[query], measured_at(place));
+            let (eye_set, view, other) = (self.eye_set[query], &mut views[query], measured_at(place));
             for first in self.vectors() {
                 let (cos, sin) = (self.load(&eye_set.cos, first), self.load(&eye_set.sin, first));
                 let threshold = cos.mul_sub(other.half[0], sin * other.half[1]);

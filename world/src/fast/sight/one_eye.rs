@@ -5,6 +5,7 @@
 
 use std::cell::RefCell;
 
+use arrayvec::ArrayVec;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
@@ -33,7 +34,7 @@ struct SingleEye<'a> {
 
 /// Up to a batch of looks with one eye each.
 pub(super) struct SingleEyes<'a> {
-    all: [SingleEye<'a>; BATCH],
+    all: ArrayVec<SingleEye<'a>, BATCH>,
     sectors: Queries<Sectors>,
     /// The number, direction and width of the latest eye, which the next one is likely to share.
     latest: ([i16; 3], Eye),
@@ -41,12 +42,11 @@ pub(super) struct SingleEyes<'a> {
 
 impl<'a> SingleEyes<'a> {
     pub fn new() -> Self {
-        let (eye, limit, searched, seen, reading) = Default::default();
-        let blank = SingleEye { viewer: &BotSnapshot::VACANT, eye, limit, searched, seen, reading };
-        Self { all: [blank; _], sectors: Queries::default(), latest: ([-1; _], eye) }
+        Self { all: ArrayVec::new(), sectors: Queries::default(), latest: ([-1; _], Eye::default()) }
     }
 
     pub fn clear(&mut self) {
+        self.all.clear();
         self.sectors.clear();
     }
 
@@ -69,11 +69,9 @@ impl<'a> SingleEyes<'a> {
         }
         let (eye, light) =
             (&self.latest.1, eye::light(viewer.position.y, context.snapshot.is_day, context.settings));
-        let place = self.sectors.add(viewer.position, slot);
-        let look = &mut self.all[place];
-        (look.viewer, look.limit) = (viewer, eye.limit(shapes) * light);
-        look.eye = Eye { reach: eye.reach * light, ..*eye };
-        place
+        let (limit, eye) = (eye.limit(shapes) * light, Eye { reach: eye.reach * light, ..*eye });
+        self.all.push(SingleEye { viewer, eye, limit, searched: 0.0, seen: Slot::NONE, reading: 0 });
+        self.sectors.add(viewer.position, slot)
     }
 
     /// Takes the looks, and gives a bit for each that remains in doubt.
@@ -86,8 +84,7 @@ impl<'a> SingleEyes<'a> {
 
     #[inline(always)]
     fn search<S: Simd>(&mut self, simd: S, context: &Context, nearest: &mut Nearest) -> u32 {
-        let (looks, sectors, snapshot) =
-            (&mut self.all[..self.sectors.len()], &mut self.sectors, context.snapshot);
+        let (looks, sectors, snapshot) = (&mut self.all[..], &mut self.sectors, context.snapshot);
         let crowding = snapshot.grid.crowding(simd, sectors);
         for (place, look) in looks.iter_mut().enumerate() {
             let (BotSnapshot { radius, forward, .. }, Eye { axis, cos, sin, .. }) = (*look.viewer, look.eye);
@@ -107,7 +104,8 @@ impl<'a> SingleEyes<'a> {
                 let other = look.viewer.relative(&snapshot.bots[slot]);
                 look.reading = to_cell(eye::bot_brightness(look.eye.reach, other.gap));
                 (other.gap <= look.searched) & look.eye.covers(&other)
-                    && !(context.has_opaque_obstacles() && context.hides(look.viewer, snapshot.bots[slot].position))
+                    && !(context.has_opaque_obstacles()
+                        && context.hides(look.viewer, snapshot.bots[slot].position))
             });
             doubts |= u32::from(!is_sure) << place;
         }

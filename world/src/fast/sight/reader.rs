@@ -89,16 +89,16 @@ impl<'a> SenseReader<'a> {
     #[inline(always)]
     fn add_view(&self, job: Job, LookBatch { views, view_jobs, .. }: &mut LookBatch<'a>) {
         let (viewer, eyes) = self.viewer_and_eyes(job.1);
-        self.0.set_view(&mut views.all[views.count], viewer, eyes);
-        view_jobs[views.count] = job;
-        views.count += 1;
+        view_jobs[views.len()] = job;
+        views.push(self.0.view(viewer, eyes));
     }
 
     /// Works out up to one batch of looks.
     #[inline(always)]
     fn work_out_batch(&self, looks: impl Iterator<Item = PendingLook>, batch: &mut LookBatch<'a>) {
         let context = &self.0;
-        (batch.views.count, batch.sure_single_eyes) = (0, 0);
+        batch.sure_single_eyes = 0;
+        batch.views.clear();
         batch.single_eyes.clear();
         let allows_single_eyes = context.allows_single_eyes();
         for (place, look) in looks.enumerate().filter(|(_, look)| look.parts != 0) {
@@ -116,10 +116,10 @@ impl<'a> SenseReader<'a> {
             batch.sure_single_eyes = u32::MAX >> (BATCH - batch.single_eyes.len()) & !doubts;
         }
         let views = &mut batch.views;
-        if views.count > 0 {
+        if !views.is_empty() {
             context.search(views);
         }
-        for view in views.asked() {
+        for view in views.iter() {
             context.snapshot.bots.prefetch_seen(view.seen_by(view.viewer.focus.into()).unwrap_or(Slot::NONE));
         }
     }
@@ -131,7 +131,7 @@ impl<'a> SenseReader<'a> {
             let (place, look) = batch.single_eye_jobs[at];
             visit(place, Sighting { parts: look.parts, sight: batch.single_eyes.sight(at), spied: None });
         }
-        for (&(place, look), view) in batch.view_jobs.iter().zip(batch.views.asked()) {
+        for (&(place, look), view) in batch.view_jobs.iter().zip(batch.views.iter()) {
             visit(place, Sighting { parts: look.parts, sight: self.0.sight(view), spied: None });
         }
     }
@@ -164,7 +164,11 @@ impl<'a> SenseReader<'a> {
 
     /// For up to one batch of bots, works out what the focus eye sees, and all else that their DNA will want.
     pub fn look_early<'b>(&self, bots: impl Iterator<Item = &'b Bot>, batch: &mut LookBatch<'a>) {
-        self.work_out_batch(bots.map(|bot| bot.senses.look.only(bot.senses_used.parts | DESCRIPTION)), batch);
+        let looks = bots.map(|bot| bot.senses.look.only(bot.senses_used.parts | DESCRIPTION));
+        self.0.snapshot.grid.vectors.run(
+            #[inline(always)]
+            || self.work_out_batch(looks, batch),
+        );
     }
 
     /// Writes a sighting into its bot's memory, after which those parts are no longer pending.

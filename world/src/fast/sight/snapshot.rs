@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use crate::cells::{CellGroup, Cells};
-use crate::fast::bot::Bot;
-use crate::fast::parallel::{Sharded, Slot, as_shared};
+use crate::fast::bot::{Bot, Bots};
+use crate::fast::parallel::{Slot, as_shared};
 use crate::fast::space::{Grid, ObstacleGrid, Vectors};
 use crate::math::Vec2;
 use crate::rules::senses::description::{self, Appearance, Onlooker};
@@ -22,6 +22,9 @@ use crate::state::BotId;
 /// Most bots age and get their sunlight right after the snapshot is taken, which changes these cells. Spies and new
 /// ties come before that in the cycle, so they read these cells from the snapshot.
 pub(super) const CLOCKS: CellGroup<3> = CellGroup::new([Cell::ROBAGE, Cell::TIMER, Cell::DAYTIME]);
+
+/// Fewer new places than this are made by one thread.
+const MANY: usize = 4096;
 
 pub(crate) struct Snapshot {
     pub bots: BotSnapshots,
@@ -56,12 +59,19 @@ impl Default for BotSnapshots {
 
 impl BotSnapshots {
     /// Returns a place for each slot, shard by shard, for the caller to fill.
-    pub fn open(&mut self, bots: &Sharded<Bot>) -> SmallVec<[&mut [BotSnapshot]; 32]> {
+    pub fn open(&mut self, bots: &Bots) -> SmallVec<[&mut [BotSnapshot]; 32]> {
         let (total, mut first) = (bots.total(), 0u32);
-        if self.all.len() < total || self.all.len() > 2 * total + 64 {
+        if self.all.capacity() < total || self.all.capacity() > 3 * total + 64 {
+            // The old list goes first, so that the two are never in memory together.
             self.all = Vec::new();
-            let vacant = rayon::iter::repeat_n(BotSnapshot::VACANT, total + total / 16).with_min_len(1024);
-            as_shared(|| self.all.par_extend(vacant));
+            self.all.reserve_exact(total + total / 2);
+        }
+        match total.saturating_sub(self.all.len()) {
+            missing @ ..MANY => self.all.resize(self.all.len() + missing, BotSnapshot::VACANT),
+            missing => {
+                let vacant = rayon::iter::repeat_n(BotSnapshot::VACANT, missing).with_min_len(MANY / 4);
+                as_shared(|| self.all.par_extend(vacant));
+            }
         }
         let mut rest = self.all.as_mut_slice();
         let shards = bots.iter().zip(self.shifts.iter_mut()).enumerate().map(|(shard, (bots, shift))| {

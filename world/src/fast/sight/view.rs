@@ -1,11 +1,14 @@
 //! A look with several eyes while it is being worked out, and what all searches need to know.
 
+use arrayvec::ArrayVec;
+
 use super::eye_sets::{LANES, PerEye};
 use super::snapshot::{BotSnapshot, Snapshot};
 use super::{exact, many_eyes};
 use crate::fast::parallel::Slot;
 use crate::fast::space::BATCH;
 use crate::math::{Rect, Vec2};
+use crate::rules::Obstacles;
 use crate::rules::senses::eye;
 use crate::rules::senses::sight::{self, Sight, Target, Viewer};
 use crate::scenario::Settings;
@@ -51,28 +54,7 @@ impl View<'_> {
 }
 
 /// A batch of views.
-pub(super) struct Views<'a> {
-    pub all: [View<'a>; BATCH],
-    pub count: usize,
-}
-
-impl<'a> Views<'a> {
-    pub fn new() -> Self {
-        let (light, forward, slot, eyes, slots, gaps, readings) = Default::default();
-        let blank = View { viewer: &BotSnapshot::VACANT, light, forward, slot, eyes, slots, gaps, readings };
-        Self { all: [blank; _], count: 0 }
-    }
-
-    #[inline(always)]
-    pub fn asked(&self) -> &[View<'a>] {
-        &self.all[..self.count]
-    }
-
-    #[inline(always)]
-    pub fn asked_mut(&mut self) -> &mut [View<'a>] {
-        &mut self.all[..self.count]
-    }
-}
+pub(super) type Views<'a> = ArrayVec<View<'a>, BATCH>;
 
 /// A snapshot, with the settings and the method for looking at it.
 #[derive(Clone, Copy)]
@@ -83,12 +65,14 @@ pub(super) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    /// Makes `view` a look with the eyes whose bits are set. There must be at least one.
+    /// A look with the eyes whose bits are set. There must be at least one.
     #[inline(always)]
-    pub fn set_view(&self, view: &mut View<'a>, (viewer, slot): (&'a BotSnapshot, Slot), eyes: u16) {
-        (view.viewer, view.slot, view.eyes) = (viewer, slot, eyes);
-        view.forward = [viewer.forward.x as f32, viewer.forward.y as f32];
-        view.light = eye::light(viewer.position.y, self.snapshot.is_day, self.settings);
+    pub fn view(&self, (viewer, slot): (&'a BotSnapshot, Slot), eyes: u16) -> View<'a> {
+        let forward = [viewer.forward.x as f32, viewer.forward.y as f32];
+        let light = eye::light(viewer.position.y, self.snapshot.is_day, self.settings);
+        let (slots, gaps, readings) =
+            (PerEye([Slot::NONE.to_bits(); _]), PerEye::default(), PerEye::default());
+        View { viewer, light, forward, slot, eyes, slots, gaps, readings }
     }
 
     /// Whether a look with one eye may use the [search for that](super::one_eye).
@@ -104,8 +88,7 @@ impl<'a> Context<'a> {
         if self.method == Method::Vectorised {
             return many_eyes::search(self, views);
         }
-        for view in views.asked_mut() {
-            view.slots = PerEye([Slot::NONE.to_bits(); _]);
+        for view in views.iter_mut() {
             exact::search(self, view, view.eyes, exact::candidates(self, view));
         }
     }

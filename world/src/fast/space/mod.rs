@@ -8,6 +8,7 @@ mod obstacles;
 mod queries;
 mod rows;
 mod search;
+mod shortlist;
 mod vectors;
 
 pub(crate) use self::grid::{Grid, GridWriter, LEEWAY};
@@ -15,5 +16,6 @@ pub(crate) use self::nearest::Nearest;
 pub(crate) use self::obstacles::ObstacleGrid;
 pub(crate) use self::queries::{BATCH, Paths, Queries, Sector, Sectors, Squares};
 pub(crate) use self::search::{Candidate, GridSearch};
+pub(crate) use self::shortlist::{Part, Parts, Shortlists};
 pub use self::vectors::VectorWidth;
 pub(crate) use self::vectors::Vectors;

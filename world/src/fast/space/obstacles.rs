@@ -1,5 +1,7 @@
 //! An index of obstacles, so that a field full of them costs a bot no more than those around it.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use crate::math::{Rect, Vec2, max};
@@ -59,18 +61,20 @@ impl ObstacleGrid {
         self.field == field && self.all == obstacles
     }
 
-    /// Whether any obstacle touches a rectangle.
-    #[inline(always)]
-    pub fn any_meets(&self, area: Rect) -> bool {
-        if self.all.len() > FEW {
-            return !self.search(area).is_empty();
-        }
-        self.all.iter().fold(false, |any, obstacle| any | obstacle.rect.meets(&area))
+    fn any_listed_meets(&self, area: Rect) -> bool {
+        let meets =
+            |numbers: &[u32]| numbers.iter().any(|&number| self.all[number as usize].rect.meets(&area));
+        meets(&self.unlisted) || self.rows(area).any(|row| meets(self.listed_in(row)))
+    }
+
+    #[inline]
+    fn listed_in(&self, cells: Range<usize>) -> &[u32] {
+        &self.listed[self.starts[cells.start] as usize..self.starts[cells.end] as usize]
     }
 
     /// The cells that a rectangle touches, row by row.
     #[inline]
-    fn rows(&self, Rect { min, max }: Rect) -> impl Iterator<Item = std::ops::Range<usize>> + Clone + use<> {
+    fn rows(&self, Rect { min, max }: Rect) -> impl Iterator<Item = Range<usize>> + Clone + use<> {
         let [columns, rows] = self.size;
         let cell = |value: f64, count: usize| {
             ((value * self.cells_per_unit) as i32).clamp(0, count as i32 - 1) as usize
@@ -90,9 +94,7 @@ impl ObstacleGrid {
             }
         };
         try_all(&self.unlisted);
-        self.rows(area).for_each(|row| {
-            try_all(&self.listed[self.starts[row.start] as usize..self.starts[row.end] as usize])
-        });
+        self.rows(area).for_each(|row| try_all(self.listed_in(row)));
         if found.len() > 1 {
             found.sort_unstable();
             found.dedup();
@@ -102,6 +104,15 @@ impl ObstacleGrid {
 }
 
 impl Obstacles for ObstacleGrid {
+    #[inline(always)]
+    fn any_meets(&self, area: Rect) -> bool {
+        match self.all.len() {
+            0 => false,
+            1..=FEW => self.all.iter().any(|obstacle| obstacle.rect.meets(&area)),
+            _ => self.any_listed_meets(area),
+        }
+    }
+
     #[inline(always)]
     fn near(&self, area: Rect) -> impl Iterator<Item = (usize, &Obstacle)> {
         let found = (self.all.len() > FEW).then(|| self.search(area));
@@ -135,6 +146,7 @@ mod tests {
             for area in (0..300).map(|_| rect()) {
                 let meets = |(_, obstacle): &(usize, &Obstacle)| obstacle.rect.meets(&area);
                 assert!(grid.near(area).filter(meets).eq(all[..].near(area).filter(meets)), "{area:?}");
+                assert_eq!(grid.any_meets(area), all[..].near(area).any(|it| meets(&it)), "{area:?}");
                 found += grid.near(area).filter(meets).count();
             }
         }

@@ -111,10 +111,11 @@ impl<P: Shape> Queries<P> {
         bits(self.open).map(|place| place % BATCH)
     }
 
-    /// After a search: no candidate's rim is further than this from the centre of its query.
+    /// No candidate's rim will be further than this from the centre of its query, rounding included.
     #[inline(always)]
     pub fn reach(&self, query: usize) -> f32 {
-        self.reach[query]
+        let radius = self.radius[query];
+        radius + 2.0 + 2.0 * (self.x[query].abs() + self.y[query].abs() + radius) * SLACK_PER_UNIT
     }
 
     /// One vector of a grid's discs, from the `first` on, relative to a query.
@@ -276,17 +277,27 @@ impl Queries<Sectors> {
     /// more than atan(radius / distance) beside the sector, and for its own.
     #[inline(always)]
     pub(super) fn gaps<S: Simd>(&self, simd: S, query: usize, discs: Discs<S>) -> S::f32s {
-        let (Sectors { axis: [x, y], half: [cos, sin], .. }, tolerance) =
-            (&self.shape, S::f32s::splat(simd, self.tolerance(query)));
-        let along = discs.x.mul_add(x[query], discs.y * y[query]);
-        let across = discs.x.mul_sub(y[query], discs.y * x[query]).abs();
-        // Where the centre lies from the sector's nearer edge: how far outside its line, and how far along that.
-        let outside = across.mul_sub(cos[query], along.mul_add(sin[query], tolerance));
-        let onwards = along.mul_add(cos[query], across.mul_add(sin[query], tolerance)).max(0.0);
+        let Sectors { axis: [x, y], half: [cos, sin], .. } = &self.shape;
+        let [outside, onwards] =
+            edge_distances::<S>([discs.x, discs.y], [x[query], y[query]], [cos[query], sin[query]]);
+        let (outside, onwards) =
+            (outside - self.tolerance(query), (onwards + self.tolerance(query)).max(0.0));
         let (distance, radius) = (discs.squared_distance().sqrt(), discs.radius - (PADDING - EPSILON));
         let is_met = (outside * distance).simd_le(radius * onwards) & Sectors::may_report(self, query, discs);
         is_met.select(distance - radius, S::f32s::splat(simd, f32::INFINITY))
     }
+}
+
+/// Where points lie from the nearer edge of a sector: how far outside its line, and how far along that. The points are
+/// given relative to the apex.
+#[inline(always)]
+pub(super) fn edge_distances<S: Simd>(
+    [x, y]: [S::f32s; 2],
+    axis: [f32; 2],
+    [cos, sin]: [f32; 2],
+) -> [S::f32s; 2] {
+    let (along, across) = (x.mul_add(axis[0], y * axis[1]), x.mul_sub(axis[1], y * axis[0]).abs());
+    [across.mul_sub(cos, along * sin), along.mul_add(cos, across * sin)]
 }
 
 impl Shape for Sectors {
@@ -312,10 +323,8 @@ impl Shape for Sectors {
     #[inline(always)]
     fn may_meet<S: Simd>(queries: &Queries<Self>, query: usize, discs: Discs<S>) -> S::mask32s {
         let Self { axis: [x, y], half: [cos, sin], inner_radius } = &queries.shape;
-        let along = discs.x.mul_add(x[query], discs.y * y[query]);
-        let across = discs.x.mul_sub(y[query], discs.y * x[query]).abs();
-        // How far the centre lies outside the line of the sector's nearer edge.
-        let outside = across.mul_sub(cos[query], along * sin[query]);
+        let [outside, _] =
+            edge_distances::<S>([discs.x, discs.y], [x[query], y[query]], [cos[query], sin[query]]);
         let inner = discs.radius + inner_radius[query];
         outside.simd_le(discs.radius + queries.slack[query])
             & discs.within(discs.radius + queries.reach[query])

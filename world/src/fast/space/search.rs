@@ -25,9 +25,9 @@ pub(crate) struct Candidate {
 /// The scratch space of a search, and what it has found.
 #[derive(Default)]
 pub(crate) struct GridSearch {
-    rows: Rows,
+    pub(super) rows: Rows,
     /// The query and the slot of each candidate.
-    found: Lists<2>,
+    pub(super) found: Lists<2>,
 }
 
 impl GridSearch {
@@ -48,13 +48,6 @@ impl GridSearch {
         for grid in grids {
             dispatch!(grid.vectors.level(), simd => self.search(simd, grid, queries));
         }
-    }
-
-    /// The same in one grid, from code that has chosen that grid's vectors already.
-    #[inline(always)]
-    pub fn gather_with<S: Simd, P: Shape>(&mut self, simd: S, grid: &Grid, queries: &mut Queries<P>) {
-        self.found.len = 0;
-        self.search(simd, grid, queries);
     }
 
     /// In an order on which nothing may depend.
@@ -119,14 +112,20 @@ impl GridSearch {
         }
     }
 
-    /// Every pair of a grid's discs that may overlap, once over all `parts`.
+    /// Every pair of a grid's discs that may overlap, once over all `parts`. It stops at the first error.
     #[inline]
-    pub fn pairs(&mut self, grid: &Grid, (part, parts): (usize, usize), mut visit: impl FnMut(Slot, Slot)) {
+    pub fn pairs<E>(
+        &mut self,
+        grid: &Grid,
+        (part, parts): (usize, usize),
+        mut visit: impl FnMut(Slot, Slot) -> Result<(), E>,
+    ) -> Result<(), E> {
         let (mut discs, end) = (Queries::<OwnDiscs>::default(), (part + 1) * grid.len() / parts);
         for first in (part * grid.len() / parts..end).step_by(BATCH) {
             discs.copy(grid, first..end.min(first + BATCH));
             self.gather([grid], &mut discs);
-            self.candidates().for_each(|other| visit(discs.own(other.query), other.slot));
+            self.candidates().try_for_each(|other| visit(discs.own(other.query), other.slot))?;
         }
+        Ok(())
     }
 }

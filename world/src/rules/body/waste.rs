@@ -36,17 +36,16 @@ pub(crate) fn handle_waste(
     if excess > 0.0 && threshold != -1 {
         scramble(bot.identity.id, whole(min(excess / WASTE_PER_WRITE, MOST_WRITES)), cells, cycle);
     }
-    let mut shot = None;
-    if *waste > CAP {
+    let overflows = *waste > CAP;
+    if overflows {
         std::hint::cold_path();
         (*waste, *permanent_waste) = (AFTER_OVERFLOW, *permanent_waste + 0.5);
         reserves.energy -= cycle.price(cycle.settings.costs.shot) / bot.ties.sharers();
-        shot = Some(firing::overflow(bot, *reserves, OVERFLOW_SHOT, cells, cycle));
     }
     (*waste, *permanent_waste) = (max(*waste, 0.0), min(*permanent_waste, CAP));
     cells.report(Cell::WASTE, *waste);
     cells.report(Cell::PWASTE, *permanent_waste);
-    shot
+    if overflows { Some(firing::overflow(bot, *reserves, OVERFLOW_SHOT, cells, cycle)) } else { None }
 }
 
 /// Writes random values into random cells. It spares `.mkchlr` and `.rmchlr`, whose addresses follow each other.

@@ -59,8 +59,8 @@ pub(crate) fn mutate_in_life(
     cycle: &Cycle,
 ) {
     let due = Due::of(bot, age, heredity, cycle);
-    if (due.clocked[0] | due.clocked[1] | due.rate_change | due.drift)
-        && mutate((bot, age), due, heredity, genotype, history, cycle)
+    if (due.clocked[0] || due.clocked[1] || due.rate_change || due.drift)
+        && mutate((bot, age), heredity, genotype, history, cycle)
     {
         show_genotype(genotype, cells);
     }
@@ -70,12 +70,12 @@ pub(crate) fn mutate_in_life(
 #[cold]
 fn mutate(
     (bot, age): (BotId, u32),
-    due: Due,
     heredity: &mut Heredity,
     genotype: &mut Genotype,
     history: &mut BotHistory,
     cycle: &Cycle,
 ) -> bool {
+    let due = Due::of(bot, age, heredity, cycle);
     let (rules, dice) = (&cycle.settings.mutation, &mut cycle.chance.dice(bot, Purpose::Mutation));
     let (mut tokens, mut mutations) = (Cow::Borrowed(genotype.dna().tokens()), 0);
     for (clock, operator) in CLOCKED.into_iter().enumerate() {

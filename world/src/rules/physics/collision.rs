@@ -9,10 +9,16 @@ const STILL: f64 = 1e-4;
 /// The share of their closing speeds that two bots exchange.
 const KEPT_SPEED: f64 = 0.99;
 
-/// Two bots on the very same spot do not count as overlapping, since nothing tells which way to part them.
 #[inline]
 pub(crate) fn overlap(a: &Motion, b: &Motion) -> bool {
-    let (squared, reach) = ((b.position - a.position).length_squared(), a.radius + b.radius);
+    discs_overlap((a.position, a.radius), (b.position, b.radius))
+}
+
+/// Each disc is a centre and a radius. Two on the very same spot do not count as overlapping, since nothing tells which
+/// way to part them.
+#[inline]
+pub(crate) fn discs_overlap(a: (Vec2, f64), b: (Vec2, f64)) -> bool {
+    let (squared, reach) = ((b.0 - a.0).length_squared(), a.1 + b.1);
     (squared < reach * reach) & (squared > 0.0)
 }
 

@@ -175,7 +175,11 @@ fn thrust(commands: [i16; 4], forward: Vec2, mass: f64, energy: f64, cycle: &Cyc
     let (impulse, price) = (force * physics.thrust_efficiency, strength * cycle.price(costs.r#move));
     if rules.full_price {
         let means = max(energy, 0.0);
-        return if price > means { (impulse * (means / price), means) } else { (impulse, max(price, -FORGIVEN)) };
+        return if price > means {
+            (impulse * (means / price), means)
+        } else {
+            (impulse, max(price, -FORGIVEN))
+        };
     }
     (impulse, max(min(price, energy), -FORGIVEN))
 }

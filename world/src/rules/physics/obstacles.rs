@@ -15,14 +15,16 @@ const ESCAPE: f64 = 200.0;
 /// How far short of a solid obstacle a bot's centre stops.
 const CLEARANCE: f64 = 1.0;
 
+/// What a bot is to an obstacle.
+#[inline(always)]
+pub(crate) fn square(motion: &Motion) -> Rect {
+    Rect::around(motion.position, motion.radius)
+}
+
 /// The first obstacle that a bot overlaps, from place `first` of the list on.
 #[inline]
-pub(crate) fn overlapped(
-    motion: &Motion,
-    obstacles: &(impl Obstacles + ?Sized),
-    first: usize,
-) -> Option<(usize, Rect)> {
-    let square = Rect::around(motion.position, motion.radius);
+fn overlapped(motion: &Motion, obstacles: &(impl Obstacles + ?Sized), first: usize) -> Option<(usize, Rect)> {
+    let square = square(motion);
     let mut rects = obstacles.near(square).map(|(place, obstacle)| (place, obstacle.rect));
     rects.find(|(place, rect)| *place >= first && rect.overlaps(&square))
 }
@@ -86,7 +88,8 @@ pub(crate) fn stop_short(motion: &Motion, obstacles: &(impl Obstacles + ?Sized),
         max: Rect::spanning(around.max, in_field(around.max)).max,
     };
     let near = obstacles.near(around).map(|(_, obstacle)| obstacle.rect).filter(|rect| rect.meets(&around));
-    let barriers = near.map(|rect| continued_past_edges(rect, cycle.field)).filter(|rect| !rect.contains(start));
+    let barriers =
+        near.map(|rect| continued_past_edges(rect, cycle.field)).filter(|rect| !rect.contains(start));
     match barriers.filter_map(|rect| rect.entry(start, way)).reduce(min) {
         Some(share) => start + way * max(share - CLEARANCE / way.length(), 0.0),
         None => motion.position,

@@ -80,7 +80,6 @@ impl Birthplace {
             !cycle.settings.field.wraps(axis)
                 && (self.tested[axis] < margin || self.tested[axis] > cycle.field[axis] - margin)
         };
-        Axis::BOTH.into_iter().any(is_near_wall)
-            || obstacles.near(way).any(|(_, obstacle)| obstacle.rect.meets(&way))
+        Axis::BOTH.into_iter().any(is_near_wall) || obstacles.any_meets(way)
     }
 }

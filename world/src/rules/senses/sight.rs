@@ -177,6 +177,7 @@ pub(crate) fn is_hidden(
 ) -> bool {
     let around = Rect::spanning(viewer, bot);
     !settings.obstacles.transparent
+        && obstacles.any_meets(around)
         && obstacles.near(around).map(|(_, obstacle)| &obstacle.rect).any(|rect| {
             rect.meets(&around)
                 && rect.entry(viewer, bot - viewer).is_some()

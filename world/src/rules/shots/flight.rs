@@ -55,22 +55,27 @@ impl Shot {
     /// The rest of a step in which it hit nothing. Returns whether it flies on.
     #[inline]
     pub fn advance(&mut self, obstacles: &(impl Obstacles + ?Sized), cycle: &Cycle) -> bool {
-        for (_, obstacle) in obstacles.near(Rect::around(self.position, 0.0)) {
-            if !obstacle.rect.contains(self.position) {
-                continue;
-            }
+        let point = Rect::around(self.position, 0.0);
+        if obstacles.any_meets(point) {
             if cycle.settings.obstacles.absorb_shots {
                 return false;
             }
-            for axis in Axis::BOTH.into_iter().filter(|&axis| !obstacle.rect.spans(axis, self.previous[axis]))
-            {
-                self.velocity[axis] = -self.velocity[axis];
-            }
+            self.bounce(point, obstacles);
         }
         self.previous = self.position;
         self.position += self.velocity;
         self.age += u32::from(self.decays(cycle));
         f64::from(self.age) <= self.range
+    }
+
+    /// Turns it back from each obstacle that it has entered.
+    fn bounce(&mut self, point: Rect, obstacles: &(impl Obstacles + ?Sized)) {
+        for (_, obstacle) in obstacles.near(point).filter(|(_, obstacle)| obstacle.rect.meets(&point)) {
+            for axis in Axis::BOTH.into_iter().filter(|&axis| !obstacle.rect.spans(axis, self.previous[axis]))
+            {
+                self.velocity[axis] = -self.velocity[axis];
+            }
+        }
     }
 
     #[inline]

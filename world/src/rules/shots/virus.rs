@@ -52,24 +52,26 @@ pub(crate) use host;
 
 /// Obeys `.mkvirus`, `.vshoot` and `.delgene`, in this order. Returns the virus, if one is launched.
 #[inline(always)]
-pub(crate) fn tend(mut host: Host<impl Cells>, cycle: &Cycle) -> Option<Shot> {
+pub(crate) fn tend(host: Host<impl Cells>, cycle: &Cycle) -> Option<Shot> {
     host.virus.timer -= i16::from(host.virus.timer > 1);
     host.cells.set(Cell::VTIMER, host.virus.timer);
-    let mut shot = None;
-    if !host.cells.are_zero(&[Cell::MKVIRUS, Cell::VSHOOT, Cell::DELGENE]) {
-        std::hint::cold_path();
-        if host.cells.get(Cell::MKVIRUS) > 0 && host.virus.timer == 0 {
-            make(&mut host, cycle);
-        }
-        if host.virus.timer == 1 && host.cells.get(Cell::VSHOOT) != 0 {
-            shot = launch(&mut host, cycle);
-        }
-        if host.cells.get(Cell::DELGENE) > 0 {
-            delete_gene(&mut host, cycle);
-        }
+    host.cells.set_all(&[Cell::DNALEN, Cell::GENES], [host.genotype.length, host.genotype.genes]);
+    if host.cells.are_zero(&[Cell::MKVIRUS, Cell::VSHOOT, Cell::DELGENE]) {
+        return None;
     }
-    host.cells.set(Cell::DNALEN, host.genotype.length);
-    host.cells.set(Cell::GENES, host.genotype.genes);
+    obey(Host { ..host }, cycle)
+}
+
+#[cold]
+fn obey(mut host: Host<impl Cells>, cycle: &Cycle) -> Option<Shot> {
+    if host.cells.get(Cell::MKVIRUS) > 0 && host.virus.timer == 0 {
+        make(&mut host, cycle);
+    }
+    let is_launched = host.virus.timer == 1 && host.cells.get(Cell::VSHOOT) != 0;
+    let shot = if is_launched { launch(&mut host, cycle) } else { None };
+    if host.cells.get(Cell::DELGENE) > 0 {
+        delete_gene(&mut host, cycle);
+    }
     shot
 }
 
