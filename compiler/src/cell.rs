@@ -126,7 +126,7 @@ const WORDS: usize = CELLS / 64 + 1;
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct CellSet {
     /// One bit per address.
-    bits: [u64; WORDS],
+    pub(crate) bits: [u64; WORDS],
 }
 
 impl CellSet {

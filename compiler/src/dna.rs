@@ -14,8 +14,32 @@ pub const MAX_TOKENS: usize = 32_000;
 #[derive(Clone, PartialEq, Eq)]
 pub struct Dna {
     tokens: Box<[Token]>,
-    gene_count: usize,
-    signature: [i16; 11],
+    facts: DnaFacts,
+}
+
+/// What a [`Dna`] knows of its tokens, for those who keep the tokens in another form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DnaFacts {
+    /// The number of tokens.
+    pub tokens: usize,
+    /// See [`Dna::gene_count`].
+    pub genes: usize,
+    /// See [`Dna::signature`].
+    pub signature: [i16; 11],
+}
+
+impl DnaFacts {
+    /// See [`Dna::length`].
+    #[inline]
+    pub fn length(&self) -> usize {
+        (self.tokens + 1).min(MAX_TOKENS)
+    }
+
+    /// The DNA that these are the facts of, given its tokens.
+    pub fn with_tokens(self, tokens: Vec<Token>) -> Dna {
+        debug_assert_eq!(Dna::from_tokens(tokens.clone()).facts, self);
+        Dna { tokens: tokens.into(), facts: self }
+    }
 }
 
 impl Dna {
@@ -23,7 +47,19 @@ impl Dna {
     pub fn from_tokens(mut tokens: Vec<Token>) -> Dna {
         let end = positions(&tokens, |token| token.bits() == Token::END.bits()).next();
         tokens.truncate(end.unwrap_or(tokens.len()));
-        Dna { gene_count: gene_starts(&tokens).count(), signature: signature(&tokens), tokens: tokens.into() }
+        let facts = DnaFacts {
+            tokens: tokens.len(),
+            genes: gene_starts(&tokens).count(),
+            signature: signature(&tokens),
+        };
+        Dna { tokens: tokens.into(), facts }
+    }
+
+    /// All but the tokens.
+    #[doc(hidden)]
+    #[inline]
+    pub fn facts(&self) -> DnaFacts {
+        self.facts
     }
 
     /// The tokens before the `end`.
@@ -35,13 +71,13 @@ impl Dna {
     /// The length as `.dnalen` shows it: with the `end`, and at most 32000.
     #[inline]
     pub fn length(&self) -> usize {
-        (self.tokens.len() + 1).min(MAX_TOKENS)
+        self.facts.length()
     }
 
     /// The number of genes. An `else` that follows a body is a gene of its own.
     #[inline]
     pub fn gene_count(&self) -> usize {
-        self.gene_count
+        self.facts.genes
     }
 
     /// Where in [`tokens`](Dna::tokens) gene `n` lies, counting from 1, as `.delgene` and `.mkvirus` see it.
@@ -52,7 +88,7 @@ impl Dna {
     /// The values of cells 721 to 731, by which bots tell kin from strangers.
     #[inline]
     pub fn signature(&self) -> [i16; 11] {
-        self.signature
+        self.facts.signature
     }
 
     /// The [span](Dna::gene_span) of every gene, in order.

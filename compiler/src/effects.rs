@@ -1,5 +1,7 @@
 //! The cells that a genome can read and write.
 
+use smallvec::SmallVec;
+
 use crate::CellSet;
 use crate::ir::{Op, Program};
 use crate::words::Store;
@@ -11,15 +13,38 @@ pub struct Effects {
     writes: CellSet,
 }
 
+/// The [`Effects`] of a segment in less room. A segment touches few cells, so most words of its sets are 0.
+#[derive(Clone, Debug)]
+pub struct PackedEffects {
+    /// One bit for each word of the two sets that is not 0.
+    places: u32,
+    words: SmallVec<[u64; 10]>,
+}
+
 impl Effects {
     /// Those of these segments, one after another.
     #[doc(hidden)]
-    pub fn of_all<'a>(segments: impl IntoIterator<Item = &'a Effects>) -> Effects {
-        let none = Effects { reads: CellSet::EMPTY, writes: CellSet::EMPTY };
-        segments.into_iter().fold(none, |all, more| Effects {
-            reads: all.reads.union(&more.reads),
-            writes: all.writes.union(&more.writes),
-        })
+    pub fn of_all<'a>(segments: impl IntoIterator<Item = &'a PackedEffects>) -> Effects {
+        let mut all = [CellSet::EMPTY.bits; 2];
+        for PackedEffects { places, words } in segments {
+            let mut places = *places;
+            for word in words {
+                all.as_flattened_mut()[places.trailing_zeros() as usize] |= word;
+                places &= places - 1;
+            }
+        }
+        let [reads, writes] = all.map(|bits| CellSet { bits });
+        Effects { reads, writes }
+    }
+
+    /// The form in which a segment keeps them.
+    #[doc(hidden)]
+    pub fn pack(&self) -> PackedEffects {
+        let words = || self.reads.bits.into_iter().chain(self.writes.bits);
+        PackedEffects {
+            places: words().rev().fold(0, |places, word| places << 1 | u32::from(word != 0)),
+            words: words().filter(|&word| word != 0).collect(),
+        }
     }
 
     /// The cells whose value at the start of a run can affect what it writes, a tie flag or the energy
@@ -37,6 +62,12 @@ impl Effects {
 }
 
 impl Program {
+    /// Whether it reaches any cell by an address that is known only at run time.
+    pub fn computes_addresses(&self) -> bool {
+        self.body()
+            .any(|(_, inst)| matches!(inst.op, Op::LoadAt(_) | Op::StoreAt { .. } | Op::StoreSpilled { .. }))
+    }
+
     /// Every cell that the program's instructions can load or store. The more passes have run, the fewer.
     pub fn effects(&self) -> Effects {
         let (mut reads, mut writes) = (CellSet::EMPTY, CellSet::EMPTY);

@@ -2,7 +2,7 @@
 //!
 //! At scale a cycle is bound by cache misses, so cells are not kept at their addresses. The named cells
 //! form one bank, ordered so that those used together share a 64-byte line. The free cells form a second
-//! bank, which most bots never allocate. A *slot* numbers the cells of both banks, the named one first.
+//! bank, of which a bot allocates only as much as it uses. A *slot* numbers the cells of both banks, the named one first.
 
 use std::mem::MaybeUninit;
 
@@ -50,6 +50,10 @@ const NAMED_ORDER: &[&str] = &[
     "mysx", "mydx", "myaimdx", "myaimsx", "myshoot",
 ];
 
+/// The free bank begins with the cells that a child inherits, and goes round from 1000 to 1. Bots mostly use those and
+/// the cells from 50 on, so their banks stay short.
+const FIRST_FREE_ADDRESS: usize = 971;
+
 /// The number of cells, which is also the highest address.
 pub const CELLS: usize = 1000;
 /// Slots below this lie in the named bank, and the others in the free bank.
@@ -59,18 +63,19 @@ pub const FREE_SLOTS: usize = 768;
 /// The slots of both banks.
 pub const SLOTS: usize = NAMED_SLOTS + FREE_SLOTS;
 /// The length of the ring that holds the spill stack: a power of two beyond the stack's capacity.
-pub const SPILL_RING: usize = 128;
+pub const SPILL_RING: usize = 256;
 /// Slots of the named bank that hold the pointer to the free bank, and no cell.
 pub const POINTER_SLOTS: std::ops::Range<usize> = 64..68;
 
-/// The part of the integer stack that exists at run time: the `depth` latest entries of a ring, up to `top`.
+/// The part of the integer stack that exists at run time: the values numbered from `bottom` up to, but not
+/// including, `top`.
 #[repr(C)]
 pub struct SpillStack {
-    /// How many values have been pushed and not popped, those that were discarded included.
+    /// The number that the next value gets.
     pub top: u32,
-    /// How many of them are on the stack.
-    pub depth: u32,
-    /// Value number `n`, counting from 1, is at `n % SPILL_RING`.
+    /// The values below this number have been discarded.
+    pub bottom: u32,
+    /// Value number `n` is at `n % SPILL_RING`.
     pub ring: [MaybeUninit<i32>; SPILL_RING],
 }
 
@@ -78,7 +83,7 @@ impl SpillStack {
     /// That with which a run begins.
     #[inline(always)]
     pub const fn empty() -> SpillStack {
-        SpillStack { top: 0, depth: 0, ring: [const { MaybeUninit::uninit() }; _] }
+        SpillStack { top: 0, bottom: 0, ring: [const { MaybeUninit::uninit() }; _] }
     }
 }
 
@@ -132,13 +137,14 @@ const fn assign_slots() -> [u16; CELLS + 1] {
         row += 1;
     }
 
-    let (mut address, mut slot) = (1, NAMED_SLOTS);
-    while address <= CELLS {
+    let (mut count, mut slot) = (0, NAMED_SLOTS);
+    while count < CELLS {
+        let address = (FIRST_FREE_ADDRESS - 1 + count) % CELLS + 1;
         if slots[address] == UNASSIGNED {
             slots[address] = slot as u16;
             slot += 1;
         }
-        address += 1;
+        count += 1;
     }
     assert!(slot <= SLOTS, "the free bank is full");
     slots[0] = slots[CELLS];

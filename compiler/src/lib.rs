@@ -16,6 +16,7 @@
 #![forbid(unsafe_code)]
 
 mod arithmetic;
+mod baseline;
 mod bytecode;
 mod cell;
 mod dna;
@@ -48,6 +49,9 @@ pub mod unstable {
     pub mod arithmetic {
         pub use crate::arithmetic::*;
     }
+    pub mod baseline {
+        pub use crate::baseline::*;
+    }
     pub mod bytecode {
         pub use crate::bytecode::*;
     }
@@ -65,6 +69,8 @@ pub mod unstable {
         pub use crate::layout::*;
     }
     pub mod segment {
+        pub use crate::dna::DnaFacts;
+        pub use crate::effects::PackedEffects;
         pub use crate::segment::*;
         pub use crate::token::{are_same, common_ends};
     }

@@ -172,10 +172,12 @@ pub(crate) fn positions(tokens: &[Token], test: impl Fn(Token) -> bool) -> impl 
 
 impl fmt::Display for Token {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.class, self.sysvar_name()) {
-            (Class::Number, _) => write!(f, "{}", self.value),
-            (Class::Read, Some(name)) => write!(f, "*.{name}"),
-            (Class::Read, None) => write!(f, "*{}", self.value),
+        match self.class {
+            Class::Number => write!(f, "{}", self.value),
+            Class::Read => match self.sysvar_name() {
+                Some(name) => write!(f, "*.{name}"),
+                None => write!(f, "*{}", self.value),
+            },
             _ => f.write_str(Word::of(*self).spelling().unwrap_or("VOID")),
         }
     }

@@ -11,6 +11,11 @@ fn the_engines_agree_with_the_reference() {
 }
 
 #[test]
+fn the_engines_agree_on_lines_of_mutants() {
+    oracles::engines::families_agree(0..200, 8);
+}
+
+#[test]
 fn text_round_trips() {
     (0..1000).for_each(|seed| seeded(seed, oracles::text::any_text_round_trips));
 }

@@ -1,16 +1,16 @@
 //! Interned genomes: equal DNA is one list of segments, which is freed with its last carrier.
 
+use std::borrow::Cow;
 use std::fmt;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use darwinjit_compiler::unstable::layout::{FREE_CELLS, NAMED_SLOTS};
-use darwinjit_compiler::unstable::segment::are_same;
+use darwinjit_compiler::unstable::segment::{DnaFacts, are_same, running};
 use darwinjit_compiler::unstable::tools::{Keep, simplify};
-use darwinjit_compiler::{Cell, CellSet, Dna, Effects};
+use darwinjit_compiler::{Dna, Effects, MAX_TOKENS, Token};
 
 use crate::Engine;
-use crate::memory::LINE_SLOTS;
+use crate::free_bank::FreeUse;
 use crate::prefetch::{prefetch, prefetch_lines};
 use crate::runtime::Shared;
 use crate::segment::{self, Segment, Segments};
@@ -32,71 +32,72 @@ pub(crate) struct Interned {
     pub(crate) owner: Arc<Shared>,
     pub(crate) free_use: FreeUse,
     pub(crate) markers: u16,
-    /// One bit for each of the first segments that had no machine code when the genome arose, and so is rare, and
-    /// [`NOT_YET_NATIVE`]. A run that is wholly machine code clears them all.
-    pub(crate) rare: AtomicU32,
+    /// Whether it has had a run wholly in machine code, which the statistics count.
+    pub(crate) has_run_native: AtomicBool,
+    /// One bit for each of the first segments that [is rare](Segment::is_rare). It may be out of date.
+    pub(crate) rare: AtomicU64,
     /// The reference has none.
     pub(crate) segments: Segments,
     id: GenomeId,
     effects: Option<Effects>,
-    pub(crate) dna: Dna,
+    facts: DnaFacts,
+    /// A mutant's tokens are in its segments, most of which it shares. They are put together here only if
+    /// [`Genome::dna`] is called.
+    dna: OnceLock<Dna>,
     hash: u64,
     effective_tokens: OnceLock<u32>,
 }
 
-/// Set until the genome has had a run wholly in machine code, which the statistics count.
-const NOT_YET_NATIVE: u32 = 1 << 31;
+/// The value of [`Interned::rare`].
+pub(crate) fn rare_bits(segments: &[Arc<Segment>]) -> u64 {
+    (0..u64::BITS)
+        .zip(segments)
+        .fold(0, |bits, (place, segment)| bits | u64::from(segment.is_rare()) << place)
+}
 
 /// The living genome with this DNA, or a new one. That is made sooner from one that it is much like.
 pub(crate) fn intern(dna: Dna, like: Option<&Genome>, owner: &Arc<Shared>) -> Genome {
     let (table, counters) = (&owner.genomes, &owner.counters);
     let hash = table.hash(&dna);
-    if let Some(known) = table.find(hash, |known| are_same(known.dna.tokens(), dna.tokens())) {
+    if let Some(known) = table.find(hash, |known| known.has(dna.tokens())) {
         return Genome(known);
     }
     let is_compiled = owner.engine != Engine::Reference;
-    let like =
-        like.filter(|like| Arc::ptr_eq(&like.0.owner, owner)).map(|like| (like.dna(), &like.0.segments[..]));
-    let segments = if is_compiled { segment::link(&dna, like, owner) } else { Segments::new() };
+    let known =
+        like.filter(|like| Arc::ptr_eq(&like.0.owner, owner)).map_or(&[][..], |like| &like.0.segments);
+    let segments = if is_compiled { segment::link(running(&dna), known, owner) } else { Segments::new() };
     let effects = is_compiled.then(|| Effects::of_all(segments.iter().map(|segment| &segment.effects)));
-    let rare =
-        (0..NOT_YET_NATIVE.ilog2()).zip(&segments).filter(|(_, segment)| segment.native.entry().is_null());
+    let computes_addresses = segments.iter().any(|segment| segment.computes_addresses);
+    let keeps_dna = known.is_empty() || dna.tokens().len() > MAX_TOKENS;
     let genome = Arc::new(Interned {
         owner: owner.clone(),
-        free_use: effects.as_ref().map(FreeUse::of).unwrap_or_default(),
+        free_use: effects
+            .as_ref()
+            .map(|effects| FreeUse::of(effects, computes_addresses))
+            .unwrap_or_default(),
         markers: segments.iter().map(|segment| segment.bytecode.markers()).sum(),
-        rare: AtomicU32::new(rare.fold(NOT_YET_NATIVE, |bits, (place, _)| bits | 1 << place)),
+        has_run_native: AtomicBool::new(false),
+        rare: AtomicU64::new(rare_bits(&segments)),
         segments,
         id: GenomeId(counters.genomes_seen.next()),
         effects,
-        dna,
+        facts: dna.facts(),
+        dna: if keeps_dna { dna.clone().into() } else { OnceLock::new() },
         hash,
         effective_tokens: OnceLock::new(),
     });
-    Genome(table.add(hash, &genome, |known| known.dna == genome.dna))
+    Genome(table.add(hash, &genome, |known| known.has(dna.tokens())))
 }
 
-/// What a genome does with the free bank.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct FreeUse {
-    /// One bit for each cache line that is worth fetching ahead of a run.
-    lines: u32,
-    pub(crate) writes: bool,
-}
-
-impl FreeUse {
-    fn of(effects: &Effects) -> FreeUse {
-        /// More cells than this come of a computed address, which touches just one of them.
-        const MOST_CELLS: usize = 64;
-        let line = |cell: Cell| 1 << ((cell.slot() - NAMED_SLOTS) / LINE_SLOTS);
-        let lines = |cells: &CellSet| {
-            let free = cells.intersection(&FREE_CELLS);
-            let mut cells = free.iter();
-            let lines = cells.by_ref().take(MOST_CELLS).fold(0, |lines, cell| lines | line(cell));
-            (if cells.next().is_none() { lines } else { 0 }, lines != 0)
-        };
-        let ((read, _), (written, writes)) = (lines(effects.reads()), lines(effects.writes()));
-        FreeUse { lines: read | written, writes }
+impl Interned {
+    /// Whether these are its tokens.
+    fn has(&self, mut tokens: &[Token]) -> bool {
+        if let Some(dna) = self.dna.get() {
+            return are_same(dna.tokens(), tokens);
+        }
+        let mut take =
+            |part: &[Token]| tokens.split_off(..part.len()).is_some_and(|next| are_same(next, part));
+        self.segments.iter().all(|segment| take(&segment.tokens)) && tokens.is_empty()
     }
 }
 
@@ -107,14 +108,33 @@ impl Genome {
         *self
             .0
             .effective_tokens
-            .get_or_init(|| simplify(self.dna(), Keep::default()).dna().tokens().len() as u32)
+            .get_or_init(|| simplify(&self.assemble_dna(), Keep::default()).dna().tokens().len() as u32)
             as usize
     }
 
     /// The tokens.
     #[inline]
     pub fn dna(&self) -> &Dna {
-        &self.0.dna
+        self.0.dna.get_or_init(|| self.assemble_dna().into_owned())
+    }
+
+    /// [`dna`](Self::dna) for a passing use. It spares a mutant the memory for a lasting copy of its tokens.
+    #[doc(hidden)]
+    pub fn assemble_dna(&self) -> Cow<'_, Dna> {
+        let Interned { dna, segments, facts, .. } = &*self.0;
+        if let Some(dna) = dna.get() {
+            return Cow::Borrowed(dna);
+        }
+        let mut tokens = Vec::with_capacity(facts.tokens);
+        segments.iter().for_each(|segment| tokens.extend_from_slice(&segment.tokens));
+        Cow::Owned(facts.with_tokens(tokens))
+    }
+
+    /// What its DNA knows of itself, without the need for the tokens.
+    #[doc(hidden)]
+    #[inline]
+    pub fn facts(&self) -> &DnaFacts {
+        &self.0.facts
     }
 
     /// The cells that a run can read and write. [`Engine::Reference`](crate::Engine::Reference) does not
@@ -149,25 +169,17 @@ impl Genome {
     #[doc(hidden)]
     #[inline]
     pub fn prefetch_code(&self) {
-        for Segment { bytecode, .. } in self.rare_segments() {
-            (0..4).for_each(|line| prefetch(bytecode.charges().wrapping_byte_add(64 * line)));
-        }
+        self.rare_segments().for_each(Segment::prefetch_code);
     }
 
     #[inline]
     fn rare_segments(&self) -> impl Iterator<Item = &Segment> {
-        let mut rare = self.0.rare.load(Ordering::Relaxed) & !NOT_YET_NATIVE;
+        let mut rare = self.0.rare.load(Ordering::Relaxed);
         std::iter::from_fn(move || {
             let place = (rare != 0).then(|| rare.trailing_zeros())?;
             rare &= rare - 1;
             Some(&*self.0.segments[place as usize])
         })
-    }
-
-    /// One bit for each cache line of the free bank that a run touches.
-    #[inline]
-    pub(crate) fn free_lines(&self) -> u32 {
-        self.0.free_use.lines
     }
 }
 
@@ -182,7 +194,7 @@ impl Eq for Genome {}
 
 impl fmt::Debug for Genome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Genome").field("id", &self.0.id.0).field("length", &self.dna().length()).finish()
+        f.debug_struct("Genome").field("id", &self.0.id.0).field("length", &self.facts().length()).finish()
     }
 }
 

@@ -16,6 +16,8 @@
 //! ```
 
 mod engine;
+#[expect(unsafe_code, reason = "it keeps its length within its pointer")]
+mod free_bank;
 mod genome;
 #[expect(unsafe_code, reason = "verified bytecode is run without bounds checks")]
 mod interpreter;
@@ -65,8 +67,8 @@ pub mod unstable {
     pub use crate::native::backend;
     pub use crate::outcome::energy_bounds;
     pub use crate::reference::steps::{Step, run_in_steps};
-
     pub use crate::runtime::Tuning;
+    pub use crate::tiering::Tier;
 }
 
 /// What the locks of this crate guard is whole between any two steps, so a panic elsewhere need not spread.

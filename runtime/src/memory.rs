@@ -5,31 +5,19 @@ use std::mem::offset_of;
 
 use darwinjit_compiler::Cell;
 use darwinjit_compiler::unstable::arithmetic::CELL_LIMIT;
-use darwinjit_compiler::unstable::layout::{FREE_SLOTS, NAMED_SLOTS, POINTER_SLOTS};
+use darwinjit_compiler::unstable::layout::{NAMED_SLOTS, POINTER_SLOTS};
 
 use crate::Genome;
-use crate::prefetch::prefetch;
-
-/// The cells that share a cache line.
-pub(crate) const LINE_SLOTS: usize = 32;
+use crate::free_bank::{FreeBank, FreeUse};
 
 /// A bot's memory. Every cell holds a value from -32000 to 32000, and starts at 0.
 #[derive(Clone)]
 #[repr(C, align(64))]
 pub struct Memory {
     low: [i16; POINTER_SLOTS.start],
-    free: FreePointer,
+    free: FreeBank,
     high: [i16; NAMED_SLOTS - POINTER_SLOTS.end],
 }
-
-/// Eight bytes wide on every host. Until a free cell is written, all of them read as 0.
-#[derive(Clone)]
-#[repr(C, align(8))]
-struct FreePointer(Option<Box<FreeBank>>);
-
-#[derive(Clone)]
-#[repr(C, align(64))]
-struct FreeBank([i16; FREE_SLOTS]);
 
 /// The first slots of a memory's two banks.
 #[derive(Clone, Copy)]
@@ -37,8 +25,6 @@ pub(crate) struct Banks {
     pub(crate) named: *mut i16,
     pub(crate) free: *mut i16,
 }
-
-static BLANK: FreeBank = FreeBank([0; FREE_SLOTS]);
 
 const _: () =
     assert!(size_of::<Memory>() == 2 * NAMED_SLOTS && offset_of!(Memory, high) == 2 * POINTER_SLOTS.end);
@@ -71,7 +57,7 @@ impl Memory {
             // SAFETY: a cell's slot in the named bank is the index of an `i16` of `low` or `high` within
             // `self`.
             slot @ ..NAMED_SLOTS => unsafe { *std::ptr::from_ref(self).cast::<i16>().add(slot) },
-            slot => self.free_bank().0[slot - NAMED_SLOTS],
+            slot => self.free.get(slot - NAMED_SLOTS),
         }
     }
 
@@ -88,8 +74,7 @@ impl Memory {
         match cell.slot() {
             // SAFETY: as in `get`.
             slot @ ..NAMED_SLOTS => unsafe { *std::ptr::from_mut(self).cast::<i16>().add(slot) = value },
-            _ if value == 0 && self.free.0.is_none() => {}
-            slot => self.free_bank_mut().0[slot - NAMED_SLOTS] = value,
+            slot => self.free.set(slot - NAMED_SLOTS, value),
         }
     }
 
@@ -147,50 +132,26 @@ impl Memory {
     #[doc(hidden)]
     #[inline]
     pub fn prefetch_for(&self, genome: &Genome) {
-        let Some(bank) = &self.free.0 else { return };
-        let mut lines = genome.free_lines();
-        while lines != 0 {
-            prefetch(bank.0.as_ptr().wrapping_add(lines.trailing_zeros() as usize * LINE_SLOTS));
-            lines &= lines - 1;
-        }
+        self.free.prefetch_for(genome.0.free_use);
     }
 
-    /// The named and the free bank, for compiled code. The second may be written only if `writes_free` is
-    /// set.
+    /// The named and the free bank, for the code of a genome that makes this use of the second.
     #[inline]
-    pub(crate) fn banks(&mut self, writes_free: bool) -> Banks {
-        let free = match &mut self.free.0 {
-            Some(bank) => bank.0.as_mut_ptr(),
-            None if writes_free => self.free_bank_mut().0.as_mut_ptr(),
-            None => BLANK.0.as_ptr().cast_mut(),
-        };
+    pub(crate) fn banks(&mut self, free_use: FreeUse) -> Banks {
+        let free = self.free.open_for(free_use);
         Banks { named: std::ptr::from_mut(self).cast(), free }
-    }
-
-    #[inline]
-    fn free_bank(&self) -> &FreeBank {
-        self.free.0.as_deref().unwrap_or(&BLANK)
-    }
-
-    #[inline]
-    fn free_bank_mut(&mut self) -> &mut FreeBank {
-        #[cold]
-        fn allocate() -> Box<FreeBank> {
-            Box::new(FreeBank([0; FREE_SLOTS]))
-        }
-        self.free.0.get_or_insert_with(allocate)
     }
 }
 
 impl Default for Memory {
     fn default() -> Memory {
-        Memory { low: [0; _], free: FreePointer(None), high: [0; _] }
+        Memory { low: [0; _], free: FreeBank::default(), high: [0; _] }
     }
 }
 
 impl PartialEq for Memory {
     fn eq(&self, other: &Memory) -> bool {
-        self.low == other.low && self.high == other.high && self.free_bank().0 == other.free_bank().0
+        self.low == other.low && self.high == other.high && self.free == other.free
     }
 }
 
@@ -224,16 +185,5 @@ mod tests {
     fn values_are_limited() {
         let memory = Memory::from_iter([(Cell::UP, i16::MAX), (Cell::wrapping(50), i16::MIN)]);
         assert_eq!((memory.get(Cell::UP), memory.get(Cell::wrapping(50))), (32_000, -32_000));
-    }
-
-    #[test]
-    fn only_a_value_allocates_the_free_bank_and_equality_ignores_it() {
-        let (mut memory, cell) = (Memory::default(), Cell::wrapping(50));
-        memory.set(cell, 0);
-        assert!(memory.free.0.is_none());
-        memory.set(cell, 1);
-        assert_ne!(memory, Memory::default());
-        memory.clear(cell);
-        assert_eq!(memory, Memory::default());
     }
 }

@@ -1,6 +1,6 @@
 //! Hints that bring memory into the cache ahead of its use.
 
-const LINE_BYTES: usize = 64;
+pub(crate) const LINE_BYTES: usize = 64;
 
 /// Starts to fetch the items, or so many cache lines of them.
 #[inline]

@@ -1,24 +1,26 @@
 //! The hot path: one run of one genome, in the best form that it has.
 
 use std::fmt;
-use std::sync::Arc;
+use std::ptr::NonNull;
 use std::sync::atomic::Ordering::Relaxed;
 
 use darwinjit_compiler::unstable::layout::SpillStack;
 use darwinjit_compiler::unstable::native::Entry;
 
+use crate::genome::{Interned, rare_bits};
 use crate::native::{CodeCache, Pin};
 use crate::runtime::Shared;
 use crate::segment::Segment;
+use crate::tiering::Tier;
 use crate::{Engine, Genome, Memory, Outcome, Surroundings, interpreter, run_reference, tiering};
 
 /// Runs genomes on one thread. Runs are quickest when those of kindred genomes come together.
 pub struct Runner<'a> {
     shared: &'a Shared,
-    /// Segments of bytecode to be run, up to and including the next at which the tier is thought about.
-    until_review: u32,
+    /// The runs up to and including the next that is counted towards the tiers of its segments.
+    until_sample: u32,
     sampling_key: u64,
-    reviews: u64,
+    samples: u64,
     reference_runs: u64,
     threaded_runs: u64,
     native_runs: u64,
@@ -29,15 +31,15 @@ impl Runner<'_> {
     pub(crate) fn new(shared: &Shared) -> Runner<'_> {
         let mut runner = Runner {
             shared,
-            until_review: 0,
+            until_sample: 0,
             sampling_key: shared.counters.runners.next(),
-            reviews: 0,
+            samples: 0,
             reference_runs: 0,
             threaded_runs: 0,
             native_runs: 0,
             _pin: shared.cache.as_ref().map(CodeCache::pin),
         };
-        runner.plan_review();
+        runner.plan_sample();
         runner
     }
 
@@ -64,16 +66,15 @@ impl Runner<'_> {
             return *outcome = self.run_otherwise(genome, memory, surroundings);
         }
         let (Genome(genome), Surroundings(environment), Outcome(totals)) = (genome, surroundings, outcome);
-        let (banks, mut stack, mut is_native) =
-            (memory.banks(genome.free_use.writes), SpillStack::empty(), true);
+        let (banks, mut stack) = (memory.banks(genome.free_use), SpillStack::empty());
+        let mut is_native = true;
         for segment in &genome.segments {
-            let entry = Some(segment.native.entry()).filter(|entry| !entry.is_null());
             // SAFETY: machine code is an `Entry`, which the borrowed genome and this runner's pin keep mapped.
-            // The memory is borrowed exclusively. A segment writes its free bank only if its effects, which
-            // `free_use` covers, say that it may.
+            // The memory is borrowed exclusively. Its free bank is opened for `free_use`, which covers all that
+            // the segments can do to it.
             unsafe {
-                if let Some(entry) = entry.or_else(|| self.count_bytecode(segment)) {
-                    let entry = std::mem::transmute::<*const u8, Entry>(entry);
+                if let Some(entry) = segment.native.entry().or_else(|| self.install_for(segment)) {
+                    let entry = std::mem::transmute::<NonNull<u8>, Entry>(entry);
                     entry(banks.named, banks.free, environment, totals, &mut stack);
                 } else {
                     is_native = false;
@@ -82,12 +83,16 @@ impl Runner<'_> {
             }
             environment.skip(segment.extent.0, segment.extent.1);
         }
+        totals.markers = genome.markers;
         self.native_runs += u64::from(is_native);
         self.threaded_runs += u64::from(!is_native);
-        if is_native & (genome.rare.load(Relaxed) != 0) {
-            self.shared.counters.genomes_compiled.add((genome.rare.swap(0, Relaxed) != 0).into());
+        if is_native & !genome.has_run_native.load(Relaxed) {
+            self.shared.counters.genomes_compiled.add((!genome.has_run_native.swap(true, Relaxed)).into());
         }
-        totals.markers = genome.markers;
+        self.until_sample -= 1;
+        if self.until_sample == 0 {
+            self.sample(genome);
+        }
     }
 
     #[cold]
@@ -105,42 +110,44 @@ impl Runner<'_> {
         run_reference(genome.dna(), memory, surroundings)
     }
 
-    /// Notes that a segment is about to run as bytecode. Gives its machine code, if that makes some.
+    /// Under [`Engine::Native`], code waits in a batch until the first segment of that batch is to run.
     #[inline(always)]
-    fn count_bytecode(&mut self, segment: &Arc<Segment>) -> Option<*const u8> {
-        self.until_review -= 1;
-        if self.until_review != 0 {
-            return None;
-        }
-        self.review(segment);
-        Some(segment.native.entry()).filter(|entry| !entry.is_null())
+    fn install_for(&self, segment: &Segment) -> Option<NonNull<u8>> {
+        self.shared.cache.as_ref().filter(|_| self.shared.engine == Engine::Native)?.install();
+        segment.native.entry()
     }
 
-    /// Sees to machine code for a segment that has none.
+    /// Counts a run towards the tiers of a genome's segments, and sees to the code that they have earned.
     #[cold]
-    fn review(&mut self, segment: &Arc<Segment>) {
+    fn sample(&mut self, genome: &Interned) {
         let Shared { engine, cache, counters, tuning, background, .. } = self.shared;
-        match (engine, cache) {
-            (Engine::Native, Some(cache)) => cache.install(),
-            (Engine::Auto, Some(_)) => {
-                let finished = counters.threaded_runs.get() + counters.native_runs.get();
-                let needed = tuning.runs_to_earn.unwrap_or_else(|| tiering::runs_to_earn(&segment.bytecode));
-                if segment.heat.sample(finished + self.threaded_runs + self.native_runs, needed) {
-                    background.request(segment);
+        let cache = cache.as_ref().filter(|_| *engine == Engine::Auto);
+        let finished = counters.threaded_runs.get() + counters.native_runs.get();
+        let clock = finished + self.threaded_runs + self.native_runs;
+        for segment in genome.segments.iter().filter(|segment| !segment.hotness.has_earned(Tier::Optimised)) {
+            let needed =
+                tuning.runs_to_optimise.unwrap_or_else(|| tiering::runs_to_optimise(&segment.bytecode));
+            match cache.and(segment.hotness.sample(clock, needed)) {
+                // This is quicker than to wake another thread, and the bytecode is in this one's cache.
+                Some(Tier::Baseline) => {
+                    self.shared.compile(segment, Tier::Baseline, tiering::mapping_due(clock))
                 }
+                Some(Tier::Optimised) => background.request(segment),
+                None => {}
             }
-            _ => {}
         }
-        self.reviews += 1;
-        self.plan_review();
+        cache.inspect(|cache| cache.install_if_due(clock));
+        // Writing only a change keeps the line in the caches of other threads.
+        let rare = rare_bits(&genome.segments);
+        if genome.rare.load(Relaxed) != rare {
+            genome.rare.store(rare, Relaxed);
+        }
+        self.samples += 1;
+        self.plan_sample();
     }
 
-    fn plan_review(&mut self) {
-        self.until_review = match self.shared.engine {
-            Engine::Native => 1,
-            Engine::Auto => tiering::sample_gap(self.sampling_key, self.reviews),
-            Engine::Reference | Engine::Threaded => u32::MAX,
-        };
+    fn plan_sample(&mut self) {
+        self.until_sample = tiering::sample_gap(self.sampling_key, self.samples);
     }
 }
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use crossbeam_utils::CachePadded;
 use darwinjit_compiler::Dna;
+use darwinjit_compiler::unstable::baseline;
 use darwinjit_compiler::unstable::ir::{Passes, compile_segment};
-use darwinjit_compiler::unstable::native::MachineCode;
 use darwinjit_compiler::unstable::segment::LEAST_SEGMENT_TOKENS;
 
 use crate::genome::{self, Interned};
@@ -15,8 +15,8 @@ use crate::native::CodeCache;
 use crate::segment::Segment;
 use crate::stats::Counters;
 use crate::table::Table;
-use crate::tiering::Background;
-use crate::{Engine, Genome, Runner, Stats};
+use crate::tiering::{Background, Tier};
+use crate::{Engine, Genome, Runner, Stats, stack};
 
 /// Compiles genomes and runs them with one [`Engine`]. Any number of threads may use it at once, and clones
 /// share their genomes and code.
@@ -45,8 +45,10 @@ pub struct Tuning {
     pub passes: Passes,
     /// How many tokens a segment has at least.
     pub segment_tokens: usize,
-    /// Under [`Engine::Auto`], the runs that earn machine code, in place of the estimate of what pays.
-    pub runs_to_earn: Option<u32>,
+    /// Under [`Engine::Auto`], the runs that earn optimised code, in place of the estimate of what pays.
+    pub runs_to_optimise: Option<u32>,
+    /// Under [`Engine::Native`], the kind of code that every segment gets.
+    pub native_tier: Tier,
     /// Under [`Engine::Auto`], the most bytes of machine code to keep.
     pub cache_bytes: usize,
 }
@@ -56,7 +58,8 @@ impl Default for Tuning {
         Tuning {
             passes: Passes::ALL,
             segment_tokens: LEAST_SEGMENT_TOKENS,
-            runs_to_earn: None,
+            runs_to_optimise: None,
+            native_tier: Tier::Optimised,
             cache_bytes: 32 << 20,
         }
     }
@@ -155,20 +158,22 @@ impl fmt::Debug for Runtime {
 }
 
 impl Shared {
-    /// The IR is made anew, which takes a fiftieth of Cranelift's time and saves keeping it for every segment.
+    /// Makes machine code for a segment, and adds it to the cache's next batch, which is to be mapped by the time
+    /// that it is `due`.
     ///
-    /// Should Cranelift refuse the program, the segment goes on as bytecode, and [`Stats`] shows that it does.
-    pub(crate) fn machine_code(&self, segment: &Segment) -> Option<MachineCode> {
-        let backend = &self.cache.as_ref()?.backend;
-        let program = || compile_segment(&segment.tokens, segment.boundary, self.tuning.passes);
-        let code = self.counters.compile_nanos.time(|| backend.compile(&program()));
-        debug_assert_eq!(code.as_ref().err(), None, "{:?}", segment.tokens);
-        code.ok()
-    }
-
-    pub(crate) fn submit(&self, segment: &Arc<Segment>, code: MachineCode) {
-        if let Some(cache) = &self.cache {
-            cache.submit(segment, code);
+    /// For Cranelift the IR is made anew, which takes a fiftieth of its time and saves keeping the IR of every segment.
+    /// Should a compiler refuse the segment, it goes on in the form that it has, and [`Stats`] shows that it does.
+    pub(crate) fn compile(&self, segment: &Arc<Segment>, tier: Tier, due: u64) {
+        let Some(cache) = &self.cache else { return };
+        let code = self.counters.compile_nanos.time(|| match tier {
+            Tier::Baseline => baseline::compile(&segment.bytecode, stack::HELPERS),
+            Tier::Optimised => cache
+                .backend
+                .compile(&compile_segment(&segment.tokens, segment.boundary, self.tuning.passes))
+                .ok(),
+        });
+        if let Some(code) = code {
+            cache.submit(segment, tier, code, due);
         }
     }
 }

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use darwinjit_compiler::Token;
 use darwinjit_compiler::unstable::bytecode::Bytecode;
 use darwinjit_compiler::unstable::ir::compile_segment;
-use darwinjit_compiler::unstable::segment::{Boundary, Depth, are_same, common_ends, running, segments};
-use darwinjit_compiler::{Dna, Effects, Token};
+use darwinjit_compiler::unstable::segment::{Boundary, Depth, PackedEffects, are_same, segments};
 use smallvec::SmallVec;
 
 use crate::Engine;
-use crate::native::CodeSlot;
+use crate::native::{AT_ONCE, CodeSlot};
+use crate::prefetch::{LINE_BYTES, prefetch};
 use crate::runtime::Shared;
-use crate::tiering::Heat;
+use crate::tiering::Hotness;
 
 /// Those of one genome. Up to this many lie in its own cache lines.
 pub(crate) type Segments = SmallVec<[Arc<Segment>; 18]>;
@@ -20,25 +21,25 @@ pub(crate) type Segments = SmallVec<[Arc<Segment>; 18]>;
 /// write.
 #[repr(C, align(64))]
 pub(crate) struct Segment {
+    pub(crate) bytecode: Bytecode,
     /// The number of its tokens, and of the genes that begin in it.
     pub(crate) extent: (u16, u16),
-    pub(crate) bytecode: Bytecode,
+    pub(crate) hotness: Hotness,
     pub(crate) native: CodeSlot,
     pub(crate) tokens: Box<[Token]>,
     pub(crate) boundary: Boundary,
     live_in: Depth,
     preserves_stack: bool,
-    pub(crate) effects: Effects,
+    pub(crate) computes_addresses: bool,
+    pub(crate) effects: PackedEffects,
     hash: u64,
     pub(crate) owner: Arc<Shared>,
-    pub(crate) heat: Heat,
 }
 
-/// The segments of a genome, given a genome that it is much `like`. What each must leave on the stack is settled
-/// from the last to the first.
-pub(crate) fn link(dna: &Dna, like: Option<(&Dna, &[Arc<Segment>])>, owner: &Arc<Shared>) -> Segments {
-    let (like, known) = like.map_or((&[][..], &[][..]), |(dna, segments)| (running(dna), segments));
-    let pieces = cut(running(dna), like, known, owner.tuning.segment_tokens);
+/// The segments for the tokens of a genome that run, given those of a genome that it is much like, if one is `known`.
+/// What each must leave on the stack is settled from the last to the first.
+pub(crate) fn link(tokens: &[Token], known: &[Arc<Segment>], owner: &Arc<Shared>) -> Segments {
+    let pieces = cut(tokens, known, owner.tuning.segment_tokens);
     let (mut linked, mut live_out) = (Segments::with_capacity(pieces.len()), Depth::NONE);
     for Piece { tokens, boundary, known } in pieces.into_iter().rev() {
         let passes_on = |segment: &Segment| {
@@ -65,45 +66,54 @@ struct Piece<'a> {
     known: Option<&'a Arc<Segment>>,
 }
 
-/// Cuts only where the tokens differ from those that they are `like`, and keeps the `known` segments on both sides.
-fn cut<'a>(
-    tokens: &'a [Token],
-    like: &[Token],
-    known: &'a [Arc<Segment>],
-    least: usize,
-) -> SmallVec<[Piece<'a>; 32]> {
+/// Keeps the `known` segments at both ends, as far as the tokens are the same, and cuts anew between them.
+fn cut<'a>(tokens: &'a [Token], mut known: &'a [Arc<Segment>], least: usize) -> SmallVec<[Piece<'a>; 32]> {
     let kept = |segment: &'a Arc<Segment>| Piece {
         tokens: &segment.tokens,
         boundary: segment.boundary,
         known: Some(segment),
     };
-    let ((same_start, same_end), mut pieces) = (common_ends(tokens, like), SmallVec::new());
-    let (mut known, mut start) = (known, 0);
+    let (mut pieces, mut rest) = (SmallVec::new(), tokens);
     // The token after a cut has a say in it.
-    while let [first, rest @ ..] = known
-        && start + first.tokens.len() < same_start
+    while let [first, second, ..] = known
+        && let Some((start, after)) = rest.split_at_checked(first.tokens.len())
+        && are_same(start, &first.tokens)
+        && after.first() == second.tokens.first()
     {
         pieces.push(kept(first));
-        (known, start) = (rest, start + first.tokens.len());
+        (known, rest) = (&known[1..], after);
     }
-    let (mut left, mut known_left) = (tokens.len() - start, like.len() - start);
     let first = known.first().map_or(Boundary::default(), |first| first.boundary);
-    for (tokens, boundary) in segments(&tokens[start..], first, least) {
-        while let [first, rest @ ..] = known
-            && known_left > left
+    let (mut same_end, mut same_tokens) = same_end(rest, known);
+    let mut left = rest.len();
+    for (tokens, boundary) in segments(rest, first, least) {
+        while let [next, others @ ..] = same_end
+            && same_tokens > left
         {
-            (known, known_left) = (rest, known_left - first.tokens.len());
+            (same_end, same_tokens) = (others, same_tokens - next.tokens.len());
         }
         let is_in_step =
             |next: &Arc<Segment>| Boundary { live_out: Depth::NONE, ..next.boundary } == boundary;
-        if left <= same_end && known_left == left && known.first().is_some_and(is_in_step) {
-            pieces.extend(known.iter().map(kept));
+        if same_tokens == left && same_end.first().is_some_and(is_in_step) {
+            pieces.extend(same_end.iter().map(kept));
             break;
         }
         pieces.push(Piece { tokens, boundary, known: None });
         left -= tokens.len();
     }
     pieces
+}
+
+/// Those of the `known` segments that the tokens end with, and how many tokens they have.
+fn same_end<'a>(tokens: &[Token], known: &'a [Arc<Segment>]) -> (&'a [Arc<Segment>], usize) {
+    let (mut first, mut start) = (known.len(), tokens.len());
+    while let [.., last] = &known[..first]
+        && let Some(before) = start.checked_sub(last.tokens.len())
+        && are_same(&tokens[before..start], &last.tokens)
+    {
+        (first, start) = (first - 1, before);
+    }
+    (&known[first..], tokens.len() - start)
 }
 
 fn find(tokens: &[Token], boundary: Boundary, owner: &Shared) -> Option<Arc<Segment>> {
@@ -126,19 +136,38 @@ fn translate(tokens: &[Token], mut boundary: Boundary, owner: &Arc<Shared>) -> A
             boundary,
             live_in,
             preserves_stack: program.preserves_stack(),
-            effects: program.effects(),
+            computes_addresses: program.computes_addresses(),
+            effects: program.effects().pack(),
             hash: owner.segments.hash((boundary, tokens)),
             owner: owner.clone(),
-            heat: Heat::default(),
+            hotness: Hotness::default(),
         })
     });
-    if let Some(code) = (owner.engine == Engine::Native).then(|| owner.machine_code(&segment)).flatten() {
-        owner.submit(&segment, code);
+    if owner.engine == Engine::Native {
+        owner.compile(&segment, owner.tuning.native_tier, AT_ONCE);
     }
     owner.segments.add(segment.hash, &segment, |known| known.is(tokens, boundary))
 }
 
 impl Segment {
+    /// Starts to fetch its machine code, or else its bytecode.
+    #[inline]
+    pub(crate) fn prefetch_code(&self) {
+        const MOST_LINES: usize = 10;
+        let (start, length) = match self.native.entry() {
+            Some(entry) => (entry.as_ptr().cast_const(), self.native.length()),
+            None => (self.bytecode.charges().cast(), self.bytecode.size()),
+        };
+        // Naming the last line several times is cheaper than a loop whose end is mispredicted.
+        (0..MOST_LINES).for_each(|line| prefetch(start.wrapping_add(length.min(line * LINE_BYTES))));
+    }
+
+    /// Whether so few bots carry it that its code is likely to be out of the caches.
+    #[inline]
+    pub(crate) fn is_rare(&self) -> bool {
+        self.hotness.is_rare()
+    }
+
     fn is(&self, tokens: &[Token], boundary: Boundary) -> bool {
         self.boundary == boundary && are_same(&self.tokens, tokens)
     }

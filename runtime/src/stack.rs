@@ -1,40 +1,52 @@
 //! The spill stack at run time. The interpreter does everything to it here, and machine code all but push and
 //! pop.
 
-use darwinjit_compiler::Cell;
 use darwinjit_compiler::unstable::arithmetic::Environment;
 use darwinjit_compiler::unstable::layout::{NAMED_SLOTS, SPILL_RING, SpillStack, tie_flag};
-use darwinjit_compiler::unstable::native::StackHelpers;
+use darwinjit_compiler::unstable::native::{SpilledStore, StackHelpers};
 use darwinjit_compiler::unstable::tally::Totals;
 use darwinjit_compiler::unstable::words::{Pops, Store};
+use darwinjit_compiler::{Cell, extern_native};
 
 use crate::memory::Banks;
 
-pub(crate) const HELPERS: StackHelpers = StackHelpers { swap, over, store: store_for_machine_code };
+pub(crate) const HELPERS: StackHelpers =
+    StackHelpers { swap: swap_helper, over: over_helper, store: store_helper };
+
+#[inline]
+fn depth(stack: &SpillStack) -> u32 {
+    stack.top - stack.bottom
+}
 
 #[inline]
 pub(crate) fn push(stack: &mut SpillStack, value: i32) {
-    (stack.top, stack.depth) = (stack.top + 1, stack.depth + 1);
     stack.ring[stack.top as usize % SPILL_RING].write(value);
+    stack.top += 1;
 }
 
 #[inline]
 pub(crate) fn pop(stack: &mut SpillStack) -> i32 {
-    let (value, popped) = (peek(stack, 0), stack.depth.min(1));
-    (stack.top, stack.depth) = (stack.top - popped, stack.depth - popped);
+    let value = peek(stack, 0);
+    stack.top -= depth(stack).min(1);
     value
 }
 
+/// Discards all but so many values.
 #[inline]
-pub(crate) extern "C" fn swap(stack: &mut SpillStack) {
-    if stack.depth >= 2 {
-        stack.ring.swap(stack.top as usize % SPILL_RING, (stack.top - 1) as usize % SPILL_RING);
+pub(crate) fn keep(stack: &mut SpillStack, count: u32) {
+    stack.bottom = stack.bottom.max(stack.top.saturating_sub(count));
+}
+
+#[inline]
+pub(crate) fn swap(stack: &mut SpillStack) {
+    if depth(stack) >= 2 {
+        stack.ring.swap((stack.top - 1) as usize % SPILL_RING, (stack.top - 2) as usize % SPILL_RING);
     }
 }
 
 #[inline]
-pub(crate) extern "C" fn over(stack: &mut SpillStack) {
-    if stack.depth > 0 {
+pub(crate) fn over(stack: &mut SpillStack) {
+    if depth(stack) > 0 {
         push(stack, peek(stack, 1));
     }
 }
@@ -42,11 +54,11 @@ pub(crate) extern "C" fn over(stack: &mut SpillStack) {
 /// The value with `above` others above it, or 0.
 #[inline]
 fn peek(stack: &SpillStack, above: u32) -> i32 {
-    if above >= stack.depth {
+    if above >= depth(stack) {
         return 0;
     }
-    // SAFETY: `depth` never exceeds `top`, and each entry from 1 to `top` has been pushed.
-    unsafe { stack.ring[(stack.top - above) as usize % SPILL_RING].assume_init() }
+    // SAFETY: each value below `top` has been pushed.
+    unsafe { stack.ring[(stack.top - above - 1) as usize % SPILL_RING].assume_init() }
 }
 
 /// Does a store word, but for its charge. If it writes, it gives the tie flags that it raises.
@@ -78,21 +90,26 @@ pub(crate) unsafe fn store(
     Some(if has_operand { tie_flag(address) } else { 0 })
 }
 
-/// # Safety
-///
-/// As for [`store`].
-unsafe extern "C" fn store_for_machine_code(
+extern_native!([] fn swap_helper(stack: &mut SpillStack) { swap(stack) });
+extern_native!([] fn over_helper(stack: &mut SpillStack) { over(stack) });
+
+extern_native!([
+    /// # Safety
+    ///
+    /// As for [`store`].
+    unsafe
+] fn store_helper(
     stack: &mut SpillStack,
-    word: i32,
-    position: i32,
+    bits: u32,
     named: *mut i16,
     free: *mut i16,
     environment: &Environment,
     totals: &mut Totals,
-) -> i32 {
-    let (word, banks) = (Store::ALL[word as usize], Banks { named, free });
+) {
+    let SpilledStore { word, position } = SpilledStore::from_bits(bits);
     // SAFETY: the caller vouches for the banks.
-    let flags = unsafe { store(stack, word, position as u16, banks, environment) };
-    totals.tie_flags |= flags.unwrap_or(0);
-    flags.is_some().into()
-}
+    if let Some(flags) = unsafe { store(stack, word, position, Banks { named, free }, environment) } {
+        totals.tie_flags |= flags;
+        totals.tally += word.cost();
+    }
+});

@@ -58,13 +58,44 @@ fn each_fixed_engine_runs_only_its_own_code() {
 }
 
 #[test]
-fn auto_compiles_the_hot_genome_and_not_the_cold() {
+fn auto_compiles_the_hot_genome_and_few_of_the_cold() {
     let runtime = Runtime::new(Engine::Auto).unwrap();
-    let (hot, cold) = (runtime.intern(numbered(1)), runtime.intern(numbered(2)));
-    (0..1000).for_each(|_| assert_eq!(number_of(&mut runtime.runner(), &cold), 2));
-    heat(&runtime, &hot, 1);
+    let cold: Vec<_> = (0..1000).map(|number| runtime.intern(numbered(number))).collect();
+    let run_all = || {
+        (0..)
+            .zip(&cold)
+            .for_each(|(number, genome)| assert_eq!(number_of(&mut runtime.runner(), genome), number));
+    };
+    run_all();
+    heat(&runtime, &runtime.intern(numbered(-1)), -1);
+    run_all();
     let stats = runtime.stats();
-    assert!(stats.genomes_compiled == 1 && stats.threaded_runs > 5000 && stats.code_bytes > 0, "{stats:?}");
+    assert!((1..100).contains(&stats.genomes_compiled) && stats.code_bytes > 0, "{stats:?}");
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_few_hundred_runs_earn_baseline_code() {
+    let runtime = Runtime::new(Engine::Auto).unwrap();
+    let genomes: Vec<_> = (0..100).map(|number| runtime.intern(numbered(number))).collect();
+    for _ in 0..500 {
+        let mut runner = runtime.runner();
+        (0..).zip(&genomes).for_each(|(number, genome)| assert_eq!(number_of(&mut runner, genome), number));
+    }
+    let stats = runtime.stats();
+    assert!(stats.genomes_compiled == 100 && stats.native_runs > 4 * stats.threaded_runs, "{stats:?}");
+}
+
+#[test]
+fn a_mutant_gives_back_its_tokens_however_many_they_are() {
+    for (engine, genes) in Engine::ALL.into_iter().zip([30, 4000, 30, 30]) {
+        let genes = "cond *50 0 >= start 1 .up store stop ".repeat(genes);
+        let dna = |last: &str| BotFile::parse(&format!("{genes} {last}")).unwrap().dna().clone();
+        let runtime = Runtime::new(engine).unwrap();
+        let mutant = runtime.intern_mutant(dna("2"), &runtime.intern(dna("1")));
+        assert!(runtime.intern(dna("2")) == mutant && runtime.intern(dna("2 2")) != mutant);
+        assert_eq!(*mutant.dna(), dna("2"));
+    }
 }
 
 #[test]
@@ -95,7 +126,7 @@ fn a_mutant_shares_all_but_its_changed_segment() {
 #[test]
 fn a_full_cache_evicts_and_the_evicted_can_return() {
     const CAPACITY: usize = 4000;
-    let tuning = Tuning { runs_to_earn: Some(100), cache_bytes: CAPACITY, ..Tuning::default() };
+    let tuning = Tuning { runs_to_optimise: Some(100), cache_bytes: CAPACITY, ..Tuning::default() };
     let runtime = tuning.runtime(Engine::Auto).unwrap();
     let genomes: Vec<_> = (0..40).map(|number| runtime.intern(numbered(number))).collect();
     (0..).zip(&genomes).for_each(|(number, genome)| heat(&runtime, genome, number));
@@ -145,7 +176,7 @@ fn survivors_are_moved_together_but_not_from_under_a_runner() {
 #[test]
 fn threads_intern_run_drop_and_maintain_at_once() {
     for engine in [Engine::Native, Engine::Auto] {
-        let tuning = Tuning { runs_to_earn: Some(0), cache_bytes: 8000, ..Tuning::default() };
+        let tuning = Tuning { runs_to_optimise: Some(0), cache_bytes: 8000, ..Tuning::default() };
         let runtime = &tuning.runtime(engine).unwrap();
         let work = |thread: i16| {
             let mut kept = Vec::new();

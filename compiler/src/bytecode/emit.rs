@@ -6,8 +6,7 @@ use crate::layout::tie_flag;
 use crate::schedule::{Schedule, Test};
 use crate::tally::Tally;
 
-/// Takes the results that only the accumulator is needed for.
-const SCRATCH: u32 = 0;
+const SCRATCH: u32 = Bytecode::SCRATCH_REGISTER as u32;
 /// How many of the latest charges are searched for one that can be shared.
 const RECENT_CHARGES: usize = 8;
 

@@ -92,6 +92,8 @@ pub struct Bytecode {
 }
 
 impl Bytecode {
+    /// The register that takes the results that only the accumulator is needed for. No instruction reads it.
+    pub const SCRATCH_REGISTER: usize = 0;
     /// The charge that is nothing.
     pub const NO_CHARGE: usize = 0;
     /// The charge that every run pays.
@@ -122,6 +124,12 @@ impl Bytecode {
     #[inline]
     pub fn charges(&self) -> *const Tally {
         self.words.as_ptr().cast()
+    }
+
+    /// The bytes that the charges and the instructions take.
+    #[inline]
+    pub fn size(&self) -> usize {
+        size_of_val(&*self.words)
     }
 
     /// The charge with this number.

@@ -43,13 +43,13 @@ macro_rules! operators {
             }
 
             /// [`apply`](Operator::apply), as a function that machine code can call.
-            pub(crate) fn helper(self) -> extern "C" fn(i32, i32, &Environment) -> i32 {
+            pub(crate) fn helper(self) -> *const () {
                 match self {
                     $(Operator::$operator => {
-                        extern "C" fn helper(a: i32, b: i32, environment: &Environment) -> i32 {
+                        crate::extern_native!([] fn helper(a: i32, b: i32, environment: &Environment) -> i32 {
                             Operator::$operator.apply(a, b, environment)
-                        }
-                        helper
+                        });
+                        helper as *const ()
                     })*
                 }
             }

@@ -3,6 +3,7 @@
 //! The code needs no relocation. It reaches its helpers and tables by their absolute addresses, so its
 //! bytes can be put anywhere in this process, and moved.
 
+mod abi;
 mod memory;
 mod operators;
 mod stack;
@@ -13,35 +14,15 @@ use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, ir};
 
-use crate::arithmetic::Environment;
+pub(crate) use self::abi::near_helper;
+pub use self::abi::{Entry, SpilledStore, StackHelpers};
 use crate::ir::Program;
-use crate::layout::SpillStack;
-use crate::tally::Totals;
-
-/// The signature of a segment's machine code: the named bank, the free bank, the environment, and the totals and
-/// the stack of the run so far.
-///
-/// It writes only the cells that [`Program::effects`] lists. It adds to the totals, but for its markers.
-pub type Entry = unsafe extern "C" fn(*mut i16, *mut i16, &Environment, &mut Totals, &mut SpillStack);
-
-/// What machine code calls to do the rare words on the spill stack.
-#[derive(Clone, Copy)]
-pub struct StackHelpers {
-    /// `swap`
-    pub swap: extern "C" fn(&mut SpillStack),
-    /// `over`
-    pub over: extern "C" fn(&mut SpillStack),
-    /// A store word, given its index in its class, its position and the entry's arguments. It gives 1 if it
-    /// writes.
-    pub store:
-        unsafe extern "C" fn(&mut SpillStack, i32, i32, *mut i16, *mut i16, &Environment, &mut Totals) -> i32,
-}
 
 /// The machine code of one segment, which is entered at its first byte.
 #[derive(Clone, Debug)]
 pub struct MachineCode {
     /// The instructions and their constants.
-    pub bytes: Box<[u8]>,
+    pub bytes: Vec<u8>,
     /// What their address must be a multiple of.
     pub alignment: usize,
 }

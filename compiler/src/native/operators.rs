@@ -9,6 +9,7 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{self as clif, AbiParam, InstBuilder, MemFlagsData, Signature};
 
+use super::near_helper;
 use super::translate::{TRUSTED, Translator};
 use crate::arithmetic::{
     self as math, CELL_LIMIT, DRAW_BITS, EXACT_IN_SINGLE, Environment, GIGA, ROUNDING_BIAS,
@@ -82,18 +83,12 @@ impl Translator<'_> {
     }
 
     pub(super) fn near(&mut self, wanted: bool, operands: [Value; 3]) -> clif::Value {
-        extern "C" fn near(a: i32, b: i32, d: i32) -> i32 {
-            math::near(a, b, d).into()
-        }
-        extern "C" fn not_near(a: i32, b: i32, d: i32) -> i32 {
-            math::not_near(a, b, d).into()
-        }
         let operands = operands.map(|operand| self.value(operand));
-        self.call(if wanted { near as *const () } else { not_near as *const () }, &operands, true)[0]
+        self.call(near_helper(wanted), &operands, true)[0]
     }
 
     fn call_helper(&mut self, operator: Operator, [a, b]: [clif::Value; 2]) -> clif::Value {
-        self.call(operator.helper() as *const (), &[a, b, self.environment], true)[0]
+        self.call(operator.helper(), &[a, b, self.environment], true)[0]
     }
 
     /// Calls a function of integers and pointers that gives an integer, or nothing.

@@ -3,54 +3,53 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 
+use super::SpilledStore;
 use super::translate::{TRUSTED, Translator};
 use crate::layout::{SPILL_RING, SpillStack};
 use crate::words::Store;
 
 const TOP: i32 = offset_of!(SpillStack, top) as i32;
-const DEPTH: i32 = offset_of!(SpillStack, depth) as i32;
+const BOTTOM: i32 = offset_of!(SpillStack, bottom) as i32;
 const RING: i32 = offset_of!(SpillStack, ring) as i32;
 
 impl Translator<'_> {
     pub(super) fn push(&mut self, value: clif::Value) {
-        let top = self.update(TOP, |this, top| this.builder.ins().iadd_imm_s(top, 1));
-        self.update(DEPTH, |this, depth| this.builder.ins().iadd_imm_s(depth, 1));
+        let top = self.field(TOP);
         let entry = self.entry(top);
         self.builder.ins().store(TRUSTED, value, entry, RING);
+        let top = self.builder.ins().iadd_imm_s(top, 1);
+        self.set_field(TOP, top);
     }
 
     pub(super) fn pop(&mut self) -> clif::Value {
-        let (top, depth, one) = (self.field(TOP), self.field(DEPTH), self.constant(1));
+        let (top, bottom, one) = (self.field(TOP), self.field(BOTTOM), self.constant(1));
+        let depth = self.builder.ins().isub(top, bottom);
         let popped = self.builder.ins().umin(depth, one);
-        for (field, old) in [(TOP, top), (DEPTH, depth)] {
-            let new = self.builder.ins().isub(old, popped);
-            self.set_field(field, new);
-        }
+        let top = self.builder.ins().isub(top, popped);
+        self.set_field(TOP, top);
         let entry = self.entry(top);
         let value = self.builder.ins().load(I32, TRUSTED, entry, RING);
         self.builder.ins().imul(value, popped)
     }
 
     pub(super) fn keep(&mut self, count: u8) {
-        let count = self.constant(count.into());
-        self.update(DEPTH, |this, depth| this.builder.ins().umin(depth, count));
+        let (top, bottom) = (self.field(TOP), self.field(BOTTOM));
+        let lowest_kept = self.builder.ins().iadd_imm_s(top, -i64::from(count));
+        let bottom = self.builder.ins().smax(bottom, lowest_kept);
+        self.set_field(BOTTOM, bottom);
     }
 
-    pub(super) fn shuffle(&mut self, helper: extern "C" fn(&mut SpillStack)) {
-        self.call(helper as *const (), &[self.stack], false);
+    pub(super) fn shuffle(&mut self, helper: *const ()) {
+        self.call(helper, &[self.stack], false);
     }
 
     pub(super) fn store_spilled(&mut self, word: Store, position: u16) {
-        const { assert!(Store::Store.cost().low == 0, "stores are counted in the upper half") };
-        let [number, position] = [word as i32 - 1, position.into()].map(|constant| self.constant(constant));
-        let arguments = [self.stack, number, position, self.named, self.free, self.environment, self.totals];
-        let wrote = self.call(self.helpers.store as *const (), &arguments, true)[0];
-        let wrote = self.builder.ins().uextend(I64, wrote);
-        let cost = self.builder.ins().imul_imm_u(wrote, word.cost().high as i64);
-        self.tally[1] = self.builder.ins().iadd(self.tally[1], cost);
+        let store = self.constant(SpilledStore { word, position }.to_bits() as i32);
+        let arguments = [self.stack, store, self.named, self.free, self.environment, self.totals];
+        self.call(self.helpers.store as *const (), &arguments, false);
     }
 
     fn field(&mut self, offset: i32) -> clif::Value {
@@ -59,13 +58,6 @@ impl Translator<'_> {
 
     fn set_field(&mut self, offset: i32, value: clif::Value) {
         self.builder.ins().store(TRUSTED, value, self.stack, offset);
-    }
-
-    fn update(&mut self, offset: i32, change: impl Fn(&mut Self, clif::Value) -> clif::Value) -> clif::Value {
-        let old = self.field(offset);
-        let new = change(self, old);
-        self.set_field(offset, new);
-        new
     }
 
     /// The address of an entry of the ring, less the ring's offset.

@@ -7,7 +7,7 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{
     self as clif, AbiParam, Block, BlockArg, InstBuilder, MemFlagsData, Signature, Type,
 };
-use cranelift_codegen::isa::TargetIsa;
+use cranelift_codegen::isa::{CallConv, TargetIsa};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 
 use super::StackHelpers;
@@ -19,7 +19,12 @@ pub(super) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 
 pub(super) fn translate(program: &Program, isa: &dyn TargetIsa, helpers: StackHelpers) -> clif::Function {
     let pointer = isa.pointer_type();
-    let mut signature = Signature::new(isa.default_call_conv());
+    // The same as `extern_native!` chooses.
+    let mut signature = Signature::new(if cfg!(target_arch = "x86_64") {
+        CallConv::SystemV
+    } else {
+        isa.default_call_conv()
+    });
     signature.params.extend([AbiParam::new(pointer); 5]);
     let mut function = clif::Function::with_name_signature(Default::default(), signature);
 
@@ -71,7 +76,7 @@ pub(super) struct Translator<'a> {
     /// By instruction, the result of one that is held.
     held: Vec<Option<clif::Value>>,
     /// The lower and the upper half, at the present point.
-    pub(super) tally: [clif::Value; 2],
+    tally: [clif::Value; 2],
     pub(super) stack: clif::Value,
     open: Vec<OpenBranch>,
 }
@@ -115,8 +120,8 @@ impl Translator<'_> {
                 self.push(value);
             }
             Op::Keep(count) => self.keep(count),
-            Op::Swap => self.shuffle(self.helpers.swap),
-            Op::Over => self.shuffle(self.helpers.over),
+            Op::Swap => self.shuffle(self.helpers.swap as *const ()),
+            Op::Over => self.shuffle(self.helpers.over as *const ()),
             Op::If(branch, condition) => self.open_branch(branch, condition),
             Op::Else(branch) => self.switch_arm(branch),
             Op::End(branch) => self.close_branch(branch),

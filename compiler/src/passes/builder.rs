@@ -57,7 +57,7 @@ impl Builder {
             token: 0,
             passes,
             scopes: Scopes { current: Arm::TOP, open: top_level(true, 2 * branches) },
-            numbering: Numbering::new(),
+            numbering: Numbering::new(tokens),
             forwarding: Forwarding::new(),
             fuel: fold::Fuel::new(tokens),
         }

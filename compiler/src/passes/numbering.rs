@@ -7,7 +7,9 @@ use super::builder::Scopes;
 use crate::arithmetic::MIX_STEP;
 use crate::ir::{Arm, Operator, Program, Value};
 
-const HASH_BITS: u32 = 9;
+/// The table has an entry for each token and some more, but at most this many. Clearing a table of this size
+/// would be a large part of the time that a short segment takes.
+const MOST_ENTRIES: usize = 512;
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -19,12 +21,13 @@ struct Entry {
 }
 
 pub(super) struct Numbering {
-    entries: [Entry; 1 << HASH_BITS],
+    entries: Vec<Entry>,
 }
 
 impl Numbering {
-    pub(super) fn new() -> Numbering {
-        Numbering { entries: [Entry { result: Value::ZERO, arm: Arm::TOP, tag: 0 }; _] }
+    pub(super) fn new(tokens: usize) -> Numbering {
+        let length = (tokens + 48).min(MOST_ENTRIES);
+        Numbering { entries: vec![Entry { result: Value::ZERO, arm: Arm::TOP, tag: 0 }; length] }
     }
 
     /// The earlier result of this expression. If there is none, it must be the program's next instruction.
@@ -38,7 +41,8 @@ impl Numbering {
         let (operator, a, b) = canonical(expression);
         let key = (u64::from(a.bits()) << 40) ^ (u64::from(b.bits()) << 8) ^ operator as u64;
         let tag = (key.wrapping_mul(MIX_STEP) >> u32::BITS) as u32;
-        let entry = &mut self.entries[(tag >> (u32::BITS - HASH_BITS)) as usize];
+        let index = (u64::from(tag) * self.entries.len() as u64) >> u32::BITS;
+        let entry = &mut self.entries[index as usize];
         let is_candidate = entry.tag == tag && scopes.is_open(entry.arm);
         if is_candidate && program.applied(entry.result).map(canonical) == Some((operator, a, b)) {
             return Some(entry.result);

@@ -118,14 +118,16 @@ mod tests {
 
     use super::*;
     use crate::Memory;
+    use crate::free_bank::FreeUse;
     use crate::interpreter::machine::Frame;
 
     /// What cell 50 holds after 4000 genes that each add 2 to it, and what they were charged.
     fn long_run(dispatch: unsafe fn(Machine<'_, '_>) -> Tally) -> (i16, Tally) {
         let bot = BotFile::parse(&"cond *50 9000 < start 2 50 addstore ".repeat(4000)).unwrap();
-        let bytecode = Bytecode::new(&compile(bot.dna(), Passes::ALL));
+        let program = compile(bot.dna(), Passes::ALL);
+        let (bytecode, free_use) = (Bytecode::new(&program), FreeUse::of(&program.effects(), false));
         let (mut memory, mut registers) = (Memory::default(), vec![0; bytecode.registers()]);
-        let (banks, mut stack) = (memory.banks(true), SpillStack::empty());
+        let (banks, mut stack) = (memory.banks(free_use), SpillStack::empty());
         let mut frame =
             Frame::new(&bytecode, banks, registers.as_mut_ptr(), &Environment::NOWHERE, &mut stack);
         // SAFETY: the machine is new, both banks are writable, and there are enough registers.

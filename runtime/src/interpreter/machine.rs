@@ -123,7 +123,7 @@ impl<'a, 'b> Machine<'a, 'b> {
                 }
                 Action::Flag => self.frame.tie_flags |= result as u8,
                 Action::Push => stack::push(self.frame.stack, result),
-                Action::Keep => self.frame.stack.depth = self.frame.stack.depth.min(result as u32),
+                Action::Keep => stack::keep(self.frame.stack, result as u32),
                 Action::Swap => stack::swap(self.frame.stack),
                 Action::Over => stack::over(self.frame.stack),
                 Action::Charge => self.tally += *self.frame.charges.add(target),

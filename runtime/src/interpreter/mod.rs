@@ -21,8 +21,8 @@ const STACK_REGISTERS: usize = 512;
 ///
 /// # Safety
 ///
-/// The banks must be those of a memory that nothing else is using, and the free one must be writable if the
-/// bytecode can write a free cell.
+/// The banks must be those of a memory that nothing else is using, and the free one must have been opened for
+/// all that the bytecode can do.
 #[inline(never)]
 pub(crate) unsafe fn run(
     bytecode: &Bytecode,

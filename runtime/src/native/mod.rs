@@ -1,13 +1,16 @@
 //! Machine code at run time: where it lies, who may enter it, and when it is freed.
 
+mod batch;
 mod cache;
 mod epoch;
 #[expect(unsafe_code, reason = "it maps and unmaps executable memory")]
 mod pages;
+mod perf_map;
 
 use darwinjit_compiler::unstable::native::Backend;
 
-pub(crate) use cache::{CodeCache, CodeSlot};
+pub(crate) use batch::CodeSlot;
+pub(crate) use cache::{AT_ONCE, CodeCache, NEVER};
 pub(crate) use epoch::Pin;
 
 /// The back end that makes machine code for this host.

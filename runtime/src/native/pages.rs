@@ -54,7 +54,7 @@ impl Pages {
 impl Drop for Pages {
     fn drop(&mut self) {
         if let Some(module) = lock(&self.module).take() {
-            // SAFETY: whoever may be running this code keeps it alive, through the genome's lease or an
+            // SAFETY: whoever may be running this code keeps it alive, through its segment or an
             // epoch's pin.
             unsafe { module.free_memory() }
         }

@@ -24,7 +24,7 @@ impl Expectation {
         let before = SenseReader::with_method(snapshot, cycle.settings, Method::Exact).whole_memory(bot);
         let (mut after, surroundings) =
             (before.clone(), thinking.surroundings(bot.identity.id, bot.motion.position));
-        let outcome = run_reference(bot.genotype.dna(), &mut after, &surroundings);
+        let outcome = run_reference(&bot.genotype.dna(), &mut after, &surroundings);
         senses::forget(&mut after);
         Self { before, after, outcome, thinking }
     }
@@ -62,7 +62,7 @@ impl Expectation {
             bot: bot.identity.id.0,
             engine: cycle.runtime.engine(),
             differences: differences.join("; "),
-            dna: bot.genotype.dna().clone(),
+            dna: bot.genotype.dna().into_owned(),
             memory: self.before,
             surroundings: self.thinking.surroundings(bot.identity.id, bot.motion.position),
             draws: self.thinking.draws(bot.identity.id),

@@ -14,6 +14,7 @@ mod shot;
 use std::collections::HashMap;
 
 use darwinjit_compiler::{Class, Token};
+use darwinjit_runtime::{Genome, GenomeId};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -54,6 +55,7 @@ struct Key(u128);
 
 /// Gives out keys.
 trait Keys {
+    fn of_genome(&mut self, genome: &Genome) -> Key;
     fn of_tokens(&mut self, tokens: &[Token]) -> Key;
     fn of_rates(&mut self, rates: &Rates) -> Key;
 }
@@ -63,9 +65,10 @@ pub(crate) fn digest(value: &impl Serialize) -> u128 {
 }
 
 /// Makes the digests of bots and shots. The key of a token sequence or a table of rates is its own digest, which is
-/// remembered by its address. So the world must not change while this lives.
+/// remembered by its address or its genome's id. So the world must not change while this lives.
 #[derive(Default)]
 pub(crate) struct Digests {
+    genomes: HashMap<GenomeId, Key>,
     tokens: HashMap<*const [Token], Key>,
     rates: HashMap<*const Rates, Key>,
 }
@@ -81,6 +84,11 @@ impl Digests {
 }
 
 impl Keys for Digests {
+    fn of_genome(&mut self, genome: &Genome) -> Key {
+        let make = || Key(digest(&plain_tokens(genome.assemble_dna().tokens())));
+        *self.genomes.entry(genome.id()).or_insert_with(make)
+    }
+
     fn of_tokens(&mut self, tokens: &[Token]) -> Key {
         *self.tokens.entry(tokens).or_insert_with(|| Key(digest(&plain_tokens(tokens))))
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use darwinjit_compiler::{Dna, MAX_TOKENS, Token};
-use darwinjit_runtime::{Genome, Runtime};
+use darwinjit_runtime::{Genome, GenomeId, Runtime};
 use serde::{Deserialize, Serialize};
 
 use super::{BotRecord, Key, Keys, PlainToken, ShotRecord, plain_tokens};
@@ -23,7 +23,8 @@ pub(crate) struct Parcel {
 #[derive(Default)]
 struct Packer {
     parcel: Parcel,
-    /// The keys that have been given out, by the address of what they stand for.
+    /// The keys that have been given out, by the id or the address of what they stand for.
+    genomes: HashMap<GenomeId, Key>,
     tokens: HashMap<*const [Token], Key>,
     rates: HashMap<*const Rates, Key>,
 }
@@ -34,6 +35,11 @@ fn append<T>(list: &mut Vec<T>, item: T) -> Key {
 }
 
 impl Keys for Packer {
+    fn of_genome(&mut self, genome: &Genome) -> Key {
+        let make = || append(&mut self.parcel.dna, plain_tokens(genome.assemble_dna().tokens()));
+        *self.genomes.entry(genome.id()).or_insert_with(make)
+    }
+
     fn of_tokens(&mut self, tokens: &[Token]) -> Key {
         *self.tokens.entry(tokens).or_insert_with(|| append(&mut self.parcel.dna, plain_tokens(tokens)))
     }

@@ -36,7 +36,7 @@ impl ShotRecord {
         let (toxin, dna) = match kind {
             ShotKind::Venom(toxin) | ShotKind::Poison(toxin) => (Some(*toxin), None),
             ShotKind::Virus(gene, _) => (None, Some(keys.of_tokens(gene))),
-            ShotKind::Sperm(Some(sperm)) => (None, Some(keys.of_tokens(sperm.genome.dna().tokens()))),
+            ShotKind::Sperm(Some(sperm)) => (None, Some(keys.of_genome(&sperm.genome))),
             _ => (None, None),
         };
         let motion = [shot.position, shot.velocity, shot.previous];

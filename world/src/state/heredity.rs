@@ -1,5 +1,6 @@
 //! The parts of a bot that have to do with its DNA and with passing it on.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -24,14 +25,15 @@ pub(crate) struct Genotype {
 
 impl Genotype {
     pub fn of(genome: Genome) -> Self {
-        let dna = genome.dna();
-        let (length, genes) = (count_to_cell(dna.length() as u64), count_to_cell(dna.gene_count() as u64));
-        Self { length, genes, signature: dna.signature(), genome }
+        let dna = *genome.facts();
+        let (length, genes) = (count_to_cell(dna.length() as u64), count_to_cell(dna.genes as u64));
+        Self { length, genes, signature: dna.signature, genome }
     }
 
+    /// A mutant's tokens are put together anew for each call.
     #[inline]
-    pub fn dna(&self) -> &Dna {
-        self.genome.dna()
+    pub fn dna(&self) -> Cow<'_, Dna> {
+        self.genome.assemble_dna()
     }
 }
 

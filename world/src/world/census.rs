@@ -15,6 +15,8 @@ const PARTS: f64 = 4096.0;
 /// Finding a genome's junk takes as long as many cycles of a bot, so it is done for a sample of about this many bots of
 /// each species.
 const SAMPLE_SIZE: u64 = 64;
+/// In that sample, a bot counts once for every so many tokens that it has.
+const SAMPLED_TOKENS: usize = 8192;
 
 /// The statistics of a world between two cycles.
 #[derive(Clone, Debug)]
@@ -108,7 +110,8 @@ struct Sums<'a> {
 impl<'a> Sums<'a> {
     fn add(&mut self, bot: BotRef<'a>, members: u64) {
         // A power of two keeps most of the sample from one census to the next, and with it what is known of their genomes.
-        let one_in = members.div_ceil(SAMPLE_SIZE).next_power_of_two();
+        let size = bot.genotype.genome.facts().length().div_ceil(SAMPLED_TOKENS) as u64;
+        let one_in = (members * size).div_ceil(SAMPLE_SIZE).next_power_of_two();
         self.sample.extend(
             (mix(bot.identity.id.0, 0) & (one_in - 1) == 0).then_some((&bot.genotype.genome, one_in)),
         );
@@ -148,7 +151,7 @@ impl<'a> Sums<'a> {
         let weigh = |size: fn(&Genome) -> usize| -> u64 {
             self.sample.par_iter().map(|&(genome, weight)| size(genome) as u64 * weight).sum()
         };
-        let tokens = weigh(|genome| genome.dna().tokens().len());
+        let tokens = weigh(|genome| genome.facts().tokens);
 
         let mut counts: Vec<u64> = carriers.iter().map(|&(_, count)| count).collect();
         counts.sort_unstable();
@@ -166,8 +169,8 @@ impl<'a> Sums<'a> {
             generation: mean(generation),
             max_generation: (population > 0).then_some(self.max_generation.into()),
             mutations: mean(mutations),
-            dna_length: mean(total(|genome| genome.dna().length()) as f64),
-            max_dna_length: carriers.iter().map(|(genome, _)| genome.dna().length() as u64).max(),
+            dna_length: mean(total(|genome| genome.facts().length()) as f64),
+            max_dna_length: carriers.iter().map(|(genome, _)| genome.facts().length() as u64).max(),
             effective_share: (tokens > 0).then(|| weigh(Genome::effective_tokens) as f64 / tokens as f64),
             genomes: carriers.len() as u64,
             diversity: mean(counts.into_iter().map(surprise).sum()),

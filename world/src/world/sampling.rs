@@ -133,7 +133,7 @@ impl World {
         groups.into_iter().map(|((_, handle), carriers)| {
             let oldest = self.stepper.parts(handle);
             Leader {
-                dna: oldest.genotype.dna().clone(),
+                dna: oldest.genotype.dna().into_owned(),
                 species: self.environment.species.entry(oldest.identity.species).name.clone(),
                 carriers,
                 lineage: oldest.history.lineage.some().map(|id| id.0),

@@ -120,7 +120,7 @@ impl<'a> BotView<'a> {
 
     /// Its DNA.
     pub fn dna(self) -> &'a Dna {
-        self.parts().genotype.dna()
+        self.parts().genotype.genome.dna()
     }
 
     /// The ids of its partners, in the order of its ties.

@@ -11,6 +11,9 @@ use crate::fast::verify::{Disagreement, Expectation};
 use crate::rules::Cycle;
 use crate::rules::thinking::{self, Thinking};
 
+/// The code and the cells of so many bots are fetched at once, so that the waits for their pages overlap.
+const FETCHED_TOGETHER: usize = 8;
+
 /// What the task of one shard needs to run DNA.
 pub(super) struct DnaTask<'a> {
     cycle: &'a Cycle<'a>,
@@ -61,11 +64,13 @@ impl<'a> DnaTask<'a> {
         let ((order, count), mut outcomes) = (self.queue.take(), [Outcome::default(); BLOCK]);
         let order = &order[..count];
         for (place, &index) in order.iter().enumerate() {
-            if let Some(&later) = order.get(place + 4) {
-                let later = &block[usize::from(later)];
-                fetch::<{ prefetch::COMMANDS | prefetch::SELF_SENSES }>(later);
-                later.memory.prefetch_for(&later.genotype.genome);
-                later.genotype.genome.prefetch_code();
+            if place % FETCHED_TOGETHER == 0 {
+                for &later in order.iter().skip(place + 4).take(FETCHED_TOGETHER) {
+                    let later = &block[usize::from(later)];
+                    fetch::<{ prefetch::COMMANDS | prefetch::SELF_SENSES }>(later);
+                    later.memory.prefetch_for(&later.genotype.genome);
+                    later.genotype.genome.prefetch_code();
+                }
             }
             fetch::<{ prefetch::CORE }>(next_block.wrapping_add(place));
             let Bot { identity, motion, genotype, memory, .. } = &mut block[usize::from(index)];

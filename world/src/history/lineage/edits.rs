@@ -3,10 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+use darwinjit_compiler::unstable::words::Word;
 use darwinjit_compiler::{BotFile, Class, Dna, Token};
-use imara_diff::{Algorithm, Diff, InternedInput};
 use serde::{Deserialize, Serialize};
 
+use super::alignment::{Hunk, hunks};
 use crate::record::PlainToken;
 
 /// Replaces `removed` tokens, from the one with index `at` on.
@@ -24,32 +25,12 @@ pub struct Edits(Box<[Edit]>);
 
 impl Edits {
     pub(crate) fn between(old: &[Token], new: &[Token]) -> Self {
-        let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-        let (old, new) = (&old[start..], &new[start..]);
-        let end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
-        let (old, new) = (&old[..old.len() - end], &new[..new.len() - end]);
-        let edit = |at: usize, removed: usize, inserted: &[Token]| Edit {
-            at: (start + at) as u32,
-            removed: removed as u32,
-            inserted: inserted.iter().copied().map(PlainToken).collect(),
+        let edit = |[removed, inserted]: Hunk| Edit {
+            at: removed.start as u32,
+            removed: removed.len() as u32,
+            inserted: new[inserted].iter().copied().map(PlainToken).collect(),
         };
-        match old.len().min(new.len()) {
-            _ if old.is_empty() && new.is_empty() => return Self::default(),
-            ..=4 => return Self([edit(0, old.len(), new)].into()),
-            _ => {}
-        }
-        let mut input = InternedInput::default();
-        input.update_before(old.iter().map(Some));
-        input.update_after(new.iter().map(Some));
-        let diff = Diff::compute(Algorithm::Myers, &input);
-        let edits = diff.hunks().map(|hunk| {
-            edit(
-                hunk.before.start as usize,
-                hunk.before.len(),
-                &new[hunk.after.start as usize..hunk.after.end as usize],
-            )
-        });
-        Self(edits.collect())
+        Self(hunks(old, new).into_iter().map(edit).collect())
     }
 
     /// The child's DNA; `None` if these are no edits of this parent.
@@ -71,9 +52,9 @@ impl fmt::Display for Edits {
             write!(f, "{}{at}:{removed}:", if index == 0 { "" } else { ";" })?;
             for (index, PlainToken(token)) in inserted.iter().enumerate() {
                 f.write_str(if index == 0 { "" } else { " " })?;
-                match token.to_string() {
-                    word if word == "VOID" => write!(f, "VOID/{}/{}", token.class() as u8, token.value())?,
-                    word => f.write_str(&word)?,
+                match Word::of(*token) {
+                    Word::Void => write!(f, "VOID/{}/{}", token.class() as u8, token.value())?,
+                    _ => fmt::Display::fmt(token, f)?,
                 }
             }
         }

@@ -2,6 +2,7 @@
 //!
 //! A node is not an interned genome, since the same tokens can arise twice. Only nodes with carriers hold their DNA.
 
+mod alignment;
 mod clades;
 mod edits;
 mod pruning;
@@ -83,7 +84,7 @@ impl Phylogeny {
         let mut root = |tree: &mut Self, species: SpeciesId, genome: &Genome| {
             *roots.entry((species, genome.id())).or_insert_with(|| {
                 let node = tree.add(Origin::Founder, genome, table.entry(species).taxon, cycle);
-                node.edits = Edits::between(&[], genome.dna().tokens());
+                node.edits = Edits::between(&[], genome.assemble_dna().tokens());
                 node.id
             })
         };
@@ -150,7 +151,7 @@ impl Phylogeny {
             ended: cycle,
             carriers: 0,
             all_carriers: 0,
-            dna_length: genome.dna().length() as u32,
+            dna_length: genome.facts().length() as u32,
             edits: Edits::default(),
             clade: Clade { id, parent: LineageId::NONE },
             pinned: false,
@@ -194,7 +195,7 @@ impl Phylogeny {
         let node = self.add(Origin::Migration, genome, taxon, cycle);
         match old {
             Some((parent, clade)) => (node.parents[0], node.clade) = (parent, clade),
-            None => node.edits = Edits::between(&[], genome.dna().tokens()),
+            None => node.edits = Edits::between(&[], genome.assemble_dna().tokens()),
         }
         let id = node.id;
         self.join(id);
@@ -243,7 +244,7 @@ impl Phylogeny {
         }
         (&mut self.nodes[first_new..], changes).into_par_iter().with_min_len(16).for_each(
             |(node, [old, new])| {
-                node.edits = Edits::between(old.dna().tokens(), new.dna().tokens());
+                node.edits = Edits::between(old.assemble_dna().tokens(), new.assemble_dna().tokens());
             },
         );
     }

@@ -77,7 +77,8 @@ fn mutate(
 ) -> bool {
     let due = Due::of(bot, age, heredity, cycle);
     let (rules, dice) = (&cycle.settings.mutation, &mut cycle.chance.dice(bot, Purpose::Mutation));
-    let (mut tokens, mut mutations) = (Cow::Borrowed(genotype.dna().tokens()), 0);
+    let dna = genotype.dna();
+    let (mut tokens, mut mutations) = (Cow::Borrowed(dna.tokens()), 0);
     for (clock, operator) in CLOCKED.into_iter().enumerate() {
         if due.clocked[clock] && !tokens.is_empty() {
             let operator = Clocked { operator, rates: &heredity.rates, factor: cycle.mutation_factor };

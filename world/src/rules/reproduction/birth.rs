@@ -117,10 +117,11 @@ fn conceive<C>(
     let (genome, mut dice) = (&parent.genotype.genome, cycle.chance.dice(parent.identity.id, Purpose::Child));
     let sperm = parent.fertility.sperm.take_if(|_| request.sexual);
     let other_genome = sperm.as_ref().map(|sperm| &sperm.genome).filter(|&other| other != genome);
-    let mixed = other_genome.map(|other| crossover::mix(genome.dna(), other.dna(), &mut dice));
+    let own_dna = genome.assemble_dna();
+    let mixed = other_genome.map(|other| crossover::mix(&own_dna, &other.assemble_dna(), &mut dice));
     let mut heredity = parent.heredity.clone();
     let (dna, inherits_memory) =
-        mutation::mutate_at_birth(&mut heredity, genome.dna(), mixed, is_eager, cycle, &mut dice);
+        mutation::mutate_at_birth(&mut heredity, &own_dna, mixed, is_eager, cycle, &mut dice);
     let genome = dna.map_or_else(|| genome.clone(), |dna| cycle.runtime.intern_mutant(dna, genome));
 
     let identity = Identity { id, parent: parent.identity.id, ..*parent.identity };

@@ -64,7 +64,7 @@ fn distance(a: &Dna, b: &Dna) -> f64 {
 
 /// The share of both genomes' tokens that have no match in the other.
 pub(crate) fn genetic_distance(a: &Genome, b: &Genome) -> f64 {
-    if a == b { 0.0 } else { distance(a.dna(), b.dna()) }
+    if a == b { 0.0 } else { distance(&a.assemble_dna(), &b.assemble_dna()) }
 }
 
 pub(super) fn mix(mother: &Dna, father: &Dna, dice: &mut Dice) -> Vec<Token> {

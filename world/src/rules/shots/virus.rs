@@ -112,8 +112,8 @@ fn launch(host: &mut Host<impl Cells>, cycle: &Cycle) -> Option<Shot> {
 
 fn delete_gene(host: &mut Host<impl Cells>, cycle: &Cycle) {
     if let Some(span) = gene_span(host.genotype, host.cells.take(Cell::DELGENE)) {
-        let tokens = host.genotype.dna().tokens();
-        let dna = Dna::from_tokens([&tokens[..span.start], &tokens[span.end..]].concat());
+        let old = host.genotype.dna();
+        let dna = Dna::from_tokens([&old.tokens()[..span.start], &old.tokens()[span.end..]].concat());
         *host.genotype = Genotype::of(cycle.runtime.intern_mutant(dna, &host.genotype.genome));
         show_genotype(host.genotype, host.cells);
         host.history.events |= LifeEvents::SPLICED;
