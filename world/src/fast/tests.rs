@@ -154,7 +154,8 @@ fn eyes_see_what_brute_force_sees() {
 fn every_overlap_is_found_once() {
     everywhere(true, |world, bots, grids| {
         let mut contacts = Sharded::default();
-        find_contacts(&world.fast.population.bots, grids, &world.fast.snapshot, &mut contacts).unwrap();
+        find_contacts(&world.fast.population.bots, grids, &world.fast.snapshot, bots.len(), &mut contacts)
+            .unwrap();
         let mut found: Vec<_> = contacts.items().map(|link| link.order).collect();
         found.sort_unstable();
         let pairs =
@@ -179,7 +180,7 @@ fn a_crowd_parts_alike_in_rounds() {
             let (state, mut contacts) = (world.logical_bots(), Sharded::default());
             let grids = broad_phase(&mut world, VectorWidth::Bits128, false);
             let bots = &world.fast.population.bots;
-            find_contacts(bots, &grids, &world.fast.snapshot, &mut contacts).unwrap();
+            find_contacts(bots, &grids, &world.fast.snapshot, bots.total(), &mut contacts).unwrap();
             assert_eq!(Rounds::needed(&contacts, bots.total(), 1).is_some(), threads > 1);
             state
         })

@@ -34,7 +34,7 @@ impl Collisions {
     pub fn run(&mut self, bots: &mut Bots, broad_phase: &BroadPhase, snapshot: &Snapshot, cycle: &Cycle) {
         let (bounce, reader) =
             (Bounce::new(&cycle.settings.physics), SenseReader::new(snapshot, cycle.settings));
-        if find_contacts(bots, broad_phase, snapshot, &mut self.contacts).is_err() {
+        if find_contacts(bots, broad_phase, snapshot, MOST_CONTACTS, &mut self.contacts).is_err() {
             self.contacts = Sharded::default();
             push_all(bots, cycle);
             pile::each_contact(bots, snapshot.grid.vectors, cycle.field, |a, b| _ = collide(a, b, bounce));
@@ -155,15 +155,16 @@ fn describe_members(members: &mut Members<'_, Bot>, collided: &[usize], reader: 
 #[derive(Debug)]
 pub(in crate::fast) struct TooManyContacts;
 
-/// Lists every pair that overlaps, with the lower id first.
+/// Lists every pair that overlaps, with the lower id first. It gives up beyond about `most_each` pairs for each bot.
 pub(in crate::fast) fn find_contacts(
     bots: &Bots,
     broad_phase: &BroadPhase,
     snapshot: &Snapshot,
+    most_each: usize,
     contacts: &mut Sharded<Link>,
 ) -> Result<(), TooManyContacts> {
     let (main_grid, shards) = (broad_phase.main_grid(snapshot), bots.count());
-    let most = MOST_CONTACTS * (bots.total() / shards).max(256);
+    let most = most_each * (bots.total() / shards).max(256);
     let is_overflowing = AtomicBool::new(false);
     for_each((contacts.shards(shards), broad_phase.displaced.all()), |part, (contacts, displaced)| {
         contacts.clear();
