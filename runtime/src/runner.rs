@@ -84,10 +84,16 @@ impl Runner<'_> {
             environment.skip(segment.extent.0, segment.extent.1);
         }
         totals.markers = genome.markers;
-        self.native_runs += u64::from(is_native);
-        self.threaded_runs += u64::from(!is_native);
-        if is_native & !genome.has_run_native.load(Relaxed) {
-            self.shared.counters.genomes_compiled.add((!genome.has_run_native.swap(true, Relaxed)).into());
+        if !is_native {
+            self.threaded_runs += 1;
+        } else {
+            self.native_runs += 1;
+            if !genome.has_run_native.load(Relaxed) {
+                self.shared
+                    .counters
+                    .genomes_compiled
+                    .add((!genome.has_run_native.swap(true, Relaxed)).into());
+            }
         }
         self.until_sample -= 1;
         if self.until_sample == 0 {

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use darwinjit_compiler::Dna;
 use darwinjit_world::{Options, StateHash, World};
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -135,14 +134,13 @@ impl IslandSums {
             Vec::from_iter(names.iter().map(|&(name, _)| (name.to_owned(), SpeciesSums::default())));
         let places: HashMap<&str, usize> =
             names.iter().enumerate().map(|(place, &(name, _))| (name, place)).collect();
-        // Bots with the same tokens share one `Dna`, so its address stands for the genome.
-        let mut genomes = HashSet::<(usize, *const Dna)>::new();
+        let mut genomes = HashSet::new();
         for (bot, place) in world.bots().filter_map(|bot| Some((bot, places[bot.species()?]))) {
             let sums =
-                [bot.generation() as f64, bot.mutations() as f64, bot.dna().length() as f64, bot.energy()];
+                [bot.generation() as f64, bot.mutations() as f64, bot.dna_length() as f64, bot.energy()];
             species[place].1.add(&SpeciesSums {
                 bots: 1,
-                genomes: genomes.insert((place, bot.dna())).into(),
+                genomes: genomes.insert((place, bot.genome_id())).into(),
                 sums,
             });
         }

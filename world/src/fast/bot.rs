@@ -222,7 +222,7 @@ impl Bot {
     pub fn is_sized(&self, physics: &Physics) -> bool {
         let radius =
             size::with_chloroplasts(self.radius_cache.bare_radius, self.reserves.chloroplasts, physics);
-        self.radius_cache.is_of(self.reserves.body) & (self.motion.radius == radius)
+        self.radius_cache.is_of(self.reserves.body) && self.motion.radius == radius
     }
 
     /// Notes the slots of its parent and its partners.

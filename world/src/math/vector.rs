@@ -43,6 +43,7 @@ impl Vec2 {
     }
 
     /// The unit vector at an angle, counter-clockwise on the screen from `+x`.
+    #[inline]
     pub fn direction(radians: f64) -> Self {
         let (sin, cos) = libm::sincos(radians);
         Self::new(cos, -sin)

@@ -44,9 +44,9 @@ impl Plain {
 
 fn act(bot: &mut Bot, shots: &mut Vec<Shot>, climate: &Climate, cycle: &Cycle) -> Option<Request> {
     let Bot { motion, heading, reserves, substances, ties, genotype, heredity, history, memory, .. } = bot;
-    let (identity, shooter) = (bot.identity, Shooter::new(bot.identity, motion, heading, ties));
+    let (identity, shooter) = (bot.identity, Shooter::new(&bot.identity, motion, heading, ties));
     mutation::mutate_in_life((identity.id, bot.life.age), heredity, genotype, history, memory, cycle);
-    making::make_substances(identity, ties, reserves, substances, memory, cycle);
+    making::make_substances(shooter.identity, ties, reserves, substances, memory, cycle);
     shots.extend(waste::handle_waste(shooter, reserves, substances, memory, cycle));
     shots.extend(firing::fire(shooter, (genotype, history.lineage), reserves, substances, memory, cycle));
     *reserves = chloroplasts::tend(identity, *reserves, memory, climate, cycle);

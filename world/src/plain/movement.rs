@@ -23,7 +23,9 @@ impl Plain {
             if bot.identity.is_active() {
                 let (heading, price) = motion::turn(bot.heading, &mut bot.memory, cycle);
                 (bot.heading, bot.reserves.energy) = (heading, bot.reserves.energy - price);
-                self.shots.extend(virus::tend(host!(bot, &mut bot.memory), cycle));
+                if virus::tend(&mut bot.virus, &bot.genotype, &mut bot.memory) {
+                    self.shots.extend(virus::obey(host!(bot, &mut bot.memory), cycle));
+                }
             }
             let forces = std::mem::take(&mut bot.forces);
             bot.motion =

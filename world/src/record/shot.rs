@@ -35,7 +35,7 @@ impl ShotRecord {
         let &Shot { serial, species, age, range, value, ref kind, .. } = shot;
         let (toxin, dna) = match kind {
             ShotKind::Venom(toxin) | ShotKind::Poison(toxin) => (Some(*toxin), None),
-            ShotKind::Virus(gene, _) => (None, Some(keys.of_tokens(gene))),
+            ShotKind::Virus(virus) => (None, Some(keys.of_tokens(&virus.0))),
             ShotKind::Sperm(Some(sperm)) => (None, Some(keys.of_genome(&sperm.genome))),
             _ => (None, None),
         };
@@ -61,8 +61,8 @@ impl ShotRecord {
             -4 => ShotKind::Waste,
             -5 => ShotKind::Poison(toxin?),
             -6 => ShotKind::TakeBody,
-            -7 => ShotKind::Virus(Arc::new(shared.tokens(dna?)), donor),
-            -8 => ShotKind::Sperm(dna.map(|key| Sperm { genome: shared.genome(key), donor })),
+            -7 => ShotKind::Virus(Box::new((Arc::new(shared.tokens(dna?)), donor))),
+            -8 => ShotKind::Sperm(dna.map(|key| Box::new(Sperm { genome: shared.genome(key), donor }))),
             address => ShotKind::Memory(Some(address).filter(|&address| address > 0)?),
         };
         let [position, velocity, previous] = motion;

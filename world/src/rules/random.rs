@@ -4,8 +4,8 @@
 use std::f64::consts::TAU;
 
 use darwinjit_runtime::mix;
-use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
+use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
 use crate::math::{CAP, limit};
 use crate::state::BotId;
@@ -70,7 +70,7 @@ impl Chance {
 
     #[inline]
     pub fn dice(&self, bot: BotId, purpose: Purpose) -> Dice {
-        Dice(Xoshiro256PlusPlus::seed_from_u64(self.key(bot, purpose)))
+        Dice { key: self.key(bot, purpose), generator: None }
     }
 }
 
@@ -90,13 +90,30 @@ fn between(bits: u64, low: i32, high: i32) -> i32 {
     low + below(bits, (high - low + 1) as u64) as i32
 }
 
-/// A stream of draws.
-pub(crate) struct Dice(Xoshiro256PlusPlus);
+/// A stream of draws. Many streams are never drawn from, so the generator is seeded at the first draw.
+pub(crate) struct Dice {
+    key: u64,
+    generator: Option<Xoshiro256PlusPlus>,
+}
+
+/// What `Xoshiro256PlusPlus::seed_from_u64` gives, in a quarter of the time.
+#[inline]
+fn seeded(key: u64) -> Xoshiro256PlusPlus {
+    let (mut source, mut seed) = (SplitMix64::from_seed(key.to_le_bytes()), [0; 32]);
+    seed.as_chunks_mut().0.iter_mut().for_each(|word| *word = source.next_u64().to_le_bytes());
+    Xoshiro256PlusPlus::from_seed(seed)
+}
 
 impl Dice {
+    #[inline]
+    fn next(&mut self) -> u64 {
+        self.generator.get_or_insert_with(|| seeded(self.key)).next_u64()
+    }
+
     /// Strictly between 0 and 1.
+    #[inline]
     pub fn uniform(&mut self) -> f64 {
-        fraction(self.0.next_u64())
+        fraction(self.next())
     }
 
     /// Between −1 and 1.
@@ -114,12 +131,12 @@ impl Dice {
 
     /// From `low` to `high`, both included.
     pub fn between(&mut self, low: i32, high: i32) -> i32 {
-        between(self.0.next_u64(), low, high)
+        between(self.next(), low, high)
     }
 
     /// From 0 to `count − 1`.
     pub fn index(&mut self, count: usize) -> usize {
-        below(self.0.next_u64(), count as u64) as usize
+        below(self.next(), count as u64) as usize
     }
 
     pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {

@@ -49,10 +49,10 @@ pub(crate) enum ShotKind {
     Waste,
     Poison(Toxin),
     TakeBody,
-    /// A gene, and the lineage of the bot that launched it.
-    Virus(Arc<Vec<Token>>, LineageId),
+    /// A gene, and the lineage of the bot that launched it. The boxes keep all other shots small.
+    Virus(Box<(Arc<Vec<Token>>, LineageId)>),
     /// A shot at a multiple of 1000 tastes of sperm, and carries none.
-    Sperm(Option<Sperm>),
+    Sperm(Option<Box<Sperm>>),
     /// It writes to the cell at this address.
     Memory(i16),
 }
@@ -61,7 +61,8 @@ impl ShotKind {
     /// The lineage that becomes a second parent if the DNA in this shot gets into a genome.
     pub fn donor(&self) -> Option<LineageId> {
         match self {
-            Self::Virus(_, donor) | Self::Sperm(Some(Sperm { donor, .. })) => Some(*donor),
+            Self::Virus(virus) => Some(virus.1),
+            Self::Sperm(Some(sperm)) => Some(sperm.donor),
             _ => None,
         }
     }

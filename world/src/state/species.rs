@@ -138,6 +138,7 @@ impl SpeciesTable {
         }
     }
 
+    #[inline]
     pub fn entry(&self, id: SpeciesId) -> &Entry {
         &self.entries[self.index(id)]
     }

@@ -49,29 +49,42 @@ pub struct Strength {
 
 #[doc(hidden)]
 impl World {
-    fn living_by_side(&self) -> impl Iterator<Item = (usize, Handle, BotRef<'_>)> {
-        let living = self.stepper.bots().filter(|(_, bot)| bot.identity.is_alive());
-        living.map(|(handle, bot)| {
-            (self.environment.species.entry(bot.identity.species).taxon.origin as usize, handle, bot)
-        })
+    /// Visits each living bot with its side. A referee needs this after every cycle.
+    #[inline(always)]
+    fn each_living(&self, mut visit: impl FnMut(usize, Handle, BotRef)) {
+        for chunk in self.stepper.chunks() {
+            for handle in self.stepper.handles_in(&chunk) {
+                let bot = self.stepper.parts(handle);
+                if bot.identity.is_alive() {
+                    visit(
+                        self.environment.species.entry(bot.identity.species).taxon.origin as usize,
+                        handle,
+                        bot,
+                    );
+                }
+            }
+        }
     }
 
     /// The strength of each side.
     pub fn strengths(&self) -> Vec<Strength> {
         let mut sides = vec![Strength::default(); self.setup.scenario.species.len()];
-        for (side, _, bot) in self.living_by_side() {
+        self.each_living(|side, _, bot| {
             sides[side].bots += 1;
             sides[side].worth += whole(1000.0 * worth(bot.reserves));
-        }
+        });
         sides
     }
 
     /// Removes a side's `count` bots of least worth, or all if it has no more. Among equals the lowest id goes first.
     /// They are not counted as deaths.
     pub fn cull(&mut self, side: usize, count: u64) {
-        let members = self.living_by_side().filter(|&(its, ..)| its == side);
-        let mut doomed: Vec<_> =
-            members.map(|(_, handle, bot)| (worth(bot.reserves), bot.identity.id, handle)).collect();
+        let mut doomed = Vec::new();
+        self.each_living(|its, handle, bot| {
+            if its == side {
+                doomed.push((worth(bot.reserves), bot.identity.id, handle));
+            }
+        });
         if let Some(spared) = usize::try_from(count).ok().filter(|&count| count < doomed.len()) {
             doomed.select_nth_unstable_by(spared, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
             doomed.truncate(spared);

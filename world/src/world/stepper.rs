@@ -108,10 +108,10 @@ impl Stepper {
 
     /// Every bot and corpse, in no fixed order.
     pub fn bots(&self) -> impl Iterator<Item = (Handle, BotRef<'_>)> {
-        self.chunks()
-            .into_iter()
-            .flat_map(|chunk| self.handles_in(&chunk))
-            .map(|handle| (handle, self.parts(handle)))
+        self.chunks().into_iter().flat_map(|chunk| self.handles_in(&chunk)).map(
+            #[inline(always)]
+            |handle| (handle, self.parts(handle)),
+        )
     }
 
     /// The same, on all threads.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use darwinjit_compiler::Dna;
-use darwinjit_runtime::Memory;
+use darwinjit_runtime::{GenomeId, Memory};
 
 use super::World;
 use crate::math::UNITS_PER_RADIAN;
@@ -121,6 +121,22 @@ impl<'a> BotView<'a> {
     /// Its DNA.
     pub fn dna(self) -> &'a Dna {
         self.parts().genotype.genome.dna()
+    }
+
+    /// The length of its DNA, as `.dnalen` counts it.
+    pub fn dna_length(self) -> usize {
+        self.parts().genotype.genome.facts().length()
+    }
+
+    /// The number of its genes.
+    pub fn genes(self) -> usize {
+        self.parts().genotype.genome.facts().genes
+    }
+
+    /// It is equal for the bots of one world that have the same DNA, and costs nothing to compare.
+    #[doc(hidden)]
+    pub fn genome_id(self) -> GenomeId {
+        self.parts().genotype.genome.id()
     }
 
     /// The ids of its partners, in the order of its ties.

@@ -28,26 +28,35 @@ impl<T> Blocks<T> {
         self.len
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, item: T) -> &mut T {
-        if self.len.is_multiple_of(BLOCK) {
-            // The first block starts small, since many lists stay short.
-            self.blocks.push(Vec::with_capacity(if self.len == 0 { BLOCK / 32 } else { BLOCK }));
+        if self.blocks.last().is_none_or(|block| block.len() == BLOCK) {
+            self.add_block();
         }
         self.len += 1;
-        self.blocks[(self.len - 1) / BLOCK].push_mut(item)
+        self.blocks.last_mut().expect("there is a block with room").push_mut(item)
     }
 
-    #[inline]
+    /// The first block starts small, since many lists stay short.
+    #[cold]
+    fn add_block(&mut self) {
+        self.blocks.push(Vec::with_capacity(if self.len == 0 { BLOCK / 32 } else { BLOCK }));
+    }
+
+    #[inline(always)]
     pub fn pop(&mut self) -> Option<T> {
-        let item = self.blocks.last_mut()?.pop();
+        let block = self.blocks.last_mut()?;
+        let item = block.pop();
+        if block.is_empty() {
+            std::hint::cold_path();
+            self.blocks.pop();
+        }
         self.len -= 1;
-        self.blocks.truncate(self.len.div_ceil(BLOCK));
         item
     }
 
     /// Takes an item out, and puts the last one in its place.
-    #[inline]
+    #[inline(always)]
     pub fn swap_remove(&mut self, index: usize) -> T {
         let last = self.pop().expect("the list holds the item");
         if index == self.len { last } else { std::mem::replace(&mut self[index], last) }
@@ -99,6 +108,17 @@ impl<T> Blocks<T> {
         std::iter::from_fn(move || {
             let block = rest.split_off_first_mut()?;
             let next = rest.first().map_or(block.as_ptr(), Vec::as_ptr);
+            Some((block.as_mut_slice(), next))
+        })
+    }
+
+    /// The same from the last block to the first.
+    #[inline]
+    pub fn blocks_backwards(&mut self) -> impl Iterator<Item = (&mut [T], *const T)> {
+        let mut rest = self.blocks.as_mut_slice();
+        std::iter::from_fn(move || {
+            let block = rest.split_off_last_mut()?;
+            let next = rest.last().map_or(block.as_ptr(), Vec::as_ptr);
             Some((block.as_mut_slice(), next))
         })
     }

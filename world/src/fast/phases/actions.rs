@@ -67,7 +67,10 @@ impl Actions {
             vectors.run(
                 #[inline(always)]
                 || {
-                    for ((block, next_block), copies) in bots.blocks_mut().zip(copies.chunks_mut(BLOCK)) {
+                    // The DNA pass has ended with the last block, which is still in the cache.
+                    for ((block, next_block), copies) in
+                        bots.blocks_backwards().zip(copies.chunks_mut(BLOCK).rev())
+                    {
                         task.run_block(block, next_block, copies);
                     }
                 },
@@ -202,8 +205,8 @@ impl Task<'_> {
             return;
         }
         let look = if sight::looks(bot.identity) { PendingLook::whole(bot.slot) } else { PendingLook::DONE };
-        bot.last_look = std::mem::replace(&mut bot.senses.look, look);
-        *copy = BotSnapshot::of(bot);
+        (bot.last_look, bot.senses.look) = (bot.senses.look, look);
+        copy.copy(bot);
         bot.enter_grid(&mut self.grid, bot.motion.position - bot.motion.origin);
         bot.is_pushed = false;
     }

@@ -30,9 +30,9 @@ pub(in crate::fast) struct Forces {
 #[inline(always)]
 pub(super) fn is_urgent(bot: &Bot, terrain: Terrain, cycle: &Cycle) -> bool {
     bot.is_tied
-        | bot.identity.is_corpse()
-        | !bot.is_sized(&cycle.settings.physics)
-        | edges::is_crossing(&bot.motion, cycle.field)
+        || bot.identity.is_corpse()
+        || !bot.is_sized(&cycle.settings.physics)
+        || edges::is_crossing(&bot.motion, cycle.field)
         || terrain.obstacles.any_meets(obstacles::square(&bot.motion))
         || is_swallowed(bot, terrain.teleporters)
 }

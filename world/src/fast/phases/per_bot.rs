@@ -51,7 +51,9 @@ pub(super) fn steer(bot: &mut Bot, shots: &mut Blocks<OwnedShot>, cycle: &Cycle)
     if bot.identity.is_active() {
         let (heading, price) = motion::turn(bot.heading, &mut bot.memory, cycle);
         (bot.heading, bot.reserves.energy) = (heading, bot.reserves.energy - price);
-        send(virus::tend(host!(bot, &mut bot.memory), cycle), bot.slot, shots);
+        if virus::tend(&mut bot.virus, &bot.genotype, &mut bot.memory) {
+            send(virus::obey(host!(bot, &mut bot.memory), cycle), bot.slot, shots);
+        }
     }
 }
 
@@ -73,7 +75,7 @@ pub(super) fn advance(bot: &mut Bot, obstacles: &ObstacleGrid, cycle: &Cycle) ->
 #[inline(always)]
 pub(super) fn act(bot: &mut Bot, shots: &mut Blocks<OwnedShot>, climate: &Climate, cycle: &Cycle) {
     let Bot { motion, heading, reserves, substances, ties, genotype, heredity, history, .. } = bot;
-    let (identity, shooter) = (bot.identity, Shooter::new(bot.identity, motion, heading, ties));
+    let (identity, shooter) = (bot.identity, Shooter::new(&bot.identity, motion, heading, ties));
     mutation::mutate_in_life(
         (identity.id, bot.life.age),
         heredity,
@@ -82,7 +84,7 @@ pub(super) fn act(bot: &mut Bot, shots: &mut Blocks<OwnedShot>, climate: &Climat
         &mut bot.memory,
         cycle,
     );
-    making::make_substances(identity, ties, reserves, substances, &mut bot.memory, cycle);
+    making::make_substances(shooter.identity, ties, reserves, substances, &mut bot.memory, cycle);
     send(waste::handle_waste(shooter, reserves, substances, watched!(bot), cycle), bot.slot, shots);
     let memory = &mut bot.memory;
     send(

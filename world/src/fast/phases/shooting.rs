@@ -20,8 +20,9 @@ use crate::state::{BotId, Shot};
 /// A shot on its way to the shard of its victim.
 struct Arrival {
     victim: Slot,
+    owner: Slot,
     time: f64,
-    shot: OwnedShot,
+    shot: Shot,
 }
 
 #[derive(Default)]
@@ -85,9 +86,7 @@ impl Shooting {
         for_each(lists, |shard, (bots, returned, killers, victims)| {
             killers.reset(shards);
             let mut queue: Vec<(Slot, &Arrival)> = hits.inbox(shard).map(|hit| (hit.victim, hit)).collect();
-            queue.sort_unstable_by(|a, b| {
-                a.0.cmp(&b.0).then_with(|| a.1.shot.shot.serial.cmp(&b.1.shot.shot.serial))
-            });
+            queue.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.shot.serial.cmp(&b.1.shot.serial)));
             const STRUCK: u32 = prefetch::MOTION
                 | prefetch::RESERVES
                 | prefetch::HEADING
@@ -98,9 +97,7 @@ impl Shooting {
                 let bot = &mut bots[hits[0].0.index()];
                 victims.push(bot.slot);
                 let mut dice = cycle.chance.dice(bot.identity.id, round);
-                for (number, &(_, &Arrival { shot: OwnedShot { ref shot, owner }, time, .. })) in
-                    (0..).zip(hits)
-                {
+                for (number, &(_, &Arrival { ref shot, owner, time, .. })) in (0..).zip(hits) {
                     let impact = hits::strike(
                         victim!(bot, watched!(bot)),
                         Hit { shot, time, number },
@@ -197,10 +194,12 @@ impl Flight<'_> {
                 ) << place;
             }
             for place in bits(ended.reverse_bits()).map(|mirrored| BATCH - 1 - mirrored) {
-                let (shot, Meeting { victim, time, .. }) =
-                    (shots.swap_remove(first + place), meetings[place]);
-                if victim != Slot::NONE {
-                    hits.send(victim.shard(), Arrival { victim, time, shot });
+                let Meeting { victim, time, .. } = meetings[place];
+                if victim == Slot::NONE {
+                    shots.swap_remove(first + place);
+                } else {
+                    let OwnedShot { shot, owner } = shots.swap_remove(first + place);
+                    hits.send(victim.shard(), Arrival { victim, owner, time, shot });
                 }
             }
         }

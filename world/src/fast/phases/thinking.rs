@@ -42,6 +42,7 @@ impl Thinking {
             (bots.all_mut(), writers, listed, self.counts.shards(shards), self.disagreements.shards(shards));
         for_each(lists, |_, (bots, mut writer, (tied, urgent, displaced), count, disagreement)| {
             let mut task = DnaTask::new(terrain.snapshot, cycle);
+            let is_all_tied = cycle.settings.physics.mutual_gravity != 0.0;
             [&mut *tied, urgent, displaced].into_iter().for_each(|list| list.clear());
             count.reset(species);
             for (block, next_block) in bots.blocks_mut() {
@@ -57,8 +58,7 @@ impl Thinking {
                     if bot.becomes_displaced() {
                         displaced.push(bot.slot);
                     }
-                    bot.is_tied = bot.is_tied && !bot.ties.ends.is_empty()
-                        || cycle.settings.physics.mutual_gravity != 0.0;
+                    bot.is_tied = bot.is_tied && !bot.ties.ends.is_empty() || is_all_tied;
                     if bot.is_tied {
                         tied.push(bot.slot);
                     }

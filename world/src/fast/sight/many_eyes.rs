@@ -26,6 +26,8 @@ const CROWDED_REACH: f32 = 2.0;
 const REACH_GROWTH: f32 = 2.5;
 /// Candidates are thinned out if they outnumber the eyes by more than this.
 const WORTH_THINNING: usize = 3;
+/// Thinning needs the candidates sorted by sector. That pays only if the sectors of a batch hold this many on average.
+const CROWDED_SECTOR: usize = 14;
 
 /// Single precision errs by less than these: in a cosine, in a gap within sight, and for each unit of a reading.
 const COSINE_ERROR: f32 = 2e-6;
@@ -39,6 +41,9 @@ struct Scratch {
     shortlists: Shortlists,
     found: GridSearch,
     candidates: Candidates,
+    /// Whether the sectors of the last batch were crowded, in its first search and in a further one. Neighbours look one
+    /// after another, so the next batch is likely to be the same.
+    was_crowded: [bool; 2],
 }
 
 /// Fills in what the views have found. An eye that has seen a bot within the reach of one search can see no nearer
@@ -53,7 +58,8 @@ pub(super) fn search(context: &Context, views: &mut Views) {
 impl Scratch {
     #[inline(always)]
     fn search<S: Simd>(&mut self, simd: S, context: &Context, views: &mut Views) {
-        let (Self { cache, sectors, shortlists, found, candidates }, snapshot) = (self, context.snapshot);
+        let (Self { cache, sectors, shortlists, found, candidates, was_crowded }, snapshot) =
+            (self, context.snapshot);
         let mut numbers = [0; BATCH];
         cache.make_room();
         for (view, number) in views.iter().zip(&mut numbers) {
@@ -72,14 +78,17 @@ impl Scratch {
             search.reach[place] = min(FIRST_REACH * snapshot.grid.spacing(), CROWDED_REACH * crowding[place]);
             unfinished |= search.aim(place, view, (search.eye_set[place].span, f32::NEG_INFINITY), sectors);
         }
-        loop {
+        for round in 0.. {
+            let is_crowded = &mut was_crowded[min(round, 1)];
             let near_obstacles = near_obstacles(context, views, sectors);
-            if snapshot.grid.vectors.0.is_some() {
+            let met = if *is_crowded && snapshot.grid.vectors.0.is_some() {
                 let eyes = OpenEyes { views, eye_set: &search.eye_set, open: &search.open, near_obstacles };
-                shortlists.gather(simd, found, &snapshot.grid, sectors, &eyes);
+                shortlists.gather(simd, found, &snapshot.grid, sectors, &eyes)
             } else {
                 found.gather([&snapshot.grid], sectors);
-            }
+                found.candidates().len()
+            };
+            *is_crowded = met >= CROWDED_SECTOR * sectors.open_count();
             if near_obstacles != 0 {
                 let is_hidden =
                     |it: Candidate| context.hides(views[it.query].viewer, snapshot.bots[it.slot].position);

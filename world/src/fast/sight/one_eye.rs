@@ -23,8 +23,10 @@ const CROWDED_REACH: f32 = 4.0;
 #[derive(Clone, Copy)]
 struct SingleEye<'a> {
     viewer: &'a BotSnapshot,
-    /// Its reach allows for the light.
-    eye: Eye,
+    /// Its place among the eyes of the batch.
+    eye: usize,
+    /// The eye's reach in this light.
+    reach: f64,
     /// The greatest gap that the eye sees across, and that its sector covers.
     limit: f64,
     searched: f64,
@@ -36,18 +38,21 @@ struct SingleEye<'a> {
 pub(super) struct SingleEyes<'a> {
     all: ArrayVec<SingleEye<'a>, BATCH>,
     sectors: Queries<Sectors>,
-    /// The number, direction and width of the latest eye, which the next one is likely to share.
-    latest: ([i16; 3], Eye),
+    /// Most looks share their eye with the one before.
+    eyes: ArrayVec<Eye, { BATCH + 1 }>,
+    /// The number, direction and width of the last of those eyes.
+    latest: [i16; 3],
 }
 
 impl<'a> SingleEyes<'a> {
     pub fn new() -> Self {
-        Self { all: ArrayVec::new(), sectors: Queries::default(), latest: ([-1; _], Eye::default()) }
+        Self { all: ArrayVec::new(), sectors: Queries::default(), eyes: ArrayVec::new(), latest: [-1; _] }
     }
 
     pub fn clear(&mut self) {
         self.all.clear();
         self.sectors.clear();
+        self.eyes.drain(..self.eyes.len().saturating_sub(1));
     }
 
     pub fn len(&self) -> usize {
@@ -64,13 +69,14 @@ impl<'a> SingleEyes<'a> {
     ) -> usize {
         let shapes = &viewer.shapes;
         let key = [index as i16, shapes[index], shapes[9 + index]];
-        if key != self.latest.0 {
-            self.latest = (key, Eye::new(index, shapes));
+        if key != self.latest {
+            self.latest = key;
+            self.eyes.push(Eye::new(index, shapes));
         }
         let (eye, light) =
-            (&self.latest.1, eye::light(viewer.position.y, context.snapshot.is_day, context.settings));
-        let (limit, eye) = (eye.limit(shapes) * light, Eye { reach: eye.reach * light, ..*eye });
-        self.all.push(SingleEye { viewer, eye, limit, searched: 0.0, seen: Slot::NONE, reading: 0 });
+            (self.eyes.len() - 1, eye::light(viewer.position.y, context.snapshot.is_day, context.settings));
+        let (limit, reach) = (self.eyes[eye].limit(shapes) * light, self.eyes[eye].reach * light);
+        self.all.push(SingleEye { viewer, eye, reach, limit, searched: 0.0, seen: Slot::NONE, reading: 0 });
         self.sectors.add(viewer.position, slot)
     }
 
@@ -87,7 +93,8 @@ impl<'a> SingleEyes<'a> {
         let (looks, sectors, snapshot) = (&mut self.all[..], &mut self.sectors, context.snapshot);
         let crowding = snapshot.grid.crowding(simd, sectors);
         for (place, look) in looks.iter_mut().enumerate() {
-            let (BotSnapshot { radius, forward, .. }, Eye { axis, cos, sin, .. }) = (*look.viewer, look.eye);
+            let (BotSnapshot { radius, forward, .. }, Eye { axis, cos, sin, .. }) =
+                (*look.viewer, self.eyes[look.eye]);
             let reach = CROWDED_REACH * min(snapshot.grid.spacing(), crowding[place]);
             look.searched = min(look.limit, reach.into());
             let (axis, length) = (axis.turned(forward), (look.searched + radius) as f32);
@@ -102,8 +109,8 @@ impl<'a> SingleEyes<'a> {
             (look.seen, look.reading) = (slot, 0);
             let is_sure = slot.some().map_or(look.searched == look.limit, |slot| {
                 let other = look.viewer.relative(&snapshot.bots[slot]);
-                look.reading = to_cell(eye::bot_brightness(look.eye.reach, other.gap));
-                (other.gap <= look.searched) & look.eye.covers(&other)
+                look.reading = to_cell(eye::bot_brightness(look.reach, other.gap));
+                (other.gap <= look.searched) & self.eyes[look.eye].covers(&other)
                     && !(context.has_opaque_obstacles()
                         && context.hides(look.viewer, snapshot.bots[slot].position))
             });

@@ -76,14 +76,15 @@ impl<'a> SenseReader<'a> {
         ((viewer, slot), parts & ALL_EYES | u16::from(parts > ALL_EYES) << viewer.focus)
     }
 
+    /// Works out one look by itself.
     fn work_out(&self, look: PendingLook) -> Option<Sighting> {
         if look.parts == 0 {
             return None;
         }
-        let (mut batch, mut found) = (LookBatch::new(), None);
-        self.work_out_batch(std::iter::once(look), &mut batch);
-        self.each_sighting(&batch, |_, sighting| found = Some(sighting));
-        found
+        let ((viewer, eyes), mut views) = (self.viewer_and_eyes(look), Views::new());
+        views.push(self.0.view(viewer, eyes));
+        self.0.search(&mut views);
+        Some(Sighting { parts: look.parts, sight: self.0.sight(&views[0]), spied: None })
     }
 
     #[inline(always)]

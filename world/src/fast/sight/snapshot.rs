@@ -154,21 +154,29 @@ impl BotSnapshot {
         age: 0,
     };
 
+    /// Field by field, since a whole new value would not fit into the registers.
     #[inline(always)]
-    pub fn of(bot: &Bot) -> Self {
-        Self {
-            position: bot.motion.position,
-            radius: bot.motion.radius,
-            id: bot.identity.id,
-            velocity: bot.motion.velocity,
-            forward: bot.heading.forward,
-            appearance: Appearance::of(bot.parts().into(), &bot.memory),
-            shapes: bot.memory.get_group(&SHAPES),
-            own_velocity: description::own_velocity(&bot.memory),
-            clocks: bot.memory.get_group(&CLOCKS),
-            focus: eye::focus_eye(bot.memory.get(Cell::FOCUSEYE)) as u8,
-            age: bot.life.age,
-        }
+    pub fn copy(&mut self, bot: &Bot) {
+        let Self {
+            position,
+            radius,
+            id,
+            velocity,
+            forward,
+            appearance,
+            shapes,
+            own_velocity,
+            clocks,
+            focus,
+            age,
+        } = self;
+        (*position, *radius, *id) = (bot.motion.position, bot.motion.radius, bot.identity.id);
+        (*velocity, *forward) = (bot.motion.velocity, bot.heading.forward);
+        *appearance = Appearance::of(bot.parts().into(), &bot.memory);
+        *shapes = bot.memory.get_group(&SHAPES);
+        *own_velocity = description::own_velocity(&bot.memory);
+        *clocks = bot.memory.get_group(&CLOCKS);
+        (*focus, *age) = (eye::focus_eye(bot.memory.get(Cell::FOCUSEYE)) as u8, bot.life.age);
     }
 
     /// Starts to fetch the snapshot so many slots on.

@@ -107,6 +107,10 @@ impl<P: Shape> Queries<P> {
         self.open != 0
     }
 
+    pub fn open_count(&self) -> usize {
+        self.open.count_ones() as usize
+    }
+
     pub fn open_places(&self) -> impl Iterator<Item = usize> + use<P> {
         bits(self.open).map(|place| place % BATCH)
     }

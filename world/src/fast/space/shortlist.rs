@@ -76,7 +76,8 @@ impl Column<f32> {
 }
 
 impl Shortlists {
-    /// As [`GridSearch::gather`], but it may leave out discs that are the nearest in none of the parts.
+    /// As [`GridSearch::gather`], but it may leave out discs that are the nearest in none of the parts. Returns how
+    /// many discs it has met.
     #[inline(always)]
     pub fn gather<S: Simd>(
         &mut self,
@@ -85,8 +86,8 @@ impl Shortlists {
         grid: &Grid,
         sectors: &mut Queries<Sectors>,
         parts: &impl Parts,
-    ) {
-        let (lanes, columns, mut lens) = (S::u32s::LEN, grid.columns(), [0; BATCH]);
+    ) -> usize {
+        let (lanes, columns, mut lens, mut met) = (S::u32s::LEN, grid.columns(), [0; BATCH], 0);
         found.len = 0;
         rows.list(simd, grid, sectors);
         while let Some([numbers, firsts, ends]) = rows.left() {
@@ -94,6 +95,7 @@ impl Shortlists {
                 let query = number as usize % BATCH;
                 if lens[query] > ROOM - MOST_LANES {
                     std::hint::cold_path();
+                    met += lens[query];
                     self.pass_on(simd, query, std::mem::take(&mut lens[query]), sectors, parts, found);
                 }
                 let discs = sectors.discs(simd, query, columns, first);
@@ -112,6 +114,7 @@ impl Shortlists {
         for query in sectors.open_places() {
             self.pass_on(simd, query, lens[query], sectors, parts, found);
         }
+        met + lens.iter().sum::<usize>()
     }
 
     /// Adds to the candidates those discs of a list that are to be kept.

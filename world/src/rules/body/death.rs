@@ -170,7 +170,7 @@ pub(crate) fn decay(corpse: Corpse, cells: &mut impl Cells, cycle: &Cycle) -> Op
     let shot = kind.filter(|_| rules.decay > 0.0).map(|kind| {
         let value = if reserves.body <= loss { reserves.body } else { rules.decay };
         firing::from_corpse(
-            Shooter::new(identity, motion, heading, ties),
+            Shooter::new(&identity, motion, heading, ties),
             *reserves,
             kind,
             value,

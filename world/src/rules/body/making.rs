@@ -34,7 +34,7 @@ const SLIME: Recipe =
 /// Obeys `.mkvenom`, `.mkpoison`, `.mkshell` and `.mkslime`, in this order. A bot without energy leaves them waiting.
 #[inline(always)]
 pub(crate) fn make_substances(
-    bot: Identity,
+    bot: &Identity,
     ties: &Ties,
     reserves: &mut Reserves,
     substances: &mut Substances,
@@ -42,7 +42,7 @@ pub(crate) fn make_substances(
     cycle: &Cycle,
 ) {
     if !cells.are_zero(&[SLIME.command, SHELL.command, VENOM.command, POISON.command]) {
-        make_each(bot, ties, &mut reserves.energy, substances, cells, cycle);
+        make_each(*bot, ties, &mut reserves.energy, substances, cells, cycle);
     }
 }
 

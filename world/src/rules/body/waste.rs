@@ -34,6 +34,7 @@ pub(crate) fn handle_waste(
     let threshold = cycle.settings.waste.threshold.get();
     let excess = *waste + *permanent_waste - f64::from(threshold);
     if excess > 0.0 && threshold != -1 {
+        std::hint::cold_path();
         scramble(bot.identity.id, whole(min(excess / WASTE_PER_WRITE, MOST_WRITES)), cells, cycle);
     }
     let overflows = *waste > CAP;
@@ -49,6 +50,7 @@ pub(crate) fn handle_waste(
 }
 
 /// Writes random values into random cells. It spares `.mkchlr` and `.rmchlr`, whose addresses follow each other.
+#[inline(always)]
 fn scramble(bot: BotId, writes: i64, cells: &mut impl Cells, cycle: &Cycle) {
     let mut dice = cycle.chance.dice(bot, Purpose::WasteHarm);
     for _ in 0..writes {

@@ -20,31 +20,47 @@ const MOST_EVENTS: usize = 10_000;
 const CLOCKED: [Operator; 2] = [Operator::Point, Operator::SysvarPoint];
 
 /// What is due for a bot in one cycle.
-#[derive(Clone, Copy, Default)]
-struct Due {
-    clocked: [bool; 2],
-    rate_change: bool,
-    drift: bool,
+struct Due<'a> {
+    bot: BotId,
+    age: u32,
+    heredity: &'a Heredity,
+    cycle: &'a Cycle<'a>,
 }
 
-impl Due {
+impl Due<'_> {
     #[inline(always)]
-    fn of(bot: BotId, age: u32, heredity: &Heredity, cycle: &Cycle) -> Self {
-        let (rules, rates) = (&cycle.settings.mutation, &*heredity.rates);
-        if !rules.enabled || !rates.enabled {
-            return Self::default();
-        }
-        let runs = |operator: Operator| {
-            rates[operator].one_in > 0.0 && (rules.extra_operators || !operator.is_extra())
-        };
-        Self {
-            clocked: [0, 1].map(|clock| heredity.clocks[clock] <= age && runs(CLOCKED[clock])),
-            rate_change: !rules.drift
-                && runs(Operator::RateChange)
-                && cycle.chance.once(bot, Purpose::RateChange) * 100.0 * rates[Operator::RateChange].one_in
-                    < cycle.mutation_factor,
-            drift: rules.drift && age > 0 && age.is_multiple_of(rules.drift_interval),
-        }
+    fn runs(&self, operator: Operator) -> bool {
+        (self.cycle.settings.mutation.extra_operators || !operator.is_extra())
+            && self.heredity.rates[operator].one_in > 0.0
+    }
+
+    #[inline(always)]
+    fn clocked(&self, clock: usize) -> bool {
+        self.runs(CLOCKED[clock]) && self.heredity.clocks[clock] <= self.age
+    }
+
+    #[inline(always)]
+    fn rate_change(&self) -> bool {
+        let &Self { bot, heredity, cycle, .. } = self;
+        !cycle.settings.mutation.drift
+            && self.runs(Operator::RateChange)
+            && cycle.chance.once(bot, Purpose::RateChange)
+                * 100.0
+                * heredity.rates[Operator::RateChange].one_in
+                < cycle.mutation_factor
+    }
+
+    #[inline(always)]
+    fn drift(&self) -> bool {
+        let rules = &self.cycle.settings.mutation;
+        rules.drift && self.age > 0 && self.age.is_multiple_of(rules.drift_interval)
+    }
+
+    #[inline(always)]
+    fn any(&self) -> bool {
+        self.cycle.settings.mutation.enabled
+            && self.heredity.rates.enabled
+            && (self.clocked(0) || self.clocked(1) || self.rate_change() || self.drift())
     }
 }
 
@@ -58,10 +74,7 @@ pub(crate) fn mutate_in_life(
     cells: &mut impl Cells,
     cycle: &Cycle,
 ) {
-    let due = Due::of(bot, age, heredity, cycle);
-    if (due.clocked[0] || due.clocked[1] || due.rate_change || due.drift)
-        && mutate((bot, age), heredity, genotype, history, cycle)
-    {
+    if (Due { bot, age, heredity, cycle }).any() && mutate((bot, age), heredity, genotype, history, cycle) {
         show_genotype(genotype, cells);
     }
 }
@@ -75,21 +88,23 @@ fn mutate(
     history: &mut BotHistory,
     cycle: &Cycle,
 ) -> bool {
-    let due = Due::of(bot, age, heredity, cycle);
+    let due = Due { bot, age, heredity, cycle };
+    let (clocked, rate_change, drift) =
+        ([0, 1].map(|clock| due.clocked(clock)), due.rate_change(), due.drift());
     let (rules, dice) = (&cycle.settings.mutation, &mut cycle.chance.dice(bot, Purpose::Mutation));
     let dna = genotype.dna();
     let (mut tokens, mut mutations) = (Cow::Borrowed(dna.tokens()), 0);
     for (clock, operator) in CLOCKED.into_iter().enumerate() {
-        if due.clocked[clock] && !tokens.is_empty() {
+        if clocked[clock] && !tokens.is_empty() {
             let operator = Clocked { operator, rates: &heredity.rates, factor: cycle.mutation_factor };
             mutations += operator.run(&mut heredity.clocks[clock], age, &mut tokens, dice);
         }
-        if clock == 0 && due.rate_change {
+        if clock == 0 && rate_change {
             Arc::make_mut(&mut heredity.rates).change_one(dice);
             mutations += 1;
         }
     }
-    if due.drift {
+    if drift {
         Arc::make_mut(&mut heredity.rates).drift(true, rules, dice);
         heredity.clocks = [0; 2];
     }

@@ -26,8 +26,9 @@ pub(crate) fn turn(heading: Heading, cells: &mut impl Cells, cycle: &Cycle) -> (
         let change = UNITS_PER_RADIAN * wrap_angle(ordered / UNITS_PER_RADIAN - heading.angle);
         (change, ordered, sign(change) * f64::from(TURN) * round((units - ordered) / f64::from(TURN)).abs())
     };
-    let (radians, cost) = ((change + surcharge) / UNITS_PER_RADIAN, cycle.settings.costs.turn);
-    let price = if cost == 0.0 { 0.0 } else { (round(radians * 1000.0) / 1000.0 * cycle.price(cost)).abs() };
+    let (radians, cost) = (|| (change + surcharge) / UNITS_PER_RADIAN, cycle.settings.costs.turn);
+    let price =
+        if cost == 0.0 { 0.0 } else { (round(radians() * 1000.0) / 1000.0 * cycle.price(cost)).abs() };
 
     let target = (whole(target) as i32).rem_euclid(TURN);
     let (angle, mut spin) = (f64::from(target) / UNITS_PER_RADIAN, heading.spin);
@@ -41,7 +42,7 @@ pub(crate) fn turn(heading: Heading, cells: &mut impl Cells, cycle: &Cycle) -> (
     let angle = angle + spin;
     // Turning against the spin brakes it, but does not reverse it.
     if change * spin < 0.0 {
-        let braked = spin + radians;
+        let braked = spin + radians();
         spin = if braked * spin > 0.0 { braked } else { 0.0 };
     }
     cells.report(Cell::AIM, UNITS_PER_RADIAN * angle);

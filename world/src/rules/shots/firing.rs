@@ -21,7 +21,7 @@ const NO_BOOST: f64 = 4.0;
 /// What firing reads of a bot and does not change.
 #[derive(Clone, Copy)]
 pub(crate) struct Shooter<'a> {
-    pub identity: Identity,
+    pub identity: &'a Identity,
     motion: &'a Motion,
     heading: &'a Heading,
     pub ties: &'a Ties,
@@ -29,7 +29,7 @@ pub(crate) struct Shooter<'a> {
 
 impl<'a> Shooter<'a> {
     #[inline(always)]
-    pub fn new(identity: Identity, motion: &'a Motion, heading: &'a Heading, ties: &'a Ties) -> Self {
+    pub fn new(identity: &'a Identity, motion: &'a Motion, heading: &'a Heading, ties: &'a Ties) -> Self {
         Self { identity, motion, heading, ties }
     }
 }
@@ -95,13 +95,13 @@ pub(crate) fn fire(
             (ShotKind::Waste, value, shared_price)
         }
         -8 => (
-            ShotKind::Sperm(Some(Sperm { genome: genotype.genome.clone(), donor: lineage })),
+            ShotKind::Sperm(Some(Box::new(Sperm { genome: genotype.genome.clone(), donor: lineage }))),
             0.0,
             full_price,
         ),
         1.. if command % 1000 == 0 => (ShotKind::Sperm(None), 0.0, full_price),
         1.. => {
-            cycle.fouls.note(bot.identity, Act::MemoryShot);
+            cycle.fouls.note(*bot.identity, Act::MemoryShot);
             (ShotKind::Memory(command % 1000), setting, full_price)
         }
         _ => return None,
@@ -131,7 +131,7 @@ fn range(body: f64, boost: f64) -> f64 {
 }
 
 /// Sends a shot off from the bot's rim, in the direction that `.aimshoot` or `.backshot` chooses.
-#[inline]
+#[inline(always)]
 fn launch(bot: Shooter, reserves: Reserves, load: Load, cells: &mut impl Cells, cycle: &Cycle) -> Shot {
     let (Shooter { identity, motion, heading, ties }, Load { kind, value, range_boost, source }) =
         (bot, load);
@@ -151,11 +151,12 @@ fn launch(bot: Shooter, reserves: Reserves, load: Load, cells: &mut impl Cells, 
     Shot {
         value,
         range: range(ties.organism_body, range_boost),
-        ..new_shot(identity, kind, course, source, cycle)
+        ..new_shot(*identity, kind, course, source, cycle)
     }
 }
 
 /// The shot of a bot whose waste overflows.
+#[inline(always)]
 pub(crate) fn overflow(
     bot: Shooter,
     reserves: Reserves,

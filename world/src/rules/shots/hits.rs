@@ -183,8 +183,8 @@ fn take_effect(victim: &mut Victim<impl Cells>, shot: &Shot, dice: &mut Dice, cy
         ShotKind::Poison(toxin) => {
             afflictions.poisoning = affliction::dosed(afflictions.poisoning, power / 1.5, toxin, dice);
         }
-        ShotKind::Virus(ref gene, donor) => {
-            virus::infect(victim, (gene, donor), power / shot.range, dice, cycle)
+        ShotKind::Virus(ref carried) => {
+            virus::infect(victim, (&carried.0, carried.1), power / shot.range, dice, cycle)
         }
         ShotKind::Sperm(Some(ref sperm)) => reproduction::fertilise(victim.fertility, sperm, cells, cycle),
         ShotKind::Sperm(None) => {}

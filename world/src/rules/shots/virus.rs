@@ -50,20 +50,17 @@ macro_rules! host {
 }
 pub(crate) use host;
 
-/// Obeys `.mkvirus`, `.vshoot` and `.delgene`, in this order. Returns the virus, if one is launched.
+/// Lets a virus ripen, and shows the bot its timer and the size of its DNA. Returns whether there is anything to [`obey`].
 #[inline(always)]
-pub(crate) fn tend(host: Host<impl Cells>, cycle: &Cycle) -> Option<Shot> {
-    host.virus.timer -= i16::from(host.virus.timer > 1);
-    host.cells.set(Cell::VTIMER, host.virus.timer);
-    host.cells.set_all(&[Cell::DNALEN, Cell::GENES], [host.genotype.length, host.genotype.genes]);
-    if host.cells.are_zero(&[Cell::MKVIRUS, Cell::VSHOOT, Cell::DELGENE]) {
-        return None;
-    }
-    obey(Host { ..host }, cycle)
+pub(crate) fn tend(virus: &mut Virus, genotype: &Genotype, cells: &mut impl Cells) -> bool {
+    virus.timer -= i16::from(virus.timer > 1);
+    cells.set_all(&[Cell::VTIMER, Cell::DNALEN, Cell::GENES], [virus.timer, genotype.length, genotype.genes]);
+    !cells.are_zero(&[Cell::MKVIRUS, Cell::VSHOOT, Cell::DELGENE])
 }
 
+/// Obeys `.mkvirus`, `.vshoot` and `.delgene`, in this order. Returns the virus, if one is launched.
 #[cold]
-fn obey(mut host: Host<impl Cells>, cycle: &Cycle) -> Option<Shot> {
+pub(crate) fn obey(mut host: Host<impl Cells>, cycle: &Cycle) -> Option<Shot> {
     if host.cells.get(Cell::MKVIRUS) > 0 && host.virus.timer == 0 {
         make(&mut host, cycle);
     }
@@ -101,7 +98,7 @@ fn launch(host: &mut Host<impl Cells>, cycle: &Cycle) -> Option<Shot> {
     let (force, motion) = (f64::from(host.cells.get(Cell::VSHOOT).max(1)), *host.motion);
     host.reserves.energy -= min(force, MOST_FORCE) + cycle.price(cycle.settings.costs.shot);
     host.cells.set_all(&[Cell::VTIMER, Cell::VSHOOT, Cell::MKVIRUS], [0; _]);
-    let kind = ShotKind::Virus(std::mem::take(host.virus).gene?, host.history.lineage);
+    let kind = ShotKind::Virus(Box::new((std::mem::take(host.virus).gene?, host.history.lineage)));
     let angle = f64::from(cycle.chance.once_between(host.identity.id, Purpose::Virus, 1, TURN)) / 200.0;
     let direction = Vec2::direction(angle);
     let course =
