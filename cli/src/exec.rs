@@ -4,23 +4,30 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use darwinjit_compiler::Cell;
+use darwinjit_compiler::{Cell, Dna};
+use darwinjit_lab::{Options, open_world};
 use darwinjit_runtime::{Engine, Memory, Prices, Runtime, Surroundings, draws};
+use darwinjit_world::World;
 use serde::Serialize;
 
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::tools::Source;
 use crate::tools::steps::Steps;
-use crate::{flags, terminal};
+use crate::{flags, monitor, terminal};
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  darwinjit exec hunter.txt --set eye5=60 --set refeye=3 --cost store=0.04"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The bot file
-    bot: PathBuf,
-    /// Set a cell first, by address or sysvar name. All others start at 0
+    /// The bot file; with --bot, a run's folder, a checkpoint, a scenario or a .sim file
+    #[arg(value_name = "BOT.txt | RUN")]
+    from: PathBuf,
+    /// Take the DNA, the memory, the place, the prices and the draws of the bot with this id, as of its next cycle
+    #[arg(long, value_name = "ID", conflicts_with_all = ["position", "field", "seed", "draws"])]
+    bot: Option<u64>,
+    /// The island of that bot, counted from 0
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "bot")]
+    island: u32,
+    /// Set a cell first, by address or sysvar name. All others start at 0, or as --bot has them
     #[arg(long = "set", value_name = "CELL=VALUE", value_parser = cell_value)]
     cells: Vec<(Cell, i16)>,
     /// Where the bot stands, for `angle` and `dist`
@@ -51,6 +58,11 @@ pub struct Args {
     #[arg(long)]
     json: bool,
 }
+
+const EXAMPLES: &str = "\
+Examples:
+  darwinjit exec hunter.txt --set eye5=60 --set refeye=3 --cost store=0.04
+  darwinjit exec pond --bot 17 --steps";
 
 pub type PriceOf = fn(&mut Prices) -> &mut f64;
 
@@ -117,24 +129,72 @@ struct Report {
     tie_flags: u8,
 }
 
-pub fn main(args: &Args) -> Outcome {
-    let source = Source::load(&args.bot)?;
-    let mut prices = Prices::default();
-    args.costs.iter().for_each(|(class, price)| *class(&mut prices) = *price);
+/// What is to be run, and on what.
+struct Subject<'a> {
+    dna: Dna,
+    /// Each token as it is written.
+    words: Vec<String>,
+    memory: Memory,
+    prices: Prices,
+    /// For each cycle, counted from 1.
+    surroundings: Box<dyn Fn(u64) -> Surroundings + 'a>,
+}
 
-    let runtime = Runtime::new(args.engine)?;
-    let genome = runtime.intern(source.file.dna().clone());
+fn from_file(args: &Args) -> Outcome<Subject<'_>> {
+    if args.from.is_dir() || args.from.extension().is_some_and(|end| end == "djc") {
+        return Err(Failure::bad_input(format!(
+            "{}: it is no bot but a checkpoint or a folder; --bot ID picks one of a run's bots",
+            args.from.display()
+        )));
+    }
+    let source = Source::load(&args.from)?;
     let place =
         Surroundings::new(0).position(args.position[0], args.position[1]).field(args.field[0], args.field[1]);
-    let mut memory: Memory = args.cells.iter().copied().collect();
+    let key =
+        |cycle| args.draws.map_or_else(|| draws(args.seed, cycle, 1), |key| key.wrapping_add(cycle - 1));
+    Ok(Subject {
+        dna: source.file.dna().clone(),
+        words: source.words(),
+        memory: Memory::default(),
+        prices: Prices::default(),
+        surroundings: Box::new(move |cycle| place.draws(key(cycle))),
+    })
+}
+
+fn from_world(world: &World, id: u64) -> Outcome<Subject<'_>> {
+    let refuse = |why| Failure::bad_input(format!("bot {id} is {why} at cycle {}", world.cycle()));
+    let bot = world.bot(id).ok_or_else(|| refuse("not in the world"))?;
+    if bot.is_corpse() {
+        return Err(refuse("a corpse"));
+    }
+    Ok(Subject {
+        dna: bot.dna().clone(),
+        words: bot.dna().to_string().split_whitespace().map(str::to_owned).collect(),
+        memory: bot.memory(),
+        prices: bot.prices(),
+        surroundings: Box::new(move |cycle| bot.surroundings_in(cycle)),
+    })
+}
+
+pub fn main(args: &Args) -> Outcome {
+    let open = |_| open_world(&args.from, args.island, Options::default(), &monitor::messages_only(false));
+    let mut world = args.bot.map(open).transpose()?;
+    world.iter_mut().for_each(World::run_due_events);
+    let Subject { dna, words, mut memory, mut prices, surroundings } = match world.as_ref().zip(args.bot) {
+        Some((world, id)) => from_world(world, id)?,
+        None => from_file(args)?,
+    };
+    args.costs.iter().for_each(|(class, price)| *class(&mut prices) = *price);
+    args.cells.iter().for_each(|&(cell, value)| memory.set(cell, value));
+    let runtime = Runtime::new(args.engine)?;
+    let genome = runtime.intern(dna.clone());
     let (mut energy, mut tie_flags) = (0.0, 0);
-    let mut steps = args.steps.then(|| Steps::begin(&source, args.json, args.cycles)).transpose()?;
+    let mut steps = args.steps.then(|| Steps::begin(&dna, &words, args.json, args.cycles)).transpose()?;
     for cycle in 1..=args.cycles {
         runtime.maintain();
-        let key = args.draws.map_or_else(|| draws(args.seed, cycle, 1), |key| key.wrapping_add(cycle - 1));
         let outcome = match &mut steps {
-            Some(steps) => steps.run(cycle, &mut memory, &place.draws(key))?,
-            None => runtime.runner().run(&genome, &mut memory, &place.draws(key)),
+            Some(steps) => steps.run(cycle, &mut memory, &surroundings(cycle))?,
+            None => runtime.runner().run(&genome, &mut memory, &surroundings(cycle)),
         };
         energy += outcome.energy(&prices);
         tie_flags |= outcome.tie_flags();

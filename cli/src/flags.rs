@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use darwinjit_lab::{Engine, Source, StopConditions, Watch};
+use darwinjit_lab::{Engine, RankBy, Source, StopConditions, Watch};
 
 const MOST_THREADS: i64 = 1024;
 
@@ -29,9 +29,17 @@ pub fn choice<T: Copy + Send + Sync + 'static>(
     )
 }
 
+pub fn rank_parser() -> impl TypedValueParser<Value = RankBy> {
+    choice(&[
+        ("carriers", RankBy::Carriers, "The living bots that carry a genome"),
+        ("children", RankBy::Children, "The most children that one of them has had"),
+        ("kills", RankBy::Kills, "The most kills that one of them has made"),
+    ])
+}
+
 #[derive(clap::Args)]
 pub struct SourceFlags {
-    /// A scenario (.toml), bot files, or both. With none, the built-in ecosystem runs
+    /// A scenario (.toml or .sim), bot files (.txt or .dbo), or both. With none, the built-in ecosystem runs
     #[arg(value_name = "SCENARIO.toml | BOT.txt")]
     files: Vec<PathBuf>,
     /// Add a bot file as a plant. Bot files without one get the built-in alga
@@ -64,6 +72,9 @@ pub struct StopFlags {
     /// Stop when no animal lives; in a world of plants alone, when no bot does
     #[arg(long)]
     stop_on_extinction: bool,
+    /// Stop after the first cycle that leaves this true of a living bot, as in '*.kills 3 >'
+    #[arg(long, value_name = "CONDITIONS", allow_hyphen_values = true)]
+    stop_when: Option<String>,
     /// Stop after this much wall time, as in 90s, 12h or 3days
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     max_time: Option<Duration>,
@@ -77,7 +88,9 @@ pub struct StopFlags {
 
 impl StopFlags {
     pub fn conditions(&self) -> StopConditions {
-        StopConditions::new()
+        self.stop_when
+            .iter()
+            .fold(StopConditions::new(), StopConditions::when)
             .on_extinction(self.stop_on_extinction)
             .max_time(self.max_time)
             .max_population(self.max_population)

@@ -1,5 +1,7 @@
 //! The binary as a user or a script calls it.
 
+#[path = "commands/changes.rs"]
+mod changes;
 #[path = "commands/contest.rs"]
 mod contest;
 #[path = "commands/figures.rs"]
@@ -10,6 +12,8 @@ mod files;
 mod init;
 #[path = "commands/runs.rs"]
 mod runs;
+#[path = "commands/saves.rs"]
+mod saves;
 #[cfg(target_os = "linux")]
 #[path = "commands/soak.rs"]
 mod soak;

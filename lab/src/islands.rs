@@ -31,7 +31,12 @@ impl<'a> Islands<'a> {
     pub fn create(processes: &'a Processes, scenario: &Scenario, options: Options) -> Result<Self> {
         let (count, create) = (scenario.islands(), |island| World::island(scenario.clone(), island, options));
         let worlds = islands_of(processes.rank(), processes, count).into_par_iter().map(create);
-        Ok(Self { processes, worlds: worlds.collect::<Result<_, _>>()?, count, cycle: 0 })
+        Ok(Self {
+            processes,
+            worlds: worlds.collect::<Result<_, _>>()?,
+            count,
+            cycle: scenario.first_cycle(),
+        })
     }
 
     /// A collective call. The root has the checkpoint of this cycle, and sends each island to its process.
@@ -79,13 +84,22 @@ impl<'a> Islands<'a> {
         self.worlds.iter().map(|world| world.population() as u64).sum()
     }
 
-    /// Runs a cycle on every world, even if one of them fails.
+    /// Runs a cycle on every world, even if one of them fails. Migration and a sample may follow, and then
+    /// [`settle`](Self::settle) must.
     pub fn step(&mut self) -> Result<(), StepError> {
         self.cycle += 1;
         match &mut self.worlds[..] {
-            [world] => world.step(),
-            worlds => worlds.par_iter_mut().with_max_len(1).map(World::step).reduce(|| Ok(()), Result::and),
+            [world] => world.advance(),
+            worlds => {
+                worlds.par_iter_mut().with_max_len(1).map(World::advance).reduce(|| Ok(()), Result::and)
+            }
         }
+    }
+
+    /// Lets the events happen that are due `at_once`. They stand for edits that a user has made after this cycle was
+    /// sampled.
+    pub fn settle(&mut self) {
+        self.worlds.iter_mut().for_each(World::settle);
     }
 
     /// A collective call that moves organisms between islands. All of them leave before any arrives.

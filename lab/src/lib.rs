@@ -72,7 +72,7 @@ mod sweep;
 mod text;
 mod watch;
 
-pub use darwinjit_world::{BotFile, Dna, Engine, Options, Scenario, ScenarioBuilder};
+pub use darwinjit_world::{BotFile, Bots, Dna, Edit, Engine, Options, Scenario, ScenarioBuilder};
 
 pub use self::contest::{
     Class, Ending, Fight, Format, Judge, League, LeagueResult, MatchResult, Round, Rules, Ruleset, Standing,
@@ -80,7 +80,7 @@ pub use self::contest::{
 pub use self::error::{Error, ErrorKind, Result};
 pub use self::monitor::{Message, Monitor, Progress, StopToken};
 pub use self::processes::Processes;
-pub use self::record::{Ancestor, Report, line_of_descent};
+pub use self::record::{Ancestor, RankBy, Report, line_of_descent, open_world};
 pub use self::run::{Run, SpeciesSummary, Summary};
 pub use self::source::Source;
 pub use self::stop::{StopConditions, StopReason};

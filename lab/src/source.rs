@@ -39,8 +39,13 @@ enum Base {
     Builder(ScenarioBuilder),
 }
 
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|its| its.eq_ignore_ascii_case(extension))
+}
+
+/// Whether this is a scenario file, or a world that DarwinBots has saved.
 pub(crate) fn is_scenario(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+    has_extension(path, "toml") || has_extension(path, "sim")
 }
 
 impl Source {
@@ -54,8 +59,8 @@ impl Source {
         Self { base: Some(Base::Text(toml.into())), ..Self::default() }
     }
 
-    /// Adds a file. One whose name ends in `.toml` is the scenario. Any other is a bot, of which 100 are added as
-    /// animals. Without a scenario, bots get a pasture of algae.
+    /// Adds a file. One whose name ends in `.toml` or `.sim` is the scenario. Any other is a bot or a `.dbo`
+    /// organism, of which 100 are added as animals. Without a scenario, bots get a pasture of algae.
     #[must_use]
     pub fn file(mut self, path: impl Into<PathBuf>) -> Self {
         self.files.push(path.into());

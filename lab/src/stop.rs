@@ -3,8 +3,10 @@
 use std::time::{Duration, Instant};
 
 use darwinjit_world::World;
+use darwinjit_world::unstable::Condition;
 use serde::{Deserialize, Serialize};
 
+use crate::error::{Error, Result};
 use crate::islands::Islands;
 use crate::memory::{MemoryGuard, Shortage};
 
@@ -30,9 +32,10 @@ pub(crate) fn counts_bots_at(cycle: u64, islands: u32) -> bool {
 /// assert_eq!((summary.stopped_by, summary.population), (Some(StopReason::Extinction), 0));
 /// # Ok::<(), darwinjit_lab::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct StopConditions {
     pub(crate) population: PopulationLimits,
+    pub(crate) when: Option<String>,
     max_time: Option<Duration>,
     max_memory: Option<u64>,
 }
@@ -61,6 +64,18 @@ impl StopConditions {
         /// Stops when a process holds more bytes than this, or is likely to after the next cycle.
         max_memory(Option<u64>) => max_memory;
     }
+
+    /// Stops after the first cycle that leaves this true of a living bot's memory. It is what stands between `cond` and
+    /// `start`, as in `*.kills 3 >`.
+    #[must_use]
+    pub fn when(self, conditions: impl Into<String>) -> Self {
+        Self { when: Some(conditions.into()), ..self }
+    }
+
+    pub(crate) fn condition(&self) -> Result<Option<Condition>> {
+        let refuse = |why| Error::bad_input(format!("--stop-when cannot be used: {why}"));
+        self.when.as_deref().map(Condition::parse).transpose().map_err(refuse)
+    }
 }
 
 impl PopulationLimits {
@@ -87,6 +102,8 @@ pub enum StopReason {
     Memory,
     /// [`StopConditions::max_time`] was up.
     Time,
+    /// [`StopConditions::when`] held.
+    Condition,
 }
 
 /// What the processes of a run know together, between two cycles.
@@ -112,6 +129,7 @@ pub(crate) struct LocalState {
 
 pub(crate) struct StopChecker {
     conditions: StopConditions,
+    condition: Option<Condition>,
     start: Instant,
     pub memory: MemoryGuard,
     polls_every_cycle: bool,
@@ -119,9 +137,18 @@ pub(crate) struct StopChecker {
 
 impl StopChecker {
     /// The time limit counts from `start`. The other arguments are those of [`MemoryGuard::new`].
-    pub fn new(conditions: StopConditions, start: Instant, processes: usize, growth: f64) -> Self {
+    pub fn new(conditions: StopConditions, start: Instant, processes: usize, growth: f64) -> Result<Self> {
         let memory = MemoryGuard::new(conditions.max_memory, processes, growth);
-        Self { conditions, start, memory, polls_every_cycle: true }
+        Ok(Self { condition: conditions.condition()?, conditions, start, memory, polls_every_cycle: true })
+    }
+
+    /// A collective call, to be made after every cycle. Gives the island and the id of the first bot that meets
+    /// [`StopConditions::when`].
+    pub fn bot_meeting_condition(&self, islands: &Islands) -> Option<(u32, u64)> {
+        let condition = self.condition.as_ref()?;
+        let own =
+            islands.numbered().find_map(|(island, world)| Some((island, world.first_where(condition)?)));
+        islands.processes.all_gather(own).into_iter().flatten().min()
     }
 
     /// A collective call, to be made before every cycle. It gives `None` in the cycles in which the processes of an MPI

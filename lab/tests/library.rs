@@ -101,7 +101,7 @@ fn each_run_of_a_sweep_is_a_run() {
         .vary("islands.count", [1, 2])
         .seeds(2)
         .cycles(25)
-        .stop(stop);
+        .stop(stop.clone());
     let monitor = stopping(|progress| matches!(progress, Progress::Sweep { runs: 1, total: 4, .. }));
     let stopped = sweep.threads(1).monitor(monitor).play().unwrap();
     assert_eq!((stopped.stopped_by, stopped.runs.len()), (Some(StopReason::Interrupt), 0));
@@ -111,7 +111,7 @@ fn each_run_of_a_sweep_is_a_run() {
     assert_eq!(reasons, [None, None, Some(StopReason::Population), Some(StopReason::Population)]);
     for run in runs {
         let source = Source::text(POND).set(format!("islands.count={}", run.values[0])).seed(run.seed);
-        let alone = Run::new(source).cycles(25).stop(stop).play().unwrap();
+        let alone = Run::new(source).cycles(25).stop(stop.clone()).play().unwrap();
         assert_eq!((alone.cycles, alone.state_hash), (run.cycles, run.state_hash));
     }
 }

@@ -30,7 +30,7 @@
 //! ```
 //!
 //! [`Scenario::load`] reads a file, [`ScenarioBuilder`] overrides its keys and adds species from DNA in memory, and
-//! [`World::set`] changes keys midway. To run DNA with no world, see `darwinjit-runtime`. For recorded runs, islands,
+//! [`World::edit`] changes a world midway. To run DNA with no world, see `darwinjit-runtime`. For recorded runs, islands,
 //! sweeps and contests, see `darwinjit-lab`.
 
 // These are the layers, from the lowest up. Each imports only from earlier ones, which `tests/layers.rs` checks.
@@ -55,8 +55,9 @@ pub use darwinjit_compiler::{BotFile, Cell, Dna};
 pub use darwinjit_runtime::{Engine, Memory, RuntimeError, Stats};
 
 pub use self::fast::{Disagreement, StageTime, VectorWidth};
+pub use self::history::behaviour::Behaviour;
 pub use self::record::CheckpointError;
-pub use self::scenario::{Scenario, ScenarioBuilder, ScenarioError, load_bot};
+pub use self::scenario::{Bots, Edit, Scenario, ScenarioBuilder, ScenarioError, load_bot};
 pub use self::state::Cause;
 pub use self::world::{
     BotView, Census, Divergence, Figures, Options, SpeciesFigures, StateHash, StepError, World,
@@ -70,12 +71,13 @@ pub mod unstable {
     pub use crate::record::{Head, tamper};
     pub use crate::rules::fouls::Act;
     pub use crate::rules::senses::cone::Cone;
-    pub use crate::scenario::files::remark;
+    pub use crate::scenario::files::{organism_lines, remark};
     pub use crate::scenario::key::{Bounds, Key, Shape};
     pub use crate::scenario::write::quoted;
     pub use crate::scenario::{Draft, LegacySettings, SetError};
     pub use crate::world::{
-        Band, Leader, Migrants, Patch, Picture, Sample, ShotMark, StoredIsland, Strength, Venue,
+        Band, Condition, Feeding, Leader, Migrants, Patch, Picture, RankBy, Sample, ShotMark, StoredIsland,
+        Strength, Venue,
     };
 
     /// What the words of DNA cost in a scenario's first cycle.
@@ -85,10 +87,22 @@ pub mod unstable {
 
     /// The text of a bot file, within the limit of size that a scenario has for one.
     pub fn read_bot(path: &std::path::Path) -> Result<String, crate::ScenarioError> {
-        use crate::scenario::files::{MAX_BOT_BYTES, read_named, refuse_other_files};
+        use crate::scenario::files::{MAX_BOT_BYTES, is_organism, parse_bot, read_named, refuse_other_files};
         let bytes = read_named(path, MAX_BOT_BYTES)?;
+        if is_organism(path, &bytes) {
+            return Ok(parse_bot(path, &bytes)?.dna().to_string());
+        }
         refuse_other_files(path, &bytes)?;
         Ok(darwinjit_compiler::decode(&bytes).into_owned())
+    }
+
+    /// Reads the bytes of a `.dbo` file into a scenario whose one species has it for a founder.
+    pub fn organism_scenario(bytes: &[u8]) -> Result<crate::Scenario, crate::ScenarioError> {
+        let mut species = crate::scenario::legacy::organism(bytes)?.keys;
+        species.extend([("name".to_owned(), "organism".into()), ("count".to_owned(), 1.into())]);
+        crate::Scenario::parse(
+            &toml::Table::from_iter([("species".to_owned(), vec![species].into())]).to_string(),
+        )
     }
 
     /// Every key, by table.

@@ -23,17 +23,20 @@ enum Preset {
     F1,
     /// DNA of nothing but zeros, out of which replication arises
     Zerobot,
+    /// No scenario, but a folder with the seven example bots
+    Bots,
 }
 
 impl Preset {
-    fn draft(self) -> Draft {
+    fn draft(self) -> Option<Draft> {
         let text = match self {
             Self::Ecosystem => builtin::ECOSYSTEM.to_owned(),
             Self::Pasture => format!("{}{}plant = true\n", builtin::PASTURE, builtin::species("alga", 300)),
             Self::F1 => builtin::F1.to_owned(),
             Self::Zerobot => builtin::ZEROBOT.to_owned(),
+            Self::Bots => return None,
         };
-        Draft::parse(&builtin::inline(&text)).expect("the presets are TOML")
+        Some(Draft::parse(&builtin::inline(&text)).expect("the presets are TOML"))
     }
 }
 
@@ -60,10 +63,14 @@ pub struct Args {
 const EXAMPLES: &str = "\
 Examples:
   darwinjit init
+  darwinjit init bots
   darwinjit init zerobot --out soup.toml
   darwinjit init --from lastexit.set --bots Robots";
 
 pub fn main(args: &Args) -> Outcome {
+    let Some(preset_draft) = args.preset.draft() else {
+        return write_bots(args.out.as_deref().unwrap_or(Path::new("bots")), args.force);
+    };
     let preset = args.preset.to_possible_value().expect("no preset is hidden");
     let stem = args.from.as_deref().and_then(Path::file_stem).unwrap_or(preset.get_name().as_ref());
     let out = args.out.clone().unwrap_or_else(|| Path::new(stem).with_added_extension("toml"));
@@ -77,7 +84,7 @@ pub fn main(args: &Args) -> Outcome {
     }
     let (draft, remarks) = match &args.from {
         Some(file) => convert::convert(file, &args.bots, out.parent().filter(|_| !is_printed))?,
-        None => (args.preset.draft(), Vec::new()),
+        None => (preset_draft, Vec::new()),
     };
     if is_printed {
         terminal::print(&draft)?;
@@ -91,7 +98,17 @@ pub fn main(args: &Args) -> Outcome {
     Ok(())
 }
 
-fn save(draft: &Draft, path: &Path, may_replace: bool) -> Outcome {
+fn write_bots(folder: &Path, may_replace: bool) -> Outcome {
+    std::fs::create_dir_all(folder).map_err(Failure::cannot_create(folder))?;
+    for (name, text) in builtin::BOTS {
+        let path = folder.join(name).with_extension("txt");
+        save(text, &path, may_replace)?;
+        terminal::tell("written", &path.display().to_string());
+    }
+    Ok(())
+}
+
+fn save(content: impl std::fmt::Display, path: &Path, may_replace: bool) -> Outcome {
     let is_new = match File::create_new(path) {
         Ok(_) => true,
         Err(error) if error.kind() != ErrorKind::AlreadyExists => {
@@ -105,7 +122,7 @@ fn save(draft: &Draft, path: &Path, may_replace: bool) -> Outcome {
             )));
         }
     };
-    replace(path, |file| write!(file, "{draft}")).map_err(Failure::from).inspect_err(|_| {
+    replace(path, |file| write!(file, "{content}")).map_err(Failure::from).inspect_err(|_| {
         if is_new {
             let _ = std::fs::remove_file(path);
         }

@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use darwinjit_lab::{Engine, Options, Run, Sweep};
+use darwinjit_lab::{Engine, Options, RankBy, Run, Sweep};
 
 use crate::flags::{self, StopFlags, WatchFlags};
 
@@ -40,6 +40,9 @@ pub struct RunFlags {
     /// Trace only every Kth cycle
     #[arg(long, value_name = "K", default_value_t = 1, requires = "trace", value_parser = clap::value_parser!(u64).range(1..))]
     trace_every: u64,
+    /// Trace only the bot with this id, and name its cells
+    #[arg(long, value_name = "ID", requires = "trace", value_parser = clap::value_parser!(u64).range(1..))]
+    trace_bot: Option<u64>,
     /// Print nothing but errors
     #[arg(long, short)]
     pub quiet: bool,
@@ -76,6 +79,9 @@ struct RecordingFlags {
     /// At the end, write every living bot to population.csv, and every genome to population/
     #[arg(long)]
     save_population: bool,
+    /// The order of the files in genomes/ [default: carriers]
+    #[arg(long, value_name = "FIGURE", ignore_case = true, value_parser = flags::rank_parser())]
+    rank_by: Option<RankBy>,
 }
 
 /// Whether a file flag names standard output.
@@ -111,6 +117,8 @@ impl RunFlags {
         run.threads(self.threads)
             .options(self.options())
             .trace_every(self.trace_every)
+            .trace_bot(self.trace_bot)
+            .rank_by(recording.rank_by)
             .watch(self.watch.watch())
             .stop(self.stops.conditions())
             .stats_every(recording.stats_every.map(NonZeroU64::get))

@@ -39,8 +39,12 @@ fn row(species: &SpeciesSummary) -> Vec<String> {
 fn write(f: &mut String, summary: &Summary) -> fmt::Result {
     let (cycles, population) = (grouped(summary.cycles), grouped(summary.population));
     let place = if summary.islands > 1 { format!(" on {} islands", summary.islands) } else { String::new() };
-    let stop =
-        summary.stopped_by.map(|stop| format!(" The run stopped as {}.", reason(stop))).unwrap_or_default();
+    let stop = match (summary.condition_bot, summary.condition_island.filter(|_| summary.islands > 1)) {
+        (Some(bot), Some(island)) => Some(format!("bot {bot} of island {island} met --stop-when")),
+        (Some(bot), None) => Some(format!("bot {bot} met --stop-when")),
+        (None, _) => summary.stopped_by.map(|stop| reason(stop).to_owned()),
+    };
+    let stop = stop.map(|why| format!(" The run stopped as {why}.")).unwrap_or_default();
     writeln!(
         f,
         "{population} bots are alive{place} after {cycles} cycles, with seed {}.{stop}\n",

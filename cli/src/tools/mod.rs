@@ -33,6 +33,12 @@ impl Source {
         remark(&name, &file).inspect(|warning| terminal::tell("warning", warning));
         Ok(Source { text, file })
     }
+
+    /// Each token as it is written.
+    pub fn words(&self) -> Vec<String> {
+        let word = |index| self.text[self.file.token_span(index).unwrap_or_default()].to_owned();
+        (0..self.file.dna().tokens().len()).map(word).collect()
+    }
 }
 
 #[derive(clap::Args)]

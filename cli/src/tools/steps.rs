@@ -2,13 +2,13 @@
 
 use std::fmt::{Display, Write};
 
-use darwinjit_compiler::Class;
 use darwinjit_compiler::unstable::words::Marker;
+use darwinjit_compiler::{Class, Dna};
 use darwinjit_runtime::unstable::{Step, run_in_steps};
 use darwinjit_runtime::{Memory, Surroundings};
 use serde_json::json;
 
-use super::{Source, counted};
+use super::counted;
 use crate::failure::Outcome;
 use crate::terminal;
 
@@ -18,18 +18,20 @@ const HEADING: [&str; 5] = ["position", "word", "integers", "booleans", "effect"
 
 /// Prints cycle by cycle, so that a long run takes no more memory than a short one.
 pub struct Steps<'a> {
-    source: &'a Source,
+    dna: &'a Dna,
+    /// Each token as it is written.
+    words: &'a [String],
     is_json: bool,
     cycles: u64,
     has_printed: bool,
 }
 
 impl<'a> Steps<'a> {
-    pub fn begin(source: &'a Source, is_json: bool, cycles: u64) -> Outcome<Steps<'a>> {
+    pub fn begin(dna: &'a Dna, words: &'a [String], is_json: bool, cycles: u64) -> Outcome<Steps<'a>> {
         if is_json {
             terminal::print("{\"steps\":[")?;
         }
-        Ok(Steps { source, is_json, cycles, has_printed: false })
+        Ok(Steps { dna, words, is_json, cycles, has_printed: false })
     }
 
     /// The text that closes the JSON object which the steps have opened. It adds the keys of the given object.
@@ -44,7 +46,7 @@ impl<'a> Steps<'a> {
         place: &Surroundings,
     ) -> Outcome<darwinjit_runtime::Outcome> {
         let (mut text, mut rows, mut skipped) = (String::new(), Vec::new(), 0);
-        let outcome = run_in_steps(self.source.file.dna(), memory, place, |step| {
+        let outcome = run_in_steps(self.dna, memory, place, |step| {
             if self.is_json {
                 let comma = if std::mem::replace(&mut self.has_printed, true) { "," } else { "" };
                 let _ = write!(text, "{comma}\n{}", self.object(cycle, &step));
@@ -72,17 +74,13 @@ impl<'a> Steps<'a> {
         terminal::print(text).map(|()| outcome)
     }
 
-    /// A token as it is written.
     fn word(&self, index: usize) -> String {
         const LONGEST: usize = 24;
-        self.source.text[self.source.file.token_span(index).unwrap_or_default()]
-            .chars()
-            .take(LONGEST)
-            .collect()
+        self.words[index].chars().take(LONGEST).collect()
     }
 
     fn row(&self, step: &Step<'_>) -> Vec<String> {
-        let token = self.source.file.dna().tokens()[step.index];
+        let token = self.dna.tokens()[step.index];
         let effect = match (token.class(), step.write, step.mode) {
             (_, Some((cell, old, new)), _) => format!("{cell} = {new}, was {old}"),
             (Class::Marker, _, "test") => format!("gene {}: conditions", step.gene),

@@ -28,7 +28,7 @@ impl Sandbox {
         command.current_dir(self.0.path()).args(line.split(' ')).stdout(Stdio::null()).spawn().unwrap()
     }
 
-    fn hash(&self, line: &str) -> String {
+    pub fn hash(&self, line: &str) -> String {
         self.summary(line)["state_hash"].as_str().unwrap().to_owned()
     }
 
@@ -52,12 +52,13 @@ impl Sandbox {
     fn record(&self, folder: &str) -> BTreeMap<String, String> {
         let genomes = fs::read_dir(self.path(folder).join("genomes")).unwrap();
         let genomes = genomes.map(|file| format!("genomes/{}", file.unwrap().file_name().display()));
-        let tables = ["stats", "species", "lineages", "lives", "phylogeny"].map(|name| format!("{name}.csv"));
+        let tables = ["stats", "species", "lineages", "lives", "phylogeny", "behaviour", "food_web"]
+            .map(|name| format!("{name}.csv"));
         let names = genomes.chain(tables).chain(["scenario.toml".to_owned()]);
         names.map(|name| (name.clone(), self.read(&format!("{folder}/{name}")))).collect()
     }
 
-    fn assert_same_record(&self, a: &str, b: &str) {
+    pub fn assert_same_record(&self, a: &str, b: &str) {
         let (a, b) = (self.record(a), self.record(b));
         assert_eq!(a.keys().collect::<Vec<_>>(), b.keys().collect::<Vec<_>>());
         a.iter().for_each(|(name, text)| assert!(*text == b[name], "{name} differs"));
@@ -357,26 +358,41 @@ fn nothing_is_written_unasked_but_by_the_built_in_ecosystem() {
 }
 
 #[test]
-fn a_folder_of_format_1_goes_on() {
-    let (sandbox, fixture) =
-        (Sandbox::with(&[]), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/run-1"));
-    fs::create_dir_all(sandbox.path("run/checkpoints")).unwrap();
-    for name in
-        ["checkpoints/cycle-000000000040.djc", "stats.csv", "species.csv", "lineages.csv", "timing.csv"]
-    {
-        fs::copy(fixture.join(name), sandbox.path("run").join(name)).unwrap();
+fn a_folder_of_each_format_goes_on_and_takes_edits() {
+    for format in ["run-1", "run-2"] {
+        let sandbox = Sandbox::with(&[
+            ("new.txt", "cond start 5 .up store stop"),
+            ("cull.toml", "[[event]]\nkill.share = 0.5"),
+        ]);
+        let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(format);
+        for file in
+            walkdir::WalkDir::new(&fixture).into_iter().flatten().filter(|entry| entry.path().is_file())
+        {
+            for folder in ["run", "stored"] {
+                let copy = sandbox.path(folder).join(file.path().strip_prefix(&fixture).unwrap());
+                fs::create_dir_all(copy.parent().unwrap())
+                    .and_then(|()| fs::copy(file.path(), copy))
+                    .unwrap();
+            }
+        }
+        let summary = sandbox.summary("resume run --save-population");
+        assert_eq!((&summary["cycles"], &summary["islands"]), (&40.into(), &2.into()));
+        for name in ["population.csv", "phylogeny.csv"] {
+            let [now, stored] = ["run", "stored"].map(|folder| sandbox.rows(&format!("{folder}/{name}")));
+            let keeps_cells = |(now, stored): (&BTreeMap<_, _>, &BTreeMap<_, _>)| {
+                stored.iter().all(|(name, cell)| now[name] == *cell)
+            };
+            assert!(
+                now.len() == stored.len() && now.iter().zip(&stored).all(keeps_cells),
+                "{format}/{name} differs"
+            );
+        }
+        let (status, _, errors) = sandbox.call("resume run --cycles 60 --add new.txt --events cull.toml");
+        assert!(status == 0 && !errors.contains("warning"), "{errors}");
+        let stats = sandbox.rows("run/stats.csv");
+        assert!(stats.len() == 2 * 4 && stats[7]["deaths_removed"] != "0", "{stats:?}");
+        assert!(sandbox.rows("run/behaviour.csv").iter().any(|row| row["species"] == "new"));
     }
-    let summary = sandbox.summary("resume run --save-population");
-    assert_eq!((&summary["cycles"], &summary["islands"]), (&40.into(), &2.into()));
-    for name in ["population.csv", "phylogeny.csv"] {
-        assert!(
-            sandbox.read(&format!("run/{name}")) == fs::read_to_string(fixture.join(name)).unwrap(),
-            "{name} differs"
-        );
-    }
-    let (status, _, errors) = sandbox.call("resume run --cycles 60");
-    assert!(status == 0 && !errors.contains("warning"), "{errors}");
-    assert_eq!(sandbox.rows("run/stats.csv").len(), 2 * 4);
 }
 
 #[test]

@@ -2,6 +2,8 @@
 //! out.
 
 pub mod dna;
+pub mod edit;
+pub mod save;
 pub mod scenario;
 pub mod settings;
 pub mod state;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use arbitrary::{Result, Unstructured};
 use darwinjit_world::unstable::{Key, Shape, scenario_keys};
 
-use super::dna;
+use super::{dna, edit};
 
 /// Keys that [`scenario`] writes itself, or that could make a case take minutes.
 const STEERED: &[&str] = &[
@@ -22,6 +22,8 @@ const STEERED: &[&str] = &[
     "height",
     "threshold",
     "repopulate_count",
+    "id",
+    "parent",
 ];
 
 /// Statements that set the world's rules to work. `#` stands for a small number and `@` for a cell that a look writes.
@@ -71,11 +73,12 @@ fn value(u: &mut Unstructured<'_>, key: &Key) -> Result<String> {
         }
         Shape::Word(words) => format!("{:?}", u.choose(words)?),
         Shape::Text => "\"\"".to_owned(),
+        Shape::Listed => u.choose(&["\"all\"", "[1]", "[2, 3]"])?.to_string(),
     })
 }
 
 /// Lines for about one in `one_in` of a table's keys.
-fn some_keys(u: &mut Unstructured<'_>, table: &str, one_in: u8) -> Result<String> {
+pub(super) fn some_keys(u: &mut Unstructured<'_>, table: &str, one_in: u8) -> Result<String> {
     let (_, keys) = scenario_keys().into_iter().find(|(name, _)| *name == table).expect("the table exists");
     let mut lines = String::new();
     for key in keys.iter().filter(|key| !STEERED.contains(&key.name)) {
@@ -86,7 +89,7 @@ fn some_keys(u: &mut Unstructured<'_>, table: &str, one_in: u8) -> Result<String
     Ok(lines)
 }
 
-fn genome(u: &mut Unstructured<'_>) -> Result<String> {
+pub(super) fn genome(u: &mut Unstructured<'_>) -> Result<String> {
     let mut text = String::new();
     for _ in 0..u.int_in_range(1..=12)? {
         let cell = u.choose(&[
@@ -148,8 +151,10 @@ pub fn scenario(u: &mut Unstructured<'_>) -> Result<String> {
         writeln!(text, "[[bot]]\nspecies = \"{name}\"\n{}\n{}", place(u)?, some_keys(u, "bot", 3)?).unwrap();
     }
     for _ in 0..u.int_in_range(0..=8_u8)?.saturating_sub(4) {
-        let (table, sizes) =
-            (u.choose(&["obstacle", "obstacle", "teleporter"])?, [1e-9, 50.0, 600.0, 600.0, 3000.0, 1e7]);
+        let (table, sizes) = (
+            u.choose(&["obstacle", "obstacle", "teleporter", "zone"])?,
+            [1e-9, 50.0, 600.0, 600.0, 3000.0, 1e7],
+        );
         let size = format!("width = {:?}\nheight = {:?}", u.choose(&sizes)?, u.choose(&sizes)?);
         writeln!(text, "[[{table}]]\n{}\n{size}\n{}", place(u)?, some_keys(u, table, 3)?).unwrap();
     }
@@ -168,6 +173,15 @@ pub fn scenario(u: &mut Unstructured<'_>) -> Result<String> {
             u.choose(&["", "set.seed = 5", "set.field.width = 3000", "set.\"costs.multiplier\" = 2"])?;
         let table = u.choose(&["physics", "sun", "corpses", "rules", "mutation", "obstacles"])?;
         writeln!(text, "{more}\n[event.set.{table}]\n{}", some_keys(u, table, 3)?).unwrap();
+    }
+    for number in 0..u.int_in_range(0..=5_u8)?.saturating_sub(3) {
+        let time = u.choose(&["at = 0", "at = 9", "at = 4\nat_once = true", "every = 11\nuntil = 40"])?;
+        writeln!(
+            text,
+            "[[event]]\n{time}\n{}",
+            edit::edit(u, species as usize, &format!("planned {number}"))?
+        )
+        .unwrap();
     }
     Ok(text)
 }

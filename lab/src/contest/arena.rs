@@ -91,7 +91,8 @@ impl<'a> Arena<'a> {
             let (color, multibot) = (COLORS[place % COLORS.len()], rules.class == Class::Mb);
             let MatchRules { founders, energy, .. } = rules;
             let keys = format!(
-                "count = {founders}\nenergy = {energy}\ncolor = '{color}'\nmultibot_only = {multibot}"
+                "count = {founders}\nenergy = {energy}\ncolor = '{color}'\nmultibot_only = {multibot}\n{}",
+                fighter(place).organism
             );
             text += &species(&fighter(place).name, &fighter(place).dna.to_string(), keys);
         }
@@ -142,7 +143,7 @@ mod tests {
         let fighter = |name: &str| {
             let (bot, _) =
                 load_bot(format!("{}/worlds/bots/{name}.txt", env!("CARGO_MANIFEST_DIR"))).unwrap();
-            Fighter { name: name.to_owned(), dna: bot.dna().clone() }
+            Fighter { name: name.to_owned(), dna: bot.dna().clone(), organism: String::new() }
         };
         let (fighters, rules) =
             (["hunter", "leech"].map(fighter), Rules::new().resolve(&Monitor::new()).unwrap());

@@ -9,10 +9,12 @@ use darwinjit_compiler::unstable::file_kind::{holds_no_dna, other_kind_of_file};
 use darwinjit_compiler::{BotFile, Dna, MAX_FILE_BYTES, decode};
 use darwinjit_runtime::mix;
 use darwinjit_world::load_bot;
+use darwinjit_world::unstable::organism_lines;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::monitor::Monitor;
+use crate::source::has_extension;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fighter {
@@ -20,6 +22,9 @@ pub struct Fighter {
     pub name: String,
     #[serde(with = "as_text")]
     pub dna: Dna,
+    /// For a `.dbo` file, the lines of a `[[species]]` table that make each founder that organism.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub organism: String,
 }
 
 mod as_text {
@@ -41,9 +46,8 @@ impl Fighter {
     /// A hash of its tokens. Seeds and the seeding order come from this, so its name and comments cannot affect a result.
     pub fn digest(&self) -> u64 {
         let tokens = self.dna.tokens().iter();
-        tokens.fold(0, |digest, token| {
-            mix(digest, (token.class() as u64) << 16 | u64::from(token.value() as u16))
-        })
+        let words = tokens.map(|token| (token.class() as u64) << 16 | u64::from(token.value() as u16));
+        words.chain(self.organism.bytes().map(u64::from)).fold(0, mix)
     }
 }
 
@@ -58,16 +62,16 @@ pub enum Entrant {
 /// A bot from a file is named after the file. If a name is taken, a number is put after it.
 pub fn load(entrants: &[Entrant], monitor: &Monitor) -> Result<Vec<Fighter>> {
     let (mut fighters, mut taken) = (Vec::new(), HashSet::new());
-    let mut enter = |name: &str, dna: &Dna| {
+    let mut enter = |name: &str, dna: &Dna, organism: String| {
         let mut names =
             std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name} {number}")));
         let name = names.find(|name| taken.insert(name.clone())).expect("the numbers do not end");
-        fighters.push(Fighter { name, dna: dna.clone() });
+        fighters.push(Fighter { name, dna: dna.clone(), organism });
     };
     for entrant in entrants {
         let files = match entrant {
             Entrant::Bot(name, dna) => {
-                enter(name, dna);
+                enter(name, dna, String::new());
                 continue;
             }
             Entrant::FileOrFolder(folder) if folder.is_dir() => bots_in(folder, monitor)?,
@@ -76,13 +80,17 @@ pub fn load(entrants: &[Entrant], monitor: &Monitor) -> Result<Vec<Fighter>> {
         for file in files {
             let (bot, warning) = load_bot(&file)?;
             monitor.warn_of_input(warning);
-            enter(&file.file_stem().unwrap_or_default().to_string_lossy(), bot.dna());
+            enter(
+                &file.file_stem().unwrap_or_default().to_string_lossy(),
+                bot.dna(),
+                organism_lines(&file)?.unwrap_or_default(),
+            );
         }
     }
     Ok(fighters)
 }
 
-/// The `.txt` files of a folder that hold bots, in the order of their names.
+/// The `.txt` and `.dbo` files of a folder that hold bots, in the order of their names.
 fn bots_in(folder: &Path, monitor: &Monitor) -> Result<Vec<PathBuf>> {
     let listing = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut files: Vec<PathBuf> =
@@ -90,13 +98,13 @@ fn bots_in(folder: &Path, monitor: &Monitor) -> Result<Vec<PathBuf>> {
     // Hidden files belong to editors or to macOS.
     files.retain(|path| {
         let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        !is_hidden && !path.is_dir() && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("txt"))
+        !is_hidden && !path.is_dir() && (has_extension(path, "txt") || has_extension(path, "dbo"))
     });
     files.sort_by_cached_key(|path| {
         (natural(&path.file_stem().unwrap_or_default().to_string_lossy()), path.clone())
     });
     files.retain(|path| {
-        let other = other_content(path);
+        let other = other_content(path).filter(|_| !has_extension(path, "dbo"));
         other.inspect(|kind| monitor.warn(format!("{} is left out, as it is {kind}", path.display())));
         other.is_none()
     });

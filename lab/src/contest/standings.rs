@@ -101,7 +101,10 @@ mod tests {
 
     fn table(format: Format, strengths: &[usize]) -> Vec<(usize, f64, f64)> {
         let fighters =
-            vec![Fighter { name: String::new(), dna: Dna::from_tokens(Vec::new()) }; strengths.len()];
+            vec![
+                Fighter { name: String::new(), dna: Dna::from_tokens(Vec::new()), organism: String::new() };
+                strengths.len()
+            ];
         let rows = standings(&fighters, &league(format, strengths));
         rows.iter().map(|row| (row.fighter, row.points, row.elo)).collect()
     }

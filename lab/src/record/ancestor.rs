@@ -18,7 +18,7 @@ pub struct Ancestor {
     pub id: u64,
     /// The cycle in which it arose.
     pub cycle: u64,
-    /// How it arose: `founder`, `mutation`, `delgene`, `infection`, `sex` or `migration`.
+    /// How it arose: `founder`, `mutation`, `delgene`, `infection`, `sex`, `migration` or `edit`.
     pub origin: String,
     /// How it differs from the lineage before it, as in the column `edits`. It is empty for the founder.
     pub edits: String,

@@ -7,9 +7,10 @@ use darwinjit_world::{CheckpointError, Options, Scenario, World};
 
 use super::{CHECKPOINTS, Metadata, run_folder_of};
 use crate::error::{Error, Result};
-use crate::memory;
 use crate::monitor::Monitor;
+use crate::source::is_scenario;
 use crate::storage::{self, Folder, PartsReader};
+use crate::{memory, text};
 
 /// How many of the latest checkpoints stay, besides those that are kept for good.
 const LATEST_KEPT: usize = 3;
@@ -135,23 +136,58 @@ impl Checkpoint {
         StoredIsland::read(&mut self.reader).map_err(refusal(&self.path))
     }
 
-    /// Loads the islands one by one, so that only one is in memory at a time.
-    pub fn for_each_island(&mut self, mut visit: impl FnMut(u32, &World) -> Result) -> Result {
-        let options = Options::default().engine(darwinjit_world::Engine::Reference);
+    /// Loads the islands one by one, so that only one need be in memory at a time. The scenario is the checkpoint's, perhaps
+    /// with further events.
+    pub fn islands(
+        &mut self,
+        scenario: &Scenario,
+        options: Options,
+    ) -> Result<impl Iterator<Item = Result<World>>> {
         self.rewind()?;
-        for island in 0..self.scenario.islands() {
-            let mut world = match self.head.islands {
-                0 => World::island(self.scenario.clone(), island, options)?,
-                _ => {
-                    let stored = self.next_island()?;
-                    let (name, threads) = (self.path.display().to_string(), rayon::current_num_threads());
-                    memory::check_stored_bots(&name, stored.estimated_bots(), threads, 1)?;
-                    stored.restore(self.scenario.clone(), options).map_err(refusal(&self.path))?
-                }
-            };
-            world.keep_lineages();
-            visit(island, &world)?;
-        }
-        Ok(())
+        Ok((0..scenario.islands()).map(move |island| {
+            if self.head.islands == 0 {
+                return Ok(World::island(scenario.clone(), island, options)?);
+            }
+            let stored = self.next_island()?;
+            let (name, threads) = (self.path.display().to_string(), rayon::current_num_threads());
+            memory::check_stored_bots(&name, stored.estimated_bots(), threads, 1)?;
+            stored.restore(scenario.clone(), options).map_err(refusal(&self.path))
+        }))
     }
+}
+
+/// One island, counted from 0, of a run's folder, a checkpoint, a scenario file or a `.sim` file. Of a folder it takes the
+/// latest checkpoint. The world goes on alone, with no migration.
+///
+/// ```
+/// use darwinjit_lab::{Monitor, Options, Run, Source, open_world};
+///
+/// let folder = tempfile::tempdir()?;
+/// Run::new(Source::text("[[species]]\nname = 'stone'\ndna = 'stop'")).cycles(10).out(folder.path()).play()?;
+/// let world = open_world(folder.path(), 0, Options::default(), &Monitor::new())?;
+/// assert_eq!(world.bot(1).map(|bot| bot.age()), Some(10));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn open_world(path: impl AsRef<Path>, island: u32, options: Options, monitor: &Monitor) -> Result<World> {
+    let path = path.as_ref();
+    let mut checkpoint = (!is_scenario(path)).then(|| Checkpoint::choose(path, monitor)).transpose()?;
+    let scenario = checkpoint.as_ref().map_or_else(|| Scenario::load(path), |it| Ok(it.scenario.clone()))?;
+    if island >= scenario.islands() {
+        let (name, islands) = (path.display(), text::counted(scenario.islands().into(), "island"));
+        return Err(Error::bad_input(format!(
+            "{name} has no island {island}: it has {islands}, counted from 0"
+        )));
+    }
+    let mut world = match &mut checkpoint {
+        Some(checkpoint) => {
+            checkpoint.islands(&scenario, options)?.nth(island as usize).expect("it has that island")?
+        }
+        None => {
+            monitor.warn_of_input(scenario.warnings());
+            memory::check_founders(&scenario, 1, rayon::current_num_threads(), 1)?;
+            World::island(scenario, island, options)?
+        }
+    };
+    world.settle();
+    Ok(world)
 }

@@ -8,6 +8,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use darwinjit_world::Scenario;
 use darwinjit_world::unstable::Head;
 
 use super::{CHECKPOINTS, Checkpoint, Log, Metadata, SCENARIO, checkpoints};
@@ -41,10 +42,11 @@ impl RunFiles {
     /// `from` is the checkpoint that the run goes on from, in this folder or in another.
     pub fn open(
         folder: Folder,
-        scenario: String,
+        scenario: &Scenario,
         metadata: &Metadata,
         from: Option<&Checkpoint>,
     ) -> Result<Self> {
+        let (first_cycle, scenario) = (scenario.first_cycle(), scenario.to_toml());
         folder.make_subfolder(CHECKPOINTS)?;
         ["", CHECKPOINTS].into_iter().for_each(|subfolder| folder.remove_partials(subfolder));
         let (path, origin) = (folder.locate()?, from.and_then(|from| from.run_folder.as_deref()));
@@ -63,7 +65,7 @@ impl RunFiles {
         };
         if from.is_none_or(|from| from.head.islands == 0) {
             // A checkpoint without islands costs nothing, and lets a run be resumed while its founders are being made.
-            let empty = Snapshot { cycle: 0, islands: 0, metadata, write_islands: &|_| Ok(()) };
+            let empty = Snapshot { cycle: first_cycle, islands: 0, metadata, write_islands: &|_| Ok(()) };
             write_checkpoint(&files.folder, &files.scenario, &files.logs, &empty)?;
             files.write_scenario()?;
         }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::tables::{self, LifeRow, LineageRow, SpeciesRow, StatsRow, TimingRow};
+use super::tables::{self, BehaviourRow, FeedingRow, LifeRow, LineageRow, SpeciesRow, StatsRow, TimingRow};
 use crate::error::{Error, Result};
 use crate::storage::{self, AppendLog, Folder, Position};
 
@@ -25,6 +25,8 @@ pub enum Log {
     Timing,
     Lives,
     Ancestry,
+    Behaviour,
+    FoodWeb,
 }
 
 /// A log that has been opened for a run.
@@ -35,8 +37,16 @@ pub struct Opened {
 }
 
 impl Log {
-    pub const ALL: [Self; 6] =
-        [Self::Stats, Self::Species, Self::Lineages, Self::Timing, Self::Lives, Self::Ancestry];
+    pub const ALL: [Self; 8] = [
+        Self::Stats,
+        Self::Species,
+        Self::Lineages,
+        Self::Timing,
+        Self::Lives,
+        Self::Ancestry,
+        Self::Behaviour,
+        Self::FoodWeb,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -46,6 +56,8 @@ impl Log {
             Self::Timing => "timing.csv",
             Self::Lives => "lives.csv",
             Self::Ancestry => "ancestry.bin",
+            Self::Behaviour => "behaviour.csv",
+            Self::FoodWeb => "food_web.csv",
         }
     }
 
@@ -58,6 +70,8 @@ impl Log {
             Self::Timing => tables::header::<TimingRow>(),
             Self::Lives => tables::header::<LifeRow>(),
             Self::Ancestry => Vec::new(),
+            Self::Behaviour => tables::header::<BehaviourRow>(),
+            Self::FoodWeb => tables::header::<FeedingRow>(),
         }
     }
 
@@ -83,6 +97,10 @@ impl Log {
         let (name, header, path) = (self.name(), self.header(), folder.file(self.name())?);
         let open = |length| AppendLog::open(folder, name, self.header(), length);
         let Some(position) = position.filter(|position| position.length > 0) else {
+            // The first release did not write these, so in its folders a file of that name is the user's.
+            if matches!(self, Self::Behaviour | Self::FoodWeb) && !may_begin_with(&path, &header) {
+                folder.set_aside(name, "changed", "is not of this run")?;
+            }
             let mut file = open(0)?;
             file.push(unwritten);
             return Ok(Opened { file, is_whole: true });
@@ -126,6 +144,13 @@ impl Log {
         let length = folder.file(name)?.metadata().map_err(Error::cannot_write(&path))?.len();
         Ok(Opened { file: open(length)?, is_whole: true })
     }
+}
+
+/// Whether a file is missing, or has as much of this header as its length allows.
+fn may_begin_with(path: &Path, header: &[u8]) -> bool {
+    let mut start = Vec::new();
+    let _ = std::fs::File::open(path).and_then(|file| file.take(header.len() as u64).read_to_end(&mut start));
+    header.starts_with(&start)
 }
 
 /// What follows a checkpoint's position is about to be cut off. A killed run leaves rows there, which will be written

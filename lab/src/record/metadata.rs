@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::RankBy;
 use crate::error::{Error, Result};
 use crate::storage::Position;
 
@@ -18,6 +19,7 @@ pub struct RecordingOptions {
     pub keep_every: Option<u64>,
     pub log_lives: bool,
     pub save_population: bool,
+    pub rank_by: Option<RankBy>,
 }
 
 impl RecordingOptions {
@@ -36,6 +38,7 @@ impl RecordingOptions {
         metadata.checkpoint_interval = self.checkpoint_interval.unwrap_or(metadata.checkpoint_interval);
         metadata.log_lives |= self.log_lives;
         metadata.save_population |= self.save_population;
+        metadata.rank_by = self.rank_by.unwrap_or(metadata.rank_by);
         Ok(())
     }
 }
@@ -53,6 +56,7 @@ pub struct Metadata {
     pub keep_every: Option<NonZeroU64>,
     pub log_lives: bool,
     pub save_population: bool,
+    pub rank_by: RankBy,
     /// How far each log went, by its file's name.
     #[serde(rename = "marks")]
     pub positions: BTreeMap<String, Position>,
@@ -75,6 +79,7 @@ impl Default for Metadata {
             keep_every: None,
             log_lives: false,
             save_population: false,
+            rank_by: RankBy::default(),
             positions: BTreeMap::new(),
             unwritten: BTreeMap::new(),
             growth: None,

@@ -3,6 +3,7 @@
 mod ancestor;
 mod checkpoints;
 mod files;
+pub mod genomes;
 mod logs;
 mod metadata;
 mod phylogeny;
@@ -13,8 +14,10 @@ pub mod tables;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub use darwinjit_world::unstable::RankBy;
+
 pub use self::ancestor::{Ancestor, line_of_descent};
-pub use self::checkpoints::Checkpoint;
+pub use self::checkpoints::{Checkpoint, open_world};
 pub use self::files::RunFiles;
 pub use self::logs::Log;
 pub use self::metadata::{Metadata, RecordingOptions};

@@ -20,8 +20,11 @@ const FOLDER_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 /// How often the end of a run is written if its folder is moved or removed meanwhile.
 const FINISH_ATTEMPTS: u32 = 3;
 
-/// Bytes for a log, with their cycle and island. They are written in that order, whichever process has made them.
-type Entry = (Log, u64, u32, Vec<u8>);
+/// Bytes for a log, with their time and island. They are written in that order, whichever process has made them.
+type Entry = (Log, Time, u32, Vec<u8>);
+
+/// A cycle, and whether the edits after it have been made.
+type Time = (u64, bool);
 
 pub struct Recorder {
     files: Option<RunFiles>,
@@ -76,23 +79,34 @@ impl Recorder {
         }
         if is_new {
             self.sample(islands, 0);
+        }
+        islands.settle();
+        self.note_lives(islands, true);
+        if is_new {
             return Ok(());
         }
         self.save(islands)?;
         self.files.as_ref().map_or(Ok(()), RunFiles::write_scenario)
     }
 
-    /// To be called after every cycle, with this process's bot-cycles so far.
+    fn note_lives(&mut self, islands: &mut Islands, is_settled: bool) {
+        for (island, world) in islands.numbers().zip(&mut islands.worlds).filter(|_| self.metadata.log_lives)
+        {
+            let lives = Some(world.take_lives()).filter(|lives| !lives.is_empty());
+            let time = (world.cycle(), is_settled);
+            self.unsent.extend(lives.map(|lives| (Log::Lives, time, island, tables::lives(island, &lives))));
+        }
+    }
+
+    /// To be called after every cycle, with this process's bot-cycles so far. It settles the islands.
     pub fn after_cycle(&mut self, islands: &mut Islands, bot_cycles: u64) -> Result {
         let cycle = islands.cycle;
-        if self.metadata.log_lives {
-            for (island, world) in islands.numbers().zip(&mut islands.worlds) {
-                self.unsent.push((Log::Lives, cycle, island, tables::lives(island, &world.take_lives())));
-            }
-        }
+        self.note_lives(islands, false);
         if falls_on(cycle, self.metadata.stats_every) {
             self.sample(islands, bot_cycles);
         }
+        islands.settle();
+        self.note_lives(islands, true);
         if falls_on(cycle, self.metadata.checkpoint_every) || falls_on(cycle, self.metadata.keep_every) {
             self.save(islands)?;
         }
@@ -172,8 +186,10 @@ impl Recorder {
                 (Log::Lineages, tables::lineages(cycle, island, if has_bands { &sample.bands } else { &[] })),
                 (Log::Timing, tables::timing(island, world, &process)),
                 (Log::Ancestry, sample.retired.to_bytes()),
+                (Log::Behaviour, tables::behaviour(island, &sample)),
+                (Log::FoodWeb, tables::food_web(island, &sample)),
             ];
-            entries.map(|(log, bytes)| (log, cycle, island, bytes))
+            entries.map(|(log, bytes)| (log, (cycle, false), island, bytes))
         };
         self.unsent
             .par_extend((islands.numbers(), &mut islands.worlds).into_par_iter().flat_map_iter(sample));
@@ -183,7 +199,7 @@ impl Recorder {
     fn write_rows(&mut self, islands: &Islands) {
         let mut entries = islands.processes.gather(std::mem::take(&mut self.unsent));
         let Some(files) = &mut self.files else { return };
-        entries.sort_by_key(|&(log, cycle, island, _)| (log, cycle, island));
+        entries.sort_by_key(|&(log, time, island, _)| (log, time, island));
         entries.iter().for_each(|(log, .., bytes)| files.append(*log, bytes));
         files.flush();
     }

@@ -3,9 +3,10 @@
 //! A new column goes at the end of its row. [`convert`] fits rows that an earlier release has written to the new header.
 
 use std::io::{self, Read, Write};
+use std::sync::LazyLock;
 
-use darwinjit_world::unstable::{Band, Life, Passage};
-use darwinjit_world::{BotView, Cause, Census, Figures, World};
+use darwinjit_world::unstable::{Band, Feeding, Life, Passage, Sample};
+use darwinjit_world::{Behaviour, BotView, Cause, Census, Figures, World};
 use serde::{Serialize, Serializer};
 
 use crate::text;
@@ -98,6 +99,7 @@ pub struct FigureColumns {
     effective_share: Option<Fixed<4>>,
     genomes: u64,
     diversity: Option<Fixed<4>>,
+    deaths_removed: u64,
 }
 
 impl FigureColumns {
@@ -126,6 +128,7 @@ impl FigureColumns {
             effective_share: figures.effective_share.map(Fixed),
             genomes: figures.genomes,
             diversity: figures.diversity.map(Fixed),
+            deaths_removed: figures.deaths_by(Cause::Removed),
         }
     }
 }
@@ -177,8 +180,60 @@ pub fn lineages(cycle: u64, island: u32, bands: &[Band]) -> Vec<u8> {
     }))
 }
 
+/// The same with its amounts to three decimals, which is more than they mean.
+pub fn rounded(mut behaviour: Behaviour) -> Behaviour {
+    let Behaviour { distance, energy_from_light, energy_from_shots, energy_from_ties, .. } = &mut behaviour;
+    for amount in [distance, energy_from_light, energy_from_shots, energy_from_ties] {
+        *amount = (*amount * 1000.0).round() / 1000.0 + 0.0;
+    }
+    behaviour
+}
+
+pub type BehaviourRow = (SampleColumns, Behaviour);
+
 #[derive(Default, Serialize)]
-pub struct LifeRow {
+pub struct SampleColumns {
+    cycle: u64,
+    island: u32,
+    species: String,
+}
+
+pub fn behaviour(island: u32, Sample { census, behaviour, .. }: &Sample) -> Vec<u8> {
+    csv::<BehaviourRow>(census.species.iter().zip(behaviour).map(|(species, &behaviour)| {
+        (
+            SampleColumns { cycle: census.cycle, island, species: text::cell(&species.name) },
+            rounded(behaviour),
+        )
+    }))
+}
+
+#[derive(Default, Serialize)]
+pub struct FeedingRow {
+    cycle: u64,
+    island: u32,
+    species: String,
+    source: Option<String>,
+    energy_from_shots: Fixed<3>,
+    energy_from_ties: Fixed<3>,
+    kills: u64,
+}
+
+pub fn food_web(island: u32, Sample { census, food_web, .. }: &Sample) -> Vec<u8> {
+    csv(food_web.iter().map(|Feeding { species, source, energies: [shots, ties], kills }| FeedingRow {
+        cycle: census.cycle,
+        island,
+        species: text::cell(species),
+        source: source.as_deref().map(text::cell),
+        energy_from_shots: Fixed(*shots),
+        energy_from_ties: Fixed(*ties),
+        kills: *kills,
+    }))
+}
+
+pub type LifeRow = (LifeColumns, Behaviour);
+
+#[derive(Default, Serialize)]
+pub struct LifeColumns {
     cycle: u64,
     island: u32,
     event: &'static str,
@@ -188,9 +243,20 @@ pub struct LifeRow {
     lineage: Option<u64>,
     age: u64,
     cause: &'static str,
+    killer: Option<u64>,
+    killer_species: Option<String>,
 }
 
 pub fn lives(island: u32, lives: &[Life]) -> Vec<u8> {
+    static BLANKS: LazyLock<Vec<&str>> =
+        LazyLock::new(|| header::<Behaviour>().split(|&byte| byte == b',').map(|_| "").collect());
+    /// Only the row of a bot that goes has its behaviour.
+    #[derive(Serialize)]
+    #[serde(untagged)]
+    enum Rest {
+        Behaviour(Behaviour),
+        Blanks(&'static [&'static str]),
+    }
     csv(lives.iter().map(|life| {
         let (event, cause) = match life.passage {
             Passage::Born => ("birth", ""),
@@ -200,7 +266,7 @@ pub fn lives(island: u32, lives: &[Life]) -> Vec<u8> {
             Passage::Died(cause) => ("death", cause.name()),
         };
         let &Life { cycle, bot, parent, lineage, age, .. } = life;
-        LifeRow {
+        let columns = LifeColumns {
             cycle,
             island,
             event,
@@ -210,7 +276,10 @@ pub fn lives(island: u32, lives: &[Life]) -> Vec<u8> {
             lineage,
             age: age.into(),
             cause,
-        }
+            killer: life.killer.as_ref().map(|(id, _)| *id),
+            killer_species: life.killer.as_ref().and_then(|(_, species)| species.as_deref()).map(text::cell),
+        };
+        (columns, life.behaviour.as_deref().map_or(Rest::Blanks(&BLANKS), |&it| Rest::Behaviour(rounded(it))))
     }))
 }
 
@@ -261,8 +330,10 @@ pub fn timing(island: u32, world: &World, process: &ProcessFigures) -> Vec<u8> {
 }
 
 /// A row of `population.csv`.
+pub type BotRow = (BotColumns, Behaviour);
+
 #[derive(Default, Serialize)]
-pub struct BotRow {
+pub struct BotColumns {
     island: u32,
     bot: u64,
     species: String,
@@ -277,23 +348,22 @@ pub struct BotRow {
     genome: String,
 }
 
-impl BotRow {
-    /// `genome` is the path of the bot's DNA within the run's folder.
-    pub fn of(island: u32, bot: BotView, genome: String) -> Self {
-        let [x, y] = bot.position().map(Fixed);
-        Self {
-            island,
-            bot: bot.id(),
-            species: text::cell(bot.species().unwrap_or_default()),
-            lineage: bot.lineage(),
-            x,
-            y,
-            energy: Fixed(bot.energy()),
-            body: Fixed(bot.body()),
-            age: bot.age(),
-            generation: bot.generation(),
-            mutations: bot.mutations(),
-            genome,
-        }
-    }
+/// `genome` is the path of the bot's DNA within the run's folder.
+pub fn bot(island: u32, bot: BotView, genome: String) -> Vec<u8> {
+    let [x, y] = bot.position().map(Fixed);
+    let columns = BotColumns {
+        island,
+        bot: bot.id(),
+        species: text::cell(bot.species().unwrap_or_default()),
+        lineage: bot.lineage(),
+        x,
+        y,
+        energy: Fixed(bot.energy()),
+        body: Fixed(bot.body()),
+        age: bot.age(),
+        generation: bot.generation(),
+        mutations: bot.mutations(),
+        genome,
+    };
+    csv::<BotRow>([(columns, rounded(bot.behaviour()))])
 }

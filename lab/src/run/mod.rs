@@ -1,5 +1,6 @@
 //! A run: one scenario on all its islands, from its first cycle or from a checkpoint.
 
+mod changes;
 mod outputs;
 mod play;
 mod start;
@@ -11,14 +12,14 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use darwinjit_world::Options;
+use darwinjit_world::{Edit, Options};
 
 pub use self::summary::{SpeciesSummary, Summary};
 use self::trace::TraceTarget;
 use crate::error::Result;
 use crate::monitor::Monitor;
 use crate::processes::Processes;
-use crate::record::RecordingOptions;
+use crate::record::{RankBy, RecordingOptions};
 use crate::source::Source;
 use crate::stop::StopConditions;
 use crate::watch::Watch;
@@ -47,6 +48,10 @@ pub struct Run {
     /// For a resumed run, only its overrides and its seed count.
     source: Source,
     resumes: Option<PathBuf>,
+    /// Bot files, each with the number of its founders.
+    newcomers: Vec<(PathBuf, u32)>,
+    event_files: Vec<PathBuf>,
+    edits: Vec<Edit>,
     last_cycle: Option<u64>,
     threads: Option<usize>,
     options: Options,
@@ -59,6 +64,7 @@ pub struct Run {
     summary: Option<PathBuf>,
     trace: Option<TraceTarget>,
     trace_every: u64,
+    trace_bot: Option<u64>,
     monitor: Monitor,
 }
 
@@ -68,6 +74,9 @@ impl Run {
         Self {
             source: source.into(),
             resumes: None,
+            newcomers: Vec::new(),
+            event_files: Vec::new(),
+            edits: Vec::new(),
             last_cycle: None,
             threads: None,
             options: Options::default(),
@@ -80,12 +89,15 @@ impl Run {
             summary: None,
             trace: None,
             trace_every: 1,
+            trace_bot: None,
             monitor: Monitor::new(),
         }
     }
 
     /// A run that goes on from a run's folder or from one checkpoint. It is recorded as it was before, and in the same
     /// folder. With [`out`](Self::out) it is forked, and the original stays as it is.
+    ///
+    /// It also goes on from a `.sim` file of DarwinBots, which is recorded only with [`out`](Self::out).
     pub fn resume(from: impl Into<PathBuf>) -> Self {
         Self { resumes: Some(from.into()), ..Self::new(Source::new()) }
     }
@@ -100,6 +112,28 @@ impl Run {
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
         Self { source: self.source.seed(seed), ..self }
+    }
+
+    /// Brings in founders of a new species before the next cycle, from a bot file or a `.dbo` organism. The species is named
+    /// after the file. In a resumed run, [`set`](Self::set) reaches its keys before the founders are made.
+    #[must_use]
+    pub fn add(mut self, file: impl Into<PathBuf>, count: u32) -> Self {
+        self.newcomers.push((file.into(), count));
+        self
+    }
+
+    /// Makes an [`edit`](Self::edit) of each `[[event]]` table in this file.
+    #[must_use]
+    pub fn events(mut self, file: impl Into<PathBuf>) -> Self {
+        self.event_files.push(file.into());
+        self
+    }
+
+    /// Makes this edit before the next cycle, or at the cycle that it names. It joins the run's scenario as an event.
+    #[must_use]
+    pub fn edit(mut self, edit: Edit) -> Self {
+        self.edits.push(edit);
+        self
     }
 
     /// Runs until a stop condition or the stop token ends the run.
@@ -158,6 +192,10 @@ impl Run {
         log_lives(bool) => recording.log_lives;
         /// At the end, writes every living bot to `population.csv`, and every genome to `population/`.
         save_population(bool) => recording.save_population;
+        /// The order of the files in `genomes/`. The default is by carriers.
+        rank_by(Option<RankBy>) => recording.rank_by;
+        /// Traces only the bot with this id, and names its cells.
+        trace_bot(Option<u64>) => trace_bot;
         /// Traces only one cycle in this many.
         trace_every(u64) => trace_every;
         /// What ends the run before its last cycle.

@@ -15,11 +15,11 @@ use crate::machine;
 use crate::monitor::Progress;
 use crate::processes::Processes;
 use crate::record::{self, Metadata, Recorder, RunFiles};
-use crate::stop::{LocalState, Poll, StopChecker, StopReason};
+use crate::stop::{LocalState, StopChecker, StopReason};
 use crate::watch::Viewer;
 
-/// A run that is watched but not recorded is sampled once in this many cycles all the same, because a sample groups the
-/// bots into the clades that the page colours them by.
+/// A run that is watched or traced but not recorded is sampled once in this many cycles all the same. A sample groups the
+/// bots into the clades that the page colours them by, and keeps the phylogeny small.
 const CLADE_INTERVAL: u64 = 100;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -41,11 +41,15 @@ pub fn play(mut run: Run, processes: &Processes) -> Result<Summary> {
         let mut recorder = plan.is_recorded.then(|| Recorder::new(files, metadata));
         match &mut recorder {
             Some(recorder) => recorder.begin(&mut islands, plan.restored_at.is_none())?,
-            None if viewer.is_some() => islands.worlds.iter_mut().for_each(World::keep_lineages),
-            None => {}
+            None => {
+                if viewer.is_some() || is_traced {
+                    islands.worlds.iter_mut().for_each(World::keep_lineages);
+                }
+                islands.settle();
+            }
         }
         let start = Instant::now();
-        let checker = StopChecker::new(run.stop, start, processes.on_this_machine(), growth);
+        let checker = StopChecker::new(run.stop.clone(), start, processes.on_this_machine(), growth)?;
         let mut running = Running {
             run: &run,
             scenario: &scenario,
@@ -59,7 +63,7 @@ pub fn play(mut run: Run, processes: &Processes) -> Result<Summary> {
         };
         let first_cycle = running.islands.cycle;
         let ending = running.go(last_cycle);
-        let is_out_of_memory = matches!(ending, Ok(Some(Poll { shortage: Some(_), .. })));
+        let is_out_of_memory = matches!(ending, Ok(Some(Stop { shortage: Some(_), .. })));
         let has_unsaved_work = running.recorder.is_none() && running.islands.cycle > first_cycle;
         if is_out_of_memory && has_unsaved_work && run.save_if_out_of_memory {
             running.start_recording(last_cycle)?;
@@ -73,6 +77,15 @@ pub fn play(mut run: Run, processes: &Processes) -> Result<Summary> {
             _ => summary,
         }
     })
+}
+
+/// What has ended a run early.
+struct Stop {
+    reason: StopReason,
+    /// The figures, if the system's memory is running out.
+    shortage: Option<String>,
+    /// The island and the id of the bot that has met `--stop-when`.
+    bot: Option<(u32, u64)>,
 }
 
 struct Running<'a> {
@@ -90,8 +103,7 @@ struct Running<'a> {
 }
 
 impl Running<'_> {
-    /// Gives the poll that stopped the run before `last_cycle`, if one did.
-    fn go(&mut self, last_cycle: u64) -> Result<Option<Poll>> {
+    fn go(&mut self, last_cycle: u64) -> Result<Option<Stop>> {
         let mut reported: Option<Instant> = None;
         while self.islands.cycle < last_cycle {
             self.viewer.iter_mut().for_each(|viewer| viewer.before_cycle(&self.islands.worlds));
@@ -114,14 +126,17 @@ impl Running<'_> {
                         bot_cycles: poll.bot_cycles,
                     });
                 }
-                if poll.stop.is_some() {
-                    return Ok(Some(poll));
+                if let Some(reason) = poll.stop {
+                    return Ok(Some(Stop { reason, shortage: poll.shortage, bot: None }));
                 }
                 if let Some(recorder) = &mut self.recorder {
                     recorder.after_poll(&self.islands, poll.wants_checkpoint)?;
                 }
             }
             self.cycle()?;
+            if let bot @ Some(_) = self.checker.bot_meeting_condition(&self.islands) {
+                return Ok(Some(Stop { reason: StopReason::Condition, shortage: None, bot }));
+            }
         }
         Ok(None)
     }
@@ -129,19 +144,25 @@ impl Running<'_> {
     fn cycle(&mut self) -> Result {
         let islands = &mut self.islands;
         self.bot_cycles += islands.population();
+        let traces = self.is_traced && (islands.cycle + 1).is_multiple_of(self.run.trace_every);
+        if traces {
+            islands.worlds.iter_mut().for_each(|world| world.follow_stores(self.run.trace_bot.as_slice()));
+        }
         let stepped = islands.step();
         if self.scenario.migrates_after(islands.cycle) {
             islands.migrate()?;
         }
-        if self.is_traced && islands.cycle.is_multiple_of(self.run.trace_every) {
-            trace::write_cycle(self.trace.as_mut(), islands);
+        if traces {
+            trace::write_cycle(self.trace.as_mut(), islands, self.run.trace_bot);
         }
         stepped?;
         if let Some(recorder) = &mut self.recorder {
-            recorder.after_cycle(islands, self.bot_cycles)?;
-        } else if self.viewer.is_some() && islands.cycle.is_multiple_of(CLADE_INTERVAL) {
+            return recorder.after_cycle(islands, self.bot_cycles);
+        }
+        if (self.viewer.is_some() || self.is_traced) && islands.cycle.is_multiple_of(CLADE_INTERVAL) {
             islands.worlds.iter_mut().for_each(|world| drop(world.sample()));
         }
+        islands.settle();
         Ok(())
     }
 
@@ -149,7 +170,7 @@ impl Running<'_> {
     fn start_recording(&mut self, last_cycle: u64) -> Result {
         let metadata = Metadata { last_cycle, ..Metadata::default() };
         let (has_folder, files) = self.islands.processes.on_root(|| {
-            let open = |folder| RunFiles::open(folder, self.scenario.to_toml(), &metadata, None);
+            let open = |folder| RunFiles::open(folder, self.scenario, &metadata, None);
             let files = record::create_numbered_folder(&self.run.monitor).map(open).transpose()?;
             Ok((files.is_some(), files))
         })?;
@@ -161,12 +182,13 @@ impl Running<'_> {
     }
 
     /// Saves the run, unless a check has found its state to be wrong, and sums it up.
-    fn finish(self, ending: Result<Option<Poll>>, time: Duration) -> Result<Summary> {
+    fn finish(self, ending: Result<Option<Stop>>, time: Duration) -> Result<Summary> {
         let Self { run, islands, checker, mut recorder, trace, viewer, bot_cycles, .. } = self;
         let traced = trace.map_or(Ok(()), Trace::close);
+        let met_by = ending.as_ref().ok().and_then(|stop| stop.as_ref()?.bot);
         let (stop, shortage, failure) = match ending {
             Ok(None) => (None, None, None),
-            Ok(Some(poll)) => (poll.stop, poll.shortage, None),
+            Ok(Some(stop)) => (Some(stop.reason), stop.shortage, None),
             Err(error) if error.kind() == ErrorKind::Disagreement && islands.processes.count() == 1 => {
                 (None, None, Some(error))
             }
@@ -179,8 +201,13 @@ impl Running<'_> {
             recorder.filter(|_| failure.is_none()).map(|recorder| recorder.finish(&islands)).transpose()?;
         viewer.into_iter().for_each(|viewer| viewer.finish(&islands.worlds));
         let shortage = shortage.map(|figures| out_of_memory(&figures, folder.as_deref()));
-        let summary =
-            Summary { stopped_by: stop, folder, ..Summary::of(&islands, bot_cycles, time, run.options) };
+        let summary = Summary {
+            stopped_by: stop,
+            condition_island: met_by.map(|it| it.0),
+            condition_bot: met_by.map(|it| it.1),
+            folder,
+            ..Summary::of(&islands, bot_cycles, time, run.options)
+        };
         match failure.or(shortage).or(traced.err()) {
             Some(error) => Err(error.with_summary(summary)),
             None => Ok(summary),

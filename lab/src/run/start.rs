@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::outputs::{SummaryFile, refuse_clashes};
 use super::trace::{Trace, TraceTarget};
-use super::{DEFAULT_CYCLES, FOREVER, Run};
+use super::{DEFAULT_CYCLES, FOREVER, Run, changes};
 use crate::error::{Error, Result};
 use crate::islands::islands_of;
 use crate::monitor::Message;
@@ -54,9 +54,13 @@ pub fn prepare(
     processes: &Processes,
     threads: usize,
 ) -> Result<(Plan, RootState)> {
+    run.stop.condition()?;
     let Start { scenario, mut metadata, folder, checkpoint } = match &run.resumes {
+        Some(save) if source::has_extension(save, "sim") => {
+            new(run, Scenario::load(save)?, &run.source.assignments())?
+        }
         Some(from) => resumed(run, from)?,
-        None => new(run)?,
+        None => new(run, run.source.load()?, &[])?,
     };
     let restored_at = checkpoint.as_ref().filter(|it| it.head.islands > 0).map(|it| it.head.cycle);
     // This comes before anything is written, so that a refusal leaves no folder.
@@ -76,6 +80,7 @@ pub fn prepare(
         return Err(Error::bad_input("--trace-every must be 1 or more"));
     }
     let mut taken: Vec<PathBuf> = run.source.files().chain(&run.resumes).cloned().collect();
+    taken.extend(run.newcomers.iter().map(|(file, _)| file).chain(&run.event_files).cloned());
     folder.iter().for_each(|folder| taken.extend(record::files_in(&folder.path())));
     refuse_clashes(
         &taken,
@@ -85,31 +90,45 @@ pub fn prepare(
     let viewer = run.watch.as_ref().map(|watch| watch.start(&run.monitor)).transpose()?;
     let summary_file = run.summary.as_deref().map(SummaryFile::create).transpose()?;
     let trace = trace.map(|target| Trace::open(target, restored_at.unwrap_or(0))).transpose()?;
-    let text = scenario.to_toml();
-    let files = folder
-        .map(|folder| RunFiles::open(folder, text.clone(), &metadata, checkpoint.as_ref()))
-        .transpose()?;
+    let files =
+        folder.map(|folder| RunFiles::open(folder, &scenario, &metadata, checkpoint.as_ref())).transpose()?;
     if processes.count() > scenario.islands() as usize {
         let (count, islands) = (processes.count(), scenario.islands());
         run.monitor.warn_of_input([format!(
             "{count} processes share {islands} islands, so some have nothing to do"
         )]);
     }
-    let plan =
-        Plan { scenario: text, restored_at, metadata: metadata.to_json(), is_recorded: files.is_some() };
+    let plan = Plan {
+        scenario: scenario.to_toml(),
+        restored_at,
+        metadata: metadata.to_json(),
+        is_recorded: files.is_some(),
+    };
     Ok((plan, RootState { scenario: Some(scenario), checkpoint, files, summary_file, trace, viewer }))
 }
 
-fn new(run: &Run) -> Result<Start> {
-    let scenario = run.source.load()?;
+fn refuse_past_cycle(run: &Run, name: impl std::fmt::Display, cycle: u64) -> Result {
+    match run.last_cycle.filter(|&last| last < cycle) {
+        Some(last) => Err(Error::bad_input(format!(
+            "{name} is at cycle {cycle}, past --cycles {last}, which counts from the very start"
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn new(run: &Run, mut scenario: Scenario, assignments: &[String]) -> Result<Start> {
     run.monitor.warn_of_input(scenario.warnings());
+    let cycle = scenario.first_cycle();
+    refuse_past_cycle(run, "the world", cycle)?;
+    changes::schedule(run, assignments, &mut scenario, cycle, None)?;
     let folder = match &run.out {
         Some(path) => Some(record::create_folder(path, &run.monitor)?),
         None if run.out_numbered => record::create_numbered_folder(&run.monitor),
         None => None,
     };
     // A small world would be over before its page is open.
-    let last_cycle = run.last_cycle.unwrap_or(if run.watch.is_some() { FOREVER } else { DEFAULT_CYCLES });
+    let last_cycle =
+        run.last_cycle.unwrap_or(if run.watch.is_some() { FOREVER } else { cycle + DEFAULT_CYCLES });
     Ok(Start { scenario, metadata: Metadata { last_cycle, ..Metadata::default() }, folder, checkpoint: None })
 }
 
@@ -127,17 +146,13 @@ fn resumed(run: &Run, from: &Path) -> Result<Start> {
     let stays = |own: &&Path| fork.is_none() && (from.is_dir() || Checkpoint::is_newest(from, own));
     // The lock comes first, so that no other process writes a newer checkpoint after this one is chosen.
     let locked = own.as_deref().filter(stays).map(|own| Folder::lock(own, monitor)).transpose()?;
-    let checkpoint = Checkpoint::choose(from, monitor)?;
+    let mut checkpoint = Checkpoint::choose(from, monitor)?;
 
     let (cycle, mut metadata, mut scenario) =
         (checkpoint.head.cycle, checkpoint.metadata.clone(), checkpoint.scenario.clone());
-    scenario.schedule(cycle, &run.source.assignments())?;
+    refuse_past_cycle(run, &name, cycle)?;
+    changes::schedule(run, &run.source.assignments(), &mut scenario, cycle, Some(&mut checkpoint))?;
     metadata.last_cycle = match run.last_cycle {
-        Some(last) if last < cycle => {
-            let complaint =
-                format!("{name} is at cycle {cycle}, past --cycles {last}, which counts from the very start");
-            return Err(Error::bad_input(complaint));
-        }
         Some(last) => last,
         None if metadata.last_cycle == 0 => cycle + DEFAULT_CYCLES,
         None => metadata.last_cycle.max(cycle),

@@ -41,6 +41,10 @@ pub struct Summary {
     pub processes: usize,
     /// What ended the run before its last cycle, if anything did.
     pub stopped_by: Option<StopReason>,
+    /// The lowest id of a bot that has met [`StopConditions::when`](crate::StopConditions::when), if that ended the run.
+    pub condition_bot: Option<u64>,
+    /// The island of that bot.
+    pub condition_island: Option<u32>,
     /// Where the run is saved, if it is recorded.
     #[serde(serialize_with = "lossy_path")]
     pub folder: Option<PathBuf>,
@@ -200,6 +204,8 @@ impl Summary {
             islands: islands.count,
             processes: islands.processes.count(),
             stopped_by: None,
+            condition_bot: None,
+            condition_island: None,
             folder: None,
             genomes_seen,
             genomes_compiled,

@@ -5,12 +5,14 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use darwinjit_world::{BotView, World};
+use darwinjit_world::unstable::Picture;
+use darwinjit_world::{Behaviour, BotView, Cell, World};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
 use crate::islands::Islands;
+use crate::record::tables::rounded;
 
 /// This many bots are turned into text at a time, which bounds the memory that a line takes.
 const BATCH: usize = 4096;
@@ -60,10 +62,27 @@ struct Bot<'a> {
     corpse: bool,
     ties: Vec<u64>,
     memory: BTreeMap<u16, i16>,
+    lineage: Option<u64>,
+    stored: BTreeMap<u16, i16>,
+    behaviour: Option<Behaviour>,
+    /// The sysvars among `memory` and `stored` by name, in a trace of one bot.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cells: Option<BTreeMap<&'static str, i16>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stored_cells: Option<BTreeMap<&'static str, i16>>,
+}
+
+fn by_name(cells: &BTreeMap<u16, i16>) -> BTreeMap<&'static str, i16> {
+    cells
+        .iter()
+        .filter_map(|(&address, &value)| Some((Cell::wrapping(address.into()).name()?, value)))
+        .collect()
 }
 
 impl<'a> Bot<'a> {
-    fn of(bot: BotView<'a>) -> Self {
+    fn of(bot: BotView<'a>, names_cells: bool) -> Self {
+        let memory = bot.memory().iter().map(|(cell, value)| (cell.address(), value)).collect();
+        let stored = bot.stored().cloned().unwrap_or_default();
         let ([x, y], [vx, vy]) = (bot.position(), bot.velocity());
         Self {
             id: bot.id(),
@@ -90,7 +109,12 @@ impl<'a> Bot<'a> {
             dna_length: bot.dna_length(),
             corpse: bot.is_corpse(),
             ties: bot.ties().collect(),
-            memory: bot.memory().iter().map(|(cell, value)| (cell.address(), value)).collect(),
+            lineage: bot.lineage(),
+            behaviour: (!bot.is_corpse()).then(|| rounded(bot.behaviour())),
+            cells: names_cells.then(|| by_name(&memory)),
+            stored_cells: names_cells.then(|| by_name(&stored)),
+            memory,
+            stored,
         }
     }
 }
@@ -122,12 +146,12 @@ impl Trace {
     }
 }
 
-/// A collective call that writes a line for each island. Only the root has the trace.
-pub fn write_cycle(trace: Option<&mut Trace>, islands: &Islands) {
+/// A collective call that writes a line for each island, with all bots or `only` one. Only the root has the trace.
+pub fn write_cycle(trace: Option<&mut Trace>, islands: &Islands, only: Option<u64>) {
     let write_own = |file: &mut dyn Write| {
-        islands
-            .numbered()
-            .try_for_each(|(island, world)| write_line(file, (islands.count > 1).then_some(island), world))
+        islands.numbered().try_for_each(|(island, world)| {
+            write_line(file, (islands.count > 1).then_some(island), world, only)
+        })
     };
     islands.processes.write_on_root(write_own, |write_all| {
         if let Some(trace) = trace.filter(|trace| !trace.has_failed()) {
@@ -154,12 +178,17 @@ fn length_up_to(cycles: u64, mut trace: impl BufRead) -> io::Result<u64> {
     }
 }
 
-fn write_line(file: &mut dyn Write, island: Option<u32>, world: &World) -> io::Result<()> {
+fn write_line(file: &mut dyn Write, island: Option<u32>, world: &World, only: Option<u64>) -> io::Result<()> {
     let island = island.map(|island| format!(r#""island":{island},"#)).unwrap_or_default();
     write!(file, r#"{{"cycle":{},{island}"shots":{},"bots":["#, world.cycle(), world.shots())?;
     let mut separator = "";
-    for batch in world.bots().collect::<Vec<_>>().chunks(BATCH) {
-        let texts = batch.par_iter().with_min_len(16).map(|&bot| serde_json::to_string(&Bot::of(bot)));
+    let bots: Vec<BotView> =
+        only.map_or_else(|| world.bots().collect(), |id| Vec::from_iter(Picture(world).find(id)));
+    for batch in bots.chunks(BATCH) {
+        let texts = batch
+            .par_iter()
+            .with_min_len(16)
+            .map(|&bot| serde_json::to_string(&Bot::of(bot, only.is_some())));
         for text in texts.collect::<Result<Vec<_>, _>>()? {
             write!(file, "{}{text}", std::mem::replace(&mut separator, ","))?;
         }

@@ -142,7 +142,7 @@ impl Sweep {
         stats_every(Option<u64>) => stats_every;
         /// Saves a run that is under way when its last checkpoint is this old. The default is 10 minutes.
         checkpoint_interval(Option<Duration>) => checkpoint_interval;
-        /// Extinction and the population limit end a single run, and a resumed sweep remembers them. The limits on time
+        /// Extinction, the population limit and a condition in DNA end a single run, and a resumed sweep remembers them. The limits on time
         /// and memory save and stop the whole sweep.
         stop(StopConditions) => stop;
         /// The threads of each process. The default is one for each core. It never changes a result.

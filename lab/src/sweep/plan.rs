@@ -44,6 +44,8 @@ pub struct Plan {
     pub stats_every: NonZeroU64,
     #[serde(default)]
     pub limits: PopulationLimits,
+    #[serde(default)]
+    pub stop_when: Option<String>,
 }
 
 /// One run, which is one setting under one seed.
@@ -65,6 +67,7 @@ impl Plan {
     /// Checks the request, and every setting of it. A process plays `threads` runs at once, and `processes` processes
     /// share its machine.
     pub fn of(sweep: &Sweep, threads: usize, processes: usize) -> Result<Self> {
+        sweep.stop.condition()?;
         let plan = match &sweep.source {
             Some(source) => Self::new(sweep, source)?,
             None if !sweep.axes.is_empty() || sweep.stats_every.is_some() => {
@@ -80,6 +83,7 @@ impl Plan {
                     seeds: sweep.seeds.unwrap_or(old.seeds),
                     cycles: sweep.cycles.unwrap_or(old.cycles),
                     limits,
+                    stop_when: sweep.stop.when.clone().or(old.stop_when),
                     ..old
                 }
             }
@@ -140,7 +144,17 @@ impl Plan {
         };
         let settings = grid.into_iter().map(setting).collect::<Result<_>>()?;
         let (cycles, limits) = (sweep.cycles.unwrap_or(10_000), sweep.stop.population);
-        Ok(Self { format: FORMAT, keys, settings, first_seed, seeds, cycles, stats_every, limits })
+        Ok(Self {
+            format: FORMAT,
+            keys,
+            settings,
+            first_seed,
+            seeds,
+            cycles,
+            stats_every,
+            limits,
+            stop_when: sweep.stop.when.clone(),
+        })
     }
 
     pub fn read(folder: &Path) -> Result<Self> {
@@ -194,6 +208,9 @@ impl Plan {
 
     /// The stop condition that has ended a run which has reached `cycle`, if one has.
     pub fn stop_reason(&self, cycle: u64, record: &Record) -> Option<StopReason> {
+        if record.met_condition.is_some() && record.met_condition == self.stop_when {
+            return Some(StopReason::Condition);
+        }
         let end =
             record.end.as_ref().filter(|end| cycle < self.cycles && counts_bots_at(cycle, end.islands))?;
         self.limits.reason(end.died_out, record.population)

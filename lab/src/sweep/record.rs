@@ -32,6 +32,8 @@ pub struct Record {
     pub end: Option<End>,
     /// How fast the population was growing: see `MemoryGuard`.
     pub growth: f64,
+    /// The `--stop-when` that a bot meets at the checkpoint's cycle, if one does.
+    pub met_condition: Option<String>,
 }
 
 /// More figures of the checkpoint's cycle.

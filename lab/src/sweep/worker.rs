@@ -58,9 +58,10 @@ impl Worker<'_> {
                 (islands, record)
             }
         };
-        let mut conditions = sweep.stop;
-        conditions.population = plan.limits;
-        let mut checker = StopChecker::new(conditions, self.start, self.processes, record.growth);
+        islands.settle();
+        let mut conditions = sweep.stop.clone();
+        (conditions.population, conditions.when) = (plan.limits, plan.stop_when.clone());
+        let mut checker = StopChecker::new(conditions, self.start, self.processes, record.growth)?;
         let interval = sweep.checkpoint_interval.unwrap_or(Metadata::default().checkpoint_interval);
         let mut saved = Instant::now();
         let has_ended = loop {
@@ -86,6 +87,12 @@ impl Worker<'_> {
             }
             if islands.cycle.is_multiple_of(plan.stats_every.get()) {
                 record.sample(&mut islands);
+            }
+            islands.settle();
+            record.met_condition =
+                checker.bot_meeting_condition(&islands).and_then(|_| plan.stop_when.clone());
+            if record.met_condition.is_some() {
+                break true;
             }
         };
         record.growth = checker.memory.growth;

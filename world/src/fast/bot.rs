@@ -13,8 +13,8 @@ use crate::rules::reproduction::Request;
 use crate::rules::ties;
 use crate::scenario::settings::Physics;
 use crate::state::{
-    self, Afflictions, BotHistory, BotId, BotRef, Fertility, Forces, Genotype, Heading, Heredity, Identity,
-    Inheritance, Life, Motion, Remembered, Reserves, Shot, Substances, Ties, Virus,
+    self, Afflictions, Behaviour, BotHistory, BotId, BotRef, Fertility, Forces, Genotype, Heading, Heredity,
+    Identity, Inheritance, Life, Motion, Remembered, Reserves, Shot, Substances, Ties, Virus,
 };
 
 /// The fields are in the order in which the passes need them, so that each pass touches few cache lines. The blank
@@ -53,7 +53,12 @@ pub(crate) struct Bot {
     /// The last bot that it collided with in this cycle.
     pub touched: Slot,
     pub parent_slot: Slot,
+    /// Only its first field, the distance, changes in every cycle.
+    pub behaviour: Behaviour,
+
     pub inheritance: Inheritance,
+    /// The slot of the [attacker](Behaviour::attacker), if there is one.
+    pub attacker: Slot,
 
     pub substances: Substances,
     pub virus: Virus,
@@ -120,6 +125,7 @@ impl Bot {
             last_look: PendingLook::DONE,
             touched: Slot::NONE,
             parent_slot: Slot::NONE,
+            attacker: Slot::NONE,
             partners: SmallVec::new(),
 
             identity: bot.identity,
@@ -138,6 +144,7 @@ impl Bot {
             fertility: bot.fertility,
             virus: bot.virus,
             history: bot.history,
+            behaviour: bot.behaviour,
             memory: bot.memory,
         }
     }
@@ -173,6 +180,7 @@ impl Bot {
             inheritance: self.inheritance.clone(),
             fertility: self.fertility.clone(),
             virus: self.virus.clone(),
+            behaviour: self.behaviour.clone(),
             history,
             memory,
         }
@@ -181,8 +189,9 @@ impl Bot {
     #[inline(always)]
     pub fn parts(&self) -> BotRef<'_> {
         let &Self { identity, motion, heading, reserves, substances, life, .. } = self;
-        let Self { ties, genotype, heredity, fertility, history, .. } = self;
+        let Self { ties, genotype, heredity, fertility, history, behaviour, .. } = self;
         BotRef {
+            behaviour,
             identity,
             motion,
             heading,

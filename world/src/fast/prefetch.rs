@@ -42,6 +42,7 @@ pub(crate) const RESERVES: u32 = fields!(reserves, life, senses);
 pub(crate) const GENOTYPE: u32 = fields!(genotype, senses_used, remembered);
 pub(crate) const HEADING: u32 = fields!(heading, history);
 pub(crate) const FORCES: u32 = fields!(forces, touched, last_look);
+pub(crate) const BEHAVIOUR: u32 = fields!(behaviour.recent.energy_from_light, behaviour.attacker);
 pub(crate) const SUBSTANCES: u32 = fields!(substances, virus);
 pub(crate) const AFFLICTIONS: u32 = fields!(afflictions, fertility);
 pub(crate) const HEREDITY: u32 = fields!(heredity);

@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use darwinjit_runtime::Memory;
+use darwinjit_runtime::{Genome, Memory};
 
 use super::Fast;
 use super::bot::Bot;
 use super::parallel::{Slot, for_each};
 use super::prefetch;
-use super::sight::SenseReader;
+use super::sight::{SenseReader, SensesUsed};
 use crate::scenario::Settings;
-use crate::state::{self, BotId, BotRef, Handle, LineageId, Shot};
+use crate::state::{self, Behaviour, BotId, BotRef, Handle, LineageId, Shot};
 
 impl From<Slot> for Handle {
     #[inline]
@@ -66,6 +66,24 @@ impl Fast {
 
     pub fn memory(&self, handle: Handle, settings: &Settings) -> Memory {
         SenseReader::new(&self.snapshot, settings).whole_memory(self.bot(handle))
+    }
+
+    /// A copy of its memory in which at least the cells that this genome reads are right.
+    pub fn memory_for(&self, genome: &Genome, handle: Handle, settings: &Settings) -> Memory {
+        SenseReader::new(&self.snapshot, settings).memory_for(SensesUsed::of(genome), self.bot(handle))
+    }
+
+    pub fn behaviour_mut(&mut self, handle: Handle) -> &mut Behaviour {
+        &mut self.population.bots[handle.into()].behaviour
+    }
+
+    /// Changes a bot in any way that leaves its id and its ties alone, and does not kill or revive it.
+    pub fn change(&mut self, handle: Handle, settings: &Settings, change: impl FnOnce(&mut state::Bot)) {
+        let mut logical = self.logical_bot(handle, settings);
+        change(&mut logical);
+        let bot = &mut self.population.bots[handle.into()];
+        let (parent_slot, partners) = (bot.parent_slot, std::mem::take(&mut bot.partners));
+        *bot = Bot { parent_slot, partners, ..Bot::new(logical, bot.slot) };
     }
 
     pub fn logical_bot(&self, handle: Handle, settings: &Settings) -> state::Bot {

@@ -1,15 +1,19 @@
 //! What has happened to bots: the counts of births and deaths, the log of lives, and the phylogeny. Nothing here affects
 //! the world's future.
 
+pub(crate) mod behaviour;
 pub(crate) mod lineage;
 
 use std::collections::BTreeMap;
 
+use darwinjit_runtime::Genome;
 use serde::{Deserialize, Serialize};
 
+use self::behaviour::{Activity, Behaviour};
 use self::lineage::Phylogeny;
 use crate::state::{
-    BotId, BotRef, Cause, Handle, LifeEvents, LineageId, Report, SpeciesId, SpeciesTable, Taxon,
+    self, Attacker, BotId, BotRef, Cause, Handle, LifeEvents, LineageId, Report, SpeciesId, SpeciesTable,
+    Taxon,
 };
 
 /// A way into the world, or out of it.
@@ -73,6 +77,10 @@ pub struct Life {
     pub species: String,
     /// The cycles that it has lived.
     pub age: u32,
+    /// For a bot that goes, what it has done in its life.
+    pub behaviour: Option<Box<Behaviour>>,
+    /// The id of the bot that killed it, and the name of that one's species unless that has long died out.
+    pub killer: Option<(u64, Option<String>)>,
 }
 
 /// The accounts of the world, and of each species until a sample has shown that it died out.
@@ -87,6 +95,12 @@ impl Accounts {
         self.species.retain(|&id, _| species.has(id));
     }
 
+    /// The name of a species that lives, or has died out since the last sample.
+    pub fn name(&self, id: SpeciesId, table: &SpeciesTable) -> Option<String> {
+        let living = table.has(id).then(|| table.entry(id).taxon);
+        living.or_else(|| Some(self.species.get(&id)?.0)).map(|taxon| table.name(taxon))
+    }
+
     pub fn taxa(&self) -> impl Iterator<Item = Taxon> {
         self.species.values().map(|(taxon, _)| *taxon)
     }
@@ -94,35 +108,43 @@ impl Accounts {
 
 /// What the history needs to know of a bot that comes or goes.
 #[derive(Clone, Copy)]
-pub(crate) struct Individual {
+pub(crate) struct Individual<'a> {
     id: BotId,
     parent: BotId,
     species: SpeciesId,
     lineage: LineageId,
     age: u32,
+    genome: &'a Genome,
+    behaviour: Option<&'a state::Behaviour>,
+    killer: Option<Attacker>,
 }
 
-impl From<BotRef<'_>> for Individual {
-    fn from(BotRef { identity, life, history, .. }: BotRef) -> Self {
+impl<'a> From<BotRef<'a>> for Individual<'a> {
+    fn from(BotRef { identity, life, genotype, history, behaviour, .. }: BotRef<'a>) -> Self {
         Self {
             id: identity.id,
             parent: identity.parent,
             species: identity.species,
             lineage: history.lineage,
             age: life.age,
+            genome: &genotype.genome,
+            behaviour: Some(behaviour),
+            killer: None,
         }
     }
 }
 
-impl From<&Report> for Individual {
-    fn from(&Report { id, parent, species, lineage, age, .. }: &Report) -> Self {
-        Self { id, parent, species, lineage, age }
+impl<'a> From<&'a Report> for Individual<'a> {
+    fn from(report: &'a Report) -> Self {
+        let &Report { id, parent, species, lineage, age, ref genome, killer, .. } = report;
+        Self { id, parent, species, lineage, age, genome, behaviour: report.behaviour.as_deref(), killer }
     }
 }
 
 #[derive(Default)]
 pub(crate) struct History {
     pub accounts: Accounts,
+    pub activity: Activity,
     pub phylogeny: Option<Phylogeny>,
     pub log: Option<Vec<Life>>,
 }
@@ -152,6 +174,9 @@ impl History {
             for passage in birth.into_iter().chain(report.cause.map(Passage::Died)) {
                 self.note(passage, report.into(), species, cycle);
             }
+            if let Some(killer) = report.killer {
+                self.activity.add_kill(killer.species, report.species, report.living_killer.is_some());
+            }
         }
         if self.phylogeny.is_some() {
             return reports.into_iter().filter_map(|report| Some((report.handle?, report.lineage))).collect();
@@ -159,14 +184,17 @@ impl History {
         // Without a phylogeny no samples are taken, so nothing else closes the accounts of extinct species.
         if self.accounts.species.len() > 2 * species.entries().len() {
             self.accounts.forget_extinct(species);
+            self.activity.retain(|id| species.has(id));
         }
         Vec::new()
     }
 
     /// Notes that a founder or a seedling is put into the world, and returns its lineage.
     pub fn note_planting(&mut self, bot: Individual, species: &SpeciesTable, cycle: u64) -> LineageId {
-        let lineage =
-            self.phylogeny.as_mut().map_or(LineageId::NONE, |phylogeny| phylogeny.join_root(bot.species));
+        let join = |tree: &mut Phylogeny| {
+            tree.join_root(bot.species, bot.genome, species.entry(bot.species).taxon, cycle)
+        };
+        let lineage = self.phylogeny.as_mut().map_or(LineageId::NONE, join);
         self.note(Passage::Planted, Individual { lineage, ..bot }, species, cycle);
         lineage
     }
@@ -178,8 +206,10 @@ impl History {
             let count = &mut account.total.0[passage.index()];
             *count = count.wrapping_add(1);
         }
-        if let (Some(phylogeny), Passage::Died(_) | Passage::Emigrated) = (&mut self.phylogeny, passage) {
-            phylogeny.leave(bot.lineage, cycle);
+        let (taxon, goes) = (*taxon, matches!(passage, Passage::Died(_) | Passage::Emigrated));
+        if goes {
+            self.phylogeny.iter_mut().for_each(|phylogeny| phylogeny.leave(bot.lineage, cycle));
+            bot.behaviour.inspect(|behaviour| self.activity.add(bot.species, &behaviour.recent));
         }
         if let Some(log) = &mut self.log {
             log.push(Life {
@@ -188,8 +218,13 @@ impl History {
                 bot: bot.id.0,
                 parent: Some(bot.parent.0).filter(|_| bot.parent != BotId::NONE),
                 lineage: bot.lineage.some().map(|id| id.0),
-                species: species.name(*taxon),
+                species: species.name(taxon),
                 age: bot.age,
+                behaviour: bot.behaviour.filter(|_| goes).map(|it| Box::new(Behaviour::of(&it.whole()))),
+                killer: bot
+                    .killer
+                    .filter(|_| goes)
+                    .map(|it| (it.id.0, self.accounts.name(it.species, species))),
             });
         }
     }

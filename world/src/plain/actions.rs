@@ -46,10 +46,11 @@ fn act(bot: &mut Bot, shots: &mut Vec<Shot>, climate: &Climate, cycle: &Cycle) -
     let Bot { motion, heading, reserves, substances, ties, genotype, heredity, history, memory, .. } = bot;
     let (identity, shooter) = (bot.identity, Shooter::new(&bot.identity, motion, heading, ties));
     mutation::mutate_in_life((identity.id, bot.life.age), heredity, genotype, history, memory, cycle);
-    making::make_substances(shooter.identity, ties, reserves, substances, memory, cycle);
+    making::make_substances((shooter.identity, motion.zone), ties, reserves, substances, memory, cycle);
     shots.extend(waste::handle_waste(shooter, reserves, substances, memory, cycle));
-    shots.extend(firing::fire(shooter, (genotype, history.lineage), reserves, substances, memory, cycle));
-    *reserves = chloroplasts::tend(identity, *reserves, memory, climate, cycle);
+    let shot = firing::fire(shooter, (genotype, history.lineage), reserves, substances, memory, cycle);
+    shots.extend(shot.inspect(|shot| bot.behaviour.recent.count_shot(shot)));
+    *reserves = chloroplasts::tend((identity, motion.zone), *reserves, memory, climate, cycle);
     *reserves = making::convert_body(*reserves, memory);
     motion.buoyancy = forces::adjust_buoyancy(motion.buoyancy, memory);
     let request = reproduction::ask(identity, &mut bot.fertility, memory, cycle);

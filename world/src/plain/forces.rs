@@ -198,7 +198,7 @@ pub(super) fn tie_senses_of(bot: &Bot, partner: &Bot) -> TieSenses {
 fn pay_upkeep_and_weigh(bot: &mut Bot, cycle: &Cycle) {
     let Bot { identity, motion, forces, reserves, substances, life, afflictions, genotype, memory, .. } = bot;
     if identity.is_alive() {
-        reserves.energy -= upkeep::price(life.age, reserves.body, genotype.length, cycle);
+        reserves.energy -= upkeep::price(life.age, reserves.body, genotype.length, motion.zone, cycle);
         *substances = upkeep::wear_off(*substances, memory);
     }
     if identity.is_active() {

@@ -36,6 +36,7 @@ impl Plain {
     #[rustfmt::skip]
     pub fn step(&mut self, environment: &mut Environment, setup: &Setup) -> Vec<Report> {
         let cycle = &Cycle::begin(environment, setup);                   //  1 prices
+        self.find_zones(cycle);
         self.run_dna(cycle);                                             //  2 DNA
         self.forget();                                                   //  3 forgetting
         let mut energy = self.fly_shots(environment, cycle);             //  4 shots
@@ -53,11 +54,16 @@ impl Plain {
         self.end_cycle()
     }
 
+    /// The rest of phase 1.
+    fn find_zones(&mut self, cycle: &Cycle) {
+        self.bots.iter_mut().for_each(|bot| bot.motion.zone = cycle.zone_at(bot.motion.position));
+    }
+
     /// Phase 2. The world has made the runtime's engine the reference interpreter.
     fn run_dna(&mut self, cycle: &Cycle) {
         let (thinking, mut runner) = (Thinking::new(cycle.settings, cycle.number), cycle.runtime.runner());
-        let prices = thinking::prices(cycle.settings, cycle.multiplier);
         for bot in self.active_bots() {
+            let prices = thinking::prices(cycle.settings, cycle.multiplier(bot.motion.zone));
             let surroundings = thinking.surroundings(bot.identity.id, bot.motion.position);
             let outcome = runner.run(&bot.genotype.genome, &mut bot.memory, &surroundings);
             thinking::pay_for_run(&outcome, outcome.energy(&prices), &mut bot.reserves, &mut bot.ties);
@@ -81,7 +87,13 @@ impl Plain {
             }
         }
         for mut bot in self.bots.extract_if(.., |bot| ids.binary_search(&bot.identity.id).is_ok()) {
-            self.reports.extend(bot.history.take_report(bot.identity, bot.life.age, &bot.genotype, None));
+            self.reports.extend(bot.history.take_report(
+                bot.identity,
+                bot.life.age,
+                &bot.genotype,
+                &mut bot.behaviour,
+                None,
+            ));
         }
     }
 
@@ -92,10 +104,18 @@ impl Plain {
                 bot.identity,
                 bot.life.age,
                 &bot.genotype,
+                &mut bot.behaviour,
                 Some(Handle(place)),
             ));
         }
-        std::mem::take(&mut self.reports)
+        let mut reports = std::mem::take(&mut self.reports);
+        for report in &mut reports {
+            let killer = report.killer.and_then(|killer| self.find(killer.id));
+            report.living_killer = killer
+                .filter(|&place| self.bots[place].identity.is_alive())
+                .map(|place| Handle(place as u32));
+        }
+        reports
     }
 
     fn active_bots(&mut self) -> impl Iterator<Item = &mut Bot> {

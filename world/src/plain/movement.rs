@@ -21,10 +21,11 @@ impl Plain {
         for bot in &mut self.bots {
             birth::inherit(bot.identity, bot.life.age, &bot.ties, &mut bot.inheritance, &mut bot.memory);
             if bot.identity.is_active() {
-                let (heading, price) = motion::turn(bot.heading, &mut bot.memory, cycle);
+                let (heading, price) = motion::turn(bot.heading, bot.motion.zone, &mut bot.memory, cycle);
                 (bot.heading, bot.reserves.energy) = (heading, bot.reserves.energy - price);
                 if virus::tend(&mut bot.virus, &bot.genotype, &mut bot.memory) {
-                    self.shots.extend(virus::obey(host!(bot, &mut bot.memory), cycle));
+                    let shot = virus::obey(host!(bot, &mut bot.memory), cycle);
+                    self.shots.extend(shot.inspect(|shot| bot.behaviour.recent.count_shot(shot)));
                 }
             }
             let forces = std::mem::take(&mut bot.forces);
@@ -32,6 +33,7 @@ impl Plain {
                 motion::advance(bot.motion, bot.heading, forces, &mut bot.memory, &cycle.settings.physics);
             bot.motion.position =
                 obstacles::stop_short(&bot.motion, &environment.scenery.obstacles[..], cycle);
+            bot.behaviour.recent.distance += motion::distance(&bot.motion);
             (bot.reserves, bot.substances) = upkeep::hold_limits(bot.reserves, bot.substances);
             if death::is_giant(bot.reserves, bot.life.kills, cycle.settings) {
                 bot.history.note_death(bot.identity, Cause::Giant);

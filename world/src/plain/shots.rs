@@ -56,7 +56,7 @@ impl Plain {
 
     /// Each victim takes its hits in the order of the shots' creation. Returns the shots that the victims send back.
     fn apply_hits(&mut self, mut hits: Vec<(usize, f64, Shot)>, round: Purpose, cycle: &Cycle) -> Vec<Shot> {
-        let (mut returned, mut killers) = (Vec::new(), Vec::new());
+        let (mut returned, mut owners) = (Vec::new(), Vec::new());
         hits.sort_by_key(|(victim, _, shot)| (*victim, shot.serial));
         for hits in hits.chunk_by(|a, b| a.0 == b.0) {
             let bot = &mut self.bots[hits[0].0];
@@ -65,13 +65,13 @@ impl Plain {
                 let impact =
                     hits::strike(victim!(bot, &mut bot.memory), Hit { shot, time, number }, &mut dice, cycle);
                 returned.extend(impact.returned);
-                killers.extend(impact.killed.then_some(shot.serial.owner));
+                owners.push((shot.serial.owner, shot.is_aimed(), impact.killed));
             }
         }
-        for killer in killers {
-            if let Some(place) = self.find(killer) {
-                let Bot { life, memory, .. } = &mut self.bots[place];
-                life.kills = hits::add_kill(life.kills, memory);
+        for (owner, is_aimed, has_killed) in owners {
+            if let Some(place) = self.find(owner) {
+                let Bot { life, behaviour, memory, .. } = &mut self.bots[place];
+                hits::credit((is_aimed, has_killed), life, &mut behaviour.recent, memory);
             }
         }
         returned

@@ -22,12 +22,12 @@ impl Plain {
             self.bots
                 .iter()
                 .for_each(|bot| survey.add(bot.identity, bot.life.age, bot.reserves.chloroplasts, species));
-            self.bots.extend(survey.seedlings(setup, last_id, &cycle.chance));
+            self.bots.extend(survey.seedlings(setup, (last_id, species), &cycle.chance));
         }
         totals += self.cover();
         climate.advance(&totals, scenery.covered_area(), cycle);
-        for Bot { motion, reserves, life, memory, .. } in &mut self.bots {
-            if sun::shine(motion.position, reserves, life, memory, climate, cycle) {
+        for Bot { motion, reserves, life, behaviour, memory, .. } in &mut self.bots {
+            if sun::shine(motion.position, reserves, (life, &mut behaviour.recent), memory, climate, cycle) {
                 motion.radius = size::radius_of(*reserves, &cycle.settings.physics);
             }
         }

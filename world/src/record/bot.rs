@@ -10,9 +10,9 @@ use crate::math::{CAP, Vec2};
 use crate::rules::ties::commands::FULL_PATIENCE;
 use crate::scenario::Switches;
 use crate::state::{
-    Affliction, Afflictions, Bot, BotHistory, BotId, Fertility, Forces, Genotype, Heading, Heredity,
-    Identity, Life, LineageId, MOST_TIES, Motion, Remembered, Reserves, SpeciesId, Sperm, Status, Substances,
-    Tie, Ties, Virus,
+    Affliction, Afflictions, Behaviour, Bot, BotHistory, BotId, Fertility, Forces, Genotype, Heading,
+    Heredity, Identity, Life, LineageId, MOST_TIES, Motion, Remembered, Reserves, SpeciesId, Sperm, Status,
+    Substances, Tie, Ties, Virus, ZoneId,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -22,6 +22,9 @@ pub(crate) struct BotRecord {
     color: [u8; 3],
     /// Its own, and that of its sperm's donor.
     lineages: [LineageId; 2],
+    /// A parcel stores it apart, since the first format had none.
+    #[serde(skip)]
+    pub(super) behaviour: Behaviour,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -76,7 +79,8 @@ impl BotRecord {
             ..
         } = *bot;
         let Identity { id, parent, species, status, switches } = identity;
-        let Motion { position, radius, mass, velocity, displacement, origin: _, buoyancy, anchored } = motion;
+        let Motion { position, radius, mass, velocity, displacement, origin: _, buoyancy, anchored, zone: _ } =
+            motion;
         let Heading { angle, forward: _, spin } = heading;
         let Reserves { energy, body, chloroplasts } = reserves;
         let Substances { shell, slime, venom, poison, waste, permanent_waste } = substances;
@@ -112,7 +116,7 @@ impl BotRecord {
             memory: bot.memory.iter().map(|(cell, value)| (cell.address(), value)).collect(),
         };
         let lineages = [bot.history.lineage, sperm.as_ref().map_or(LineageId::NONE, |sperm| sperm.donor)];
-        Self { hashed, color, lineages }
+        Self { hashed, color, lineages, behaviour: bot.behaviour.clone() }
     }
 
     pub fn id(&self) -> BotId {
@@ -147,6 +151,9 @@ impl BotRecord {
             && it.ties.len() <= MOST_TIES
             && are_in_range(it.ties.iter().flat_map(|tie| [tie.rest_length].into_iter().chain(tie.lock)))
             && it.tie_state[2] <= FULL_PATIENCE
+            && are_in_range(
+                self.behaviour.recent.amounts().into_iter().chain(self.behaviour.whole().amounts()),
+            )
             && it.kills >= 0
             && it.decay_clock < u32::MAX
             && it
@@ -180,6 +187,7 @@ impl BotRecord {
                 origin: position,
                 buoyancy,
                 anchored,
+                zone: ZoneId::default(),
             },
             heading: Heading::new(angle, spin),
             forces: Forces::default(),
@@ -202,6 +210,7 @@ impl BotRecord {
             fertility: Fertility { sperm, shuns_until, countdown },
             virus: Virus { gene: it.virus.0.map(|key| Arc::new(shared.tokens(key))), timer: it.virus.1 },
             history: BotHistory { lineage, ..BotHistory::default() },
+            behaviour: self.behaviour.clone(),
             memory: it
                 .memory
                 .iter()

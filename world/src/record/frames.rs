@@ -16,7 +16,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::CheckpointError;
 
 pub(crate) const MARK: &[u8; 12] = b"darwinjit\r\n\x1a";
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 /// The most that one frame holds of bots, of shots and of nodes. At 32,000 tokens each, that stays under the limit.
 pub(crate) const BOTS: usize = 1024;
 pub(crate) const SHOTS: usize = 4096;
@@ -53,7 +53,7 @@ pub(crate) fn read_version(reader: &mut impl Read) -> Result<(), CheckpointError
         [version, check] if version != !check || version == 0 => {
             Err(CheckpointError::Damaged("its version is garbled"))
         }
-        [VERSION, _] => Ok(()),
+        [..=VERSION, _] => Ok(()),
         [version, _] => Err(CheckpointError::TooNew(version)),
     }
 }
@@ -82,6 +82,10 @@ impl Frame {
     }
 
     pub fn open<T: DeserializeOwned>(&self) -> Result<T, CheckpointError> {
-        postcard::from_bytes(&self.content()?).map_err(|_| CheckpointError::NONSENSE)
+        // Format 2 has added lists and counts at the ends of some frames. Postcard writes an empty list, and the count 0, as one
+        // byte of 0. So with these after it, a frame of format 1 reads as one that has nothing there.
+        let mut content = self.content()?;
+        content.extend([0; 4]);
+        postcard::from_bytes(&content).map_err(|_| CheckpointError::NONSENSE)
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{BotRecord, Key, Keys, PlainToken, ShotRecord, plain_tokens};
 use crate::scenario::Rates;
-use crate::state::{Bot, Shot};
+use crate::state::{Behaviour, Bot, Shot};
 
 /// The records' keys are places in its lists of DNA and of rates.
 #[derive(Default, Serialize, Deserialize)]
@@ -18,6 +18,8 @@ pub(crate) struct Parcel {
     rates: Vec<Rates>,
     bots: Vec<BotRecord>,
     shots: Vec<ShotRecord>,
+    /// One for each bot, from format 2 on.
+    behaviours: Vec<Behaviour>,
 }
 
 #[derive(Default)]
@@ -93,13 +95,15 @@ impl Parcel {
     /// The bots must be copies of ones that are still in a world, so that their DNA stays at its address.
     pub fn of<'a>(bots: impl Iterator<Item = Bot>, shots: impl Iterator<Item = &'a Shot>) -> Self {
         let mut packer = Packer::default();
-        let bots = bots.map(|bot| BotRecord::of(&bot, &mut packer)).collect();
+        let mut bots: Vec<_> = bots.map(|bot| BotRecord::of(&bot, &mut packer)).collect();
+        let behaviours = bots.iter_mut().map(|bot| std::mem::take(&mut bot.behaviour)).collect();
         let shots = shots.map(|shot| ShotRecord::of(shot, &mut packer)).collect();
-        Self { bots, shots, ..packer.parcel }
+        Self { bots, shots, behaviours, ..packer.parcel }
     }
 
     /// `None` if it holds anything that the rules cannot have made.
-    pub fn unpack(self, runtime: &Runtime) -> Option<Unpacked<'_>> {
+    pub fn unpack(mut self, runtime: &Runtime) -> Option<Unpacked<'_>> {
+        self.bots.iter_mut().zip(self.behaviours).for_each(|(bot, behaviour)| bot.behaviour = behaviour);
         if self.dna.iter().any(|tokens| tokens.len() > MAX_TOKENS) {
             return None;
         }

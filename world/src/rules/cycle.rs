@@ -5,12 +5,13 @@ use std::f64::consts::TAU;
 use darwinjit_runtime::{Genome, Runtime};
 
 use super::fouls::FoulLog;
+use super::meals::MealLog;
 use super::mutation;
 use super::random::Chance;
 use crate::math::Vec2;
 use crate::scenario::settings::Physics;
-use crate::scenario::{Scenario, Settings};
-use crate::state::Environment;
+use crate::scenario::{MOST_ZONES, Scenario, Settings, Zone};
+use crate::state::{Environment, ZoneId};
 
 /// What a world keeps for its whole life.
 pub(crate) struct Setup {
@@ -19,12 +20,21 @@ pub(crate) struct Setup {
     pub genomes: Vec<Genome>,
     pub runtime: Runtime,
     pub fouls: FoulLog,
+    pub meals: MealLog,
 }
 
 impl Setup {
     pub fn new(scenario: Scenario, runtime: Runtime) -> Self {
-        let genomes = scenario.species.iter().map(|species| runtime.intern(species.dna.clone())).collect();
-        Self { scenario, genomes, runtime, fouls: FoulLog::default() }
+        let (genomes, fouls, meals) = Default::default();
+        let mut setup = Self { scenario, genomes, runtime, fouls, meals };
+        setup.intern_new_species();
+        setup
+    }
+
+    /// Must be called when the scenario has gained species.
+    pub fn intern_new_species(&mut self) {
+        let new = &self.scenario.species[self.genomes.len()..];
+        self.genomes.extend(new.iter().map(|species| self.runtime.intern(species.dna.clone())));
     }
 }
 
@@ -35,9 +45,13 @@ pub(crate) struct Cycle<'a> {
     pub settings: &'a Settings,
     pub runtime: &'a Runtime,
     pub fouls: &'a FoulLog,
+    pub meals: &'a MealLog,
     pub chance: Chance,
-    /// The factor on every price.
-    pub multiplier: f64,
+    pub zones: Vec<Zone>,
+    /// The factor on every price, outside all zones and then in each.
+    multipliers: [f64; MOST_ZONES + 1],
+    /// Whether any DNA can mutate.
+    pub mutates: bool,
     /// The factor on every probability of mutation.
     pub mutation_factor: f64,
     pub tide: Tide,
@@ -52,13 +66,18 @@ impl<'a> Cycle<'a> {
         environment.economy.set_prices(clock, &settings.dynamic_costs);
         environment.cycles += 1;
         let (number, multiplier) = (environment.cycles, environment.economy.multiplier);
+        let (zones, mut multipliers) = (environment.scenery.zones.clone(), [multiplier; _]);
+        multipliers[1..].iter_mut().zip(&zones).for_each(|(factor, zone)| *factor *= zone.cost_multiplier);
         Self {
             number,
             settings,
             runtime: &setup.runtime,
             fouls: &setup.fouls,
+            meals: &setup.meals,
             chance: Chance::new(settings.seed, number),
-            multiplier,
+            zones,
+            multipliers,
+            mutates: settings.mutation.is_on(),
             mutation_factor: mutation::factor(&settings.mutation, clock),
             tide: Tide::at(clock, &settings.physics),
             field: settings.field.size(),
@@ -70,10 +89,30 @@ impl<'a> Cycle<'a> {
         self.number - 1
     }
 
-    /// The price that a key of `[costs]` has in this cycle.
-    #[inline]
-    pub fn price(&self, cost: f64) -> f64 {
-        cost * self.multiplier
+    /// The factor on every price in a zone.
+    #[inline(always)]
+    pub fn multiplier(&self, zone: ZoneId) -> f64 {
+        self.multipliers[usize::from(zone.0)]
+    }
+
+    /// The price that a key of `[costs]` has in this cycle, in a zone.
+    #[inline(always)]
+    pub fn price(&self, cost: f64, zone: ZoneId) -> f64 {
+        cost * self.multiplier(zone)
+    }
+
+    /// The last zone that holds a point.
+    #[inline(always)]
+    pub fn zone_at(&self, point: Vec2) -> ZoneId {
+        ZoneId(
+            self.zones.iter().rposition(|zone| zone.rect.contains(point)).map_or(0, |place| place as u8 + 1),
+        )
+    }
+
+    /// The factor on the light at a point.
+    #[inline(always)]
+    pub fn light_at(&self, point: Vec2) -> f64 {
+        self.zones.iter().rfind(|zone| zone.rect.contains(point)).map_or(1.0, |zone| zone.light)
     }
 }
 

@@ -9,8 +9,10 @@
 pub(crate) mod body;
 mod cycle;
 mod economy;
+pub(crate) mod editing;
 pub(crate) mod fouls;
 pub(crate) mod founding;
+pub(crate) mod meals;
 pub(crate) mod mutation;
 pub(crate) mod physics;
 pub(crate) mod plants;

@@ -35,6 +35,7 @@ pub(crate) enum Purpose {
     Sun,
     Emigration,
     Destination,
+    Selection,
     /// Not a purpose. It counts those above.
     Count,
 }

@@ -11,7 +11,9 @@ use crate::scenario::key::{Key, Shape};
 use crate::scenario::write::quoted;
 
 /// The tables that a scenario can have many of.
-const LISTS: [&str; 5] = ["species", "bot", "obstacle", "teleporter", "event"];
+const LISTS: [&str; 6] = ["species", "bot", "obstacle", "teleporter", "zone", "event"];
+/// The tables that few people write by hand. They stand in a draft only if they are set, and then without comments.
+const UNEXPLAINED: [&str; 5] = ["tie", "shot", "start", "event.kill", "event.change"];
 const WIDTH: usize = 110;
 const LEGEND: &str = "A key with # before it is not set, and shows the value that then holds. Lengths are in field \
                       units, and angles in 1256ths of a turn.";
@@ -60,7 +62,7 @@ impl Writer<'_, '_> {
         let keys = tables.iter().find(|(name, _)| *name == path).map_or(&[][..], |(_, keys)| keys);
         let inner = |&(name, _): &(&'static str, _)| {
             let (outer, last) = name.rsplit_once('.').unwrap_or(("", name));
-            (outer == path && !name.is_empty()).then_some((name, last))
+            (outer == path && !name.is_empty() && !UNEXPLAINED.contains(&name)).then_some((name, last))
         };
         let inner = Vec::from_iter(tables.iter().filter_map(inner));
 

@@ -27,6 +27,11 @@ impl ScenarioError {
         Self { file: None, place: place.clone(), key: None, message: message.into() }
     }
 
+    /// For an edit that does not fit the world as it is.
+    pub(crate) fn of_edit(key: &str, message: String) -> Self {
+        Self::at_key(&Place::Nowhere, format!("event.{key}"), message)
+    }
+
     pub(crate) fn at_key(place: &Place, key: impl Into<String>, message: impl Into<String>) -> Self {
         Self { key: Some(key.into()), ..Self::new(place, message) }
     }

@@ -8,6 +8,8 @@ use darwinjit_compiler::BotFile;
 use darwinjit_compiler::unstable::file_kind::other_kind_of_file;
 
 use super::error::{Place, ScenarioError};
+use super::tree::{self, Entries, Value};
+use super::{dna_text, legacy};
 
 const MIB: u64 = 1 << 20;
 pub(crate) const MAX_BOT_BYTES: u64 = 16 * MIB;
@@ -49,13 +51,73 @@ pub(crate) fn refuse_other_files(path: &Path, bytes: &[u8]) -> Result<(), Scenar
 }
 
 pub(crate) fn parse_bot(path: &Path, bytes: &[u8]) -> Result<BotFile, ScenarioError> {
+    if is_organism(path, bytes) {
+        let dna = legacy::organism(bytes).map_err(|error| error.in_file(&path.display().to_string()))?.dna;
+        return Ok(BotFile::new(dna));
+    }
     refuse_other_files(path, bytes)?;
     BotFile::from_bytes(bytes).map_err(|error| {
         ScenarioError::new(&Place::Line(error.line()), error.to_string()).in_file(&path.display().to_string())
     })
 }
 
-/// Loads a bot file as a scenario would. Beside the bot comes a one-line warning if it has unknown words,
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|its| its.eq_ignore_ascii_case(extension))
+}
+
+/// A saved organism begins with a small count in two bytes. So a bot that is only misnamed still loads as text.
+pub(crate) fn is_organism(path: &Path, bytes: &[u8]) -> bool {
+    has_extension(path, "dbo") && (bytes.len() < 2 || bytes.iter().take(64).any(|&byte| byte == 0))
+}
+
+/// The keys of a species that a file stands for. A bot file gives `dna`, and the `.mrate` file beside it gives `mutation`.
+pub(crate) fn species_keys(
+    path: &Path,
+    bytes: &[u8],
+    warnings: &mut Vec<String>,
+) -> Result<Entries, ScenarioError> {
+    let name = path.display().to_string();
+    if is_organism(path, bytes) {
+        let organism = legacy::organism(bytes).map_err(|error| error.in_file(&name))?;
+        warnings.extend(organism.notes.iter().map(|note| format!("{name}: {note}")));
+        return Ok(tree::entries_of(organism.keys));
+    }
+    let bot = parse_bot(path, bytes)?;
+    warnings.extend(remark(&name, &bot));
+    let mut keys = Entries::from([("dna".to_owned(), Value::Text(dna_text::write(bot.dna())).unplaced())]);
+    if let Some(path) =
+        ["mrate", "MRATE"].map(|ending| path.with_extension(ending)).into_iter().find(|path| path.is_file())
+    {
+        let name = path.display().to_string();
+        let (rates, notes) =
+            legacy::mrate::read(&read_named(&path, MIB)?).map_err(|error| error.in_file(&name))?;
+        warnings.extend(notes.iter().map(|note| format!("{name}: {note}")));
+        keys.insert("mutation".to_owned(), Value::Table(tree::entries_of(rates)).unplaced());
+    }
+    Ok(keys)
+}
+
+/// If this is a `.dbo` file, the lines of a `[[species]]` table that make its founders that organism. Each of its bots
+/// gets the energy of the species in place of its own, so that a contest stays fair.
+pub fn organism_lines(path: &Path) -> Result<Option<String>, ScenarioError> {
+    let bytes = read_named(path, MAX_BOT_BYTES)?;
+    if !is_organism(path, &bytes) {
+        return Ok(None);
+    }
+    let (mut keys, mut text) = (species_keys(path, &bytes, &mut Vec::new())?, String::new());
+    keys.retain(|key, _| key == "bot" || key == "tie");
+    if let Some(Value::List(bots)) = keys.get_mut("bot").map(|node| &mut node.value) {
+        for bot in bots {
+            if let Value::Table(bot) = &mut bot.value {
+                bot.remove("energy");
+            }
+        }
+    }
+    super::write::entries("", &keys, &mut text);
+    Ok(Some(text))
+}
+
+/// Loads a bot file as a scenario would. Of a `.dbo` organism it takes the first bot. Beside the bot comes a one-line warning if it has unknown words,
 /// or no DNA at all.
 pub fn load_bot(path: impl AsRef<Path>) -> Result<(BotFile, Option<String>), ScenarioError> {
     let path = path.as_ref();

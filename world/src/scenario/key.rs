@@ -58,6 +58,8 @@ pub enum Shape {
     Word(&'static [&'static str]),
     /// Any text.
     Text,
+    /// A list of whole numbers of any length, or the word `all`.
+    Listed,
 }
 
 /// One row of the table of keys.
@@ -191,6 +193,53 @@ impl<const N: usize> Setting for [f64; N] {
     }
     fn show(&self) -> String {
         format!("[{}]", self.map(|number| number.show()).join(", "))
+    }
+}
+
+/// Some of a world's bots, obstacles or the like, by their numbers.
+#[derive(Clone, Debug)]
+pub(crate) enum Listed {
+    All,
+    /// In order, and without repeats.
+    Numbers(Vec<u64>),
+}
+
+impl Listed {
+    pub fn has(&self, number: u64) -> bool {
+        match self {
+            Self::All => true,
+            Self::Numbers(numbers) => numbers.binary_search(&number).is_ok(),
+        }
+    }
+
+    /// The numbers that it names one by one.
+    pub fn named(&self) -> &[u64] {
+        if let Self::Numbers(numbers) = self { numbers } else { &[] }
+    }
+}
+
+impl Setting for Listed {
+    const SHAPE: Shape = Shape::Listed;
+
+    fn read(value: &Value, _: Bounds) -> Option<Self> {
+        let number =
+            |value: &Value| i64::read(value, Bounds::new(1.0, UNLIMITED)).map(|number| number as u64);
+        let mut numbers = match value {
+            Value::Text(text) => return text.trim().eq_ignore_ascii_case("all").then_some(Self::All),
+            Value::List(items) => items.iter().map(|item| number(&item.value)).collect::<Option<_>>()?,
+            value => vec![number(value)?],
+        };
+        numbers.sort_unstable();
+        numbers.dedup();
+        Some(Self::Numbers(numbers))
+    }
+
+    fn kind(_: Bounds) -> String {
+        "a list of whole numbers from 1 up, or \"all\"".to_owned()
+    }
+
+    fn show(&self) -> String {
+        if let Self::Numbers(numbers) = self { format!("{numbers:?}") } else { "\"all\"".to_owned() }
     }
 }
 

@@ -4,6 +4,11 @@ use std::ops::{Index, IndexMut};
 
 use serde::{Deserialize, Serialize};
 
+use super::error::ScenarioError;
+use super::key::{Bounds, Key, Section, Setting, Shape, UNLIMITED, section};
+use super::settings::Preset;
+use super::table::Table;
+
 macro_rules! operators {
     ($($name:ident $key:literal $length:expr,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,5 +89,78 @@ impl Rates {
             point_value_percent: 80.0,
             copy_value_percent: 80.0,
         }
+    }
+}
+
+impl Default for Rates {
+    fn default() -> Self {
+        Self::uniform(USUAL_RATE)
+    }
+}
+
+const USUAL_RATE: f64 = 5000.0;
+const RATE: Bounds = Bounds::new(0.0, 2e9);
+const LENGTH: Bounds = Bounds::new(0.0, UNLIMITED);
+
+section!(RateKeys {
+    enabled: bool = true; "false: the species mutates only through `.mrepro`"
+    rate: f64 = USUAL_RATE, in (RATE.min, RATE.max); "rate of every operator that the table does not name"
+    point_value_percent: u32 = 80, in (0, 100); "how often `point` changes a token's value and not its class"
+    copy_value_percent: u32 = 80, in (0, 100); "the same for `copy_error`"
+});
+
+/// The keys of a table such as `species.mutation`.
+pub(super) fn keys() -> Vec<Key> {
+    let mut rates = RateKeys::keys();
+    for operator in Operator::ALL {
+        rates.push(Key {
+            name: operator.key(),
+            shape: Shape::Number,
+            bounds: RATE,
+            kind: f64::kind(RATE),
+            default: "rate".to_owned(),
+            f1: None,
+            meaning: "one in this many; 0 is off",
+        });
+        rates.push(Key {
+            name: operator.length_key(),
+            shape: Shape::Numbers(2),
+            bounds: LENGTH,
+            kind: <[f64; 2]>::kind(LENGTH),
+            default: operator.default_length().show(),
+            f1: None,
+            meaning: "mean and standard deviation of its run length",
+        });
+    }
+    rates
+}
+
+/// These rates, with what such a table says in their place.
+pub(super) fn updated(mut rates: Rates, mut table: Table) -> Result<Rates, ScenarioError> {
+    let [enabled, rate, point, copy] = ["enabled", "rate", "point_value_percent", "copy_value_percent"]
+        .map(|key| table.entries().contains_key(key));
+    let keys = RateKeys::read(&mut table)?;
+    rates.enabled = if enabled { keys.enabled } else { rates.enabled };
+    rates.point_value_percent =
+        if point { keys.point_value_percent.into() } else { rates.point_value_percent };
+    rates.copy_value_percent = if copy { keys.copy_value_percent.into() } else { rates.copy_value_percent };
+    for operator in Operator::ALL {
+        let Rate { one_in, mean, deviation } = &mut rates[operator];
+        *one_in = table.get(operator.key(), RATE)?.unwrap_or(if rate { keys.rate } else { *one_in });
+        [*mean, *deviation] = table.get(operator.length_key(), LENGTH)?.unwrap_or([*mean, *deviation]);
+    }
+    table.finish().map(|()| rates)
+}
+
+/// The lines of a table that gives these rates.
+pub(super) fn write(rates: &Rates, text: &mut String) {
+    *text += &format!(
+        "enabled = {}\npoint_value_percent = {}\ncopy_value_percent = {}\n",
+        rates.enabled, rates.point_value_percent, rates.copy_value_percent
+    );
+    for operator in Operator::ALL {
+        let Rate { one_in, mean, deviation } = rates[operator];
+        let (rate, length) = (one_in.show(), [mean, deviation].show());
+        *text += &format!("{} = {rate}\n{} = {length}\n", operator.key(), operator.length_key());
     }
 }

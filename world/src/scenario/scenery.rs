@@ -1,4 +1,6 @@
-//! Obstacles and teleporters. A scenario places them, and a world keeps a copy in which they move.
+//! Obstacles, teleporters and zones. A scenario places them, and a world keeps a copy in which they move.
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,21 +12,35 @@ use crate::math::{Rect, Vec2};
 pub(crate) struct Scenery {
     pub obstacles: Vec<Obstacle>,
     pub teleporters: Vec<Teleporter>,
+    /// A checkpoint stores these apart, since its first format had none.
+    #[serde(skip)]
+    pub zones: Vec<Zone>,
 }
+
+/// A part of the field with its own light and prices. Where zones overlap, the last one holds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Zone {
+    pub rect: Rect,
+    pub light: f64,
+    pub cost_multiplier: f64,
+}
+
+/// A bot keeps the number of its zone in one byte.
+pub(crate) const MOST_ZONES: usize = 255;
 
 impl Scenery {
     /// Says so if the scenario has walls that bots can get through, at its start or after one of its events. A bot whose
     /// centre passes the middle of an obstacle is pushed out on the far side, so a wall holds only if it is about two
     /// moves thick.
-    pub(super) fn warn_of_thin_walls(&self, settings: &Settings, events: &[Event]) -> Option<String> {
+    pub(super) fn warn_of_thin_walls(&self, settings: &Settings, events: &[Arc<Event>]) -> Option<String> {
         /// An obstacle counts as a wall if it is at least this many times as long as it is thick.
         const WALL: f64 = 5.0;
         let needed = |settings: &Settings| {
             if settings.obstacles.solid { 0.0 } else { 2.0 * settings.physics.max_velocity }
         };
-        let after = |event: &Event| {
+        let after = |event: &Arc<Event>| {
             let mut settings = settings.clone();
-            event.change(&mut settings);
+            event.changes.apply(&mut settings);
             needed(&settings)
         };
         let needed = events.iter().map(after).fold(needed(settings), f64::max);

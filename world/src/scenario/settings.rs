@@ -3,7 +3,7 @@
 use std::num::NonZeroI32;
 
 use super::error::ScenarioError;
-use super::key::{ABOVE_ZERO, Bounds, Key, Section, Setting, Shape, UNLIMITED, section, words};
+use super::key::{Bounds, Key, Section, Setting, Shape, UNLIMITED, section, words};
 use super::table::Table;
 use super::tree::Value;
 use crate::math::{Axis, Vec2};
@@ -151,7 +151,7 @@ section!(Rules {
 
 section!(Mutation {
     enabled: bool = true, f1 false; "false: DNA never mutates"
-    multiplier: f64 = 1.0, in (ABOVE_ZERO, UNLIMITED); "factor on every mutation probability"
+    multiplier: f64 = 1.0, in (0, UNLIMITED); "factor on every mutation probability; at 0, DNA never mutates"
     extra_operators: bool = false; "turns on `sysvar_point`, `sysvar_copy_error`, `translocation` and `amplification`"
     oscillation: Oscillation = Oscillation::Off; "a wave replaces `multiplier`"
     high_cycles: u32 = 0, in (0, 1 << 30); "length of the wave's high part"
@@ -172,6 +172,16 @@ section!(Mutation {
     epigenetic_limit: u32 = 17, in (0, 32000); "the total at which the memory is lost"
 });
 
+impl Mutation {
+    /// Whether any DNA can mutate.
+    #[inline(always)]
+    pub fn is_on(&self) -> bool {
+        let has_wave =
+            || self.oscillation != Oscillation::Off && (self.high_cycles, self.low_cycles) != (0, 0);
+        self.enabled && (self.multiplier > 0.0 || has_wave())
+    }
+}
+
 section!(Obstacles {
     visible: bool = false; "eyes see obstacles"
     transparent: bool = false; "eyes see bots behind obstacles"
@@ -187,6 +197,12 @@ section!(Islands {
     interval: u32 = 200, in (1, i32::MAX); "cycles between migrations"
     migrants: u32 = 5, in (0, 1_000_000); "organisms that leave each island each time"
     topology: Topology = Topology::Ring; "a migrant goes to the next island; to one of four neighbours on a torus; or to any other"
+});
+
+section!(Start {
+    cycle: i64 = 0, in (0, 1e15); "the cycles that count as done when the world is made"
+    last_id: i64 = 0, in (0, 1e15); "new bots get higher ids than this, and than any `[[bot]]`"
+    day_clock: u32 = 0, in (0, 32000); "the cycles since the last sunrise or sunset"
 });
 
 /// Defines [`Settings`] from its tables. A nested table follows the one that it lies in.

@@ -17,6 +17,33 @@ impl Table {
         Self { prefix: String::new(), entries, place: Place::Nowhere, asked: Vec::new() }
     }
 
+    /// A table that is to be read as if it stood under these keys, such as `species.mutation`.
+    pub fn under(path: &str, entries: Entries) -> Self {
+        Self { prefix: format!("{path}."), ..Self::root(entries) }
+    }
+
+    /// An empty table at the same place, for making errors after this one has been used up.
+    pub fn without_entries(&self) -> Self {
+        Self {
+            prefix: self.prefix.clone(),
+            entries: Entries::new(),
+            place: self.place.clone(),
+            asked: Vec::new(),
+        }
+    }
+
+    /// What has not been taken yet.
+    pub fn entries(&self) -> &Entries {
+        &self.entries
+    }
+
+    /// Adds the entries whose keys it lacks.
+    pub fn fill_in(&mut self, defaults: Entries) {
+        for (key, node) in defaults {
+            self.entries.entry(key).or_insert(node);
+        }
+    }
+
     /// Where `key` stands, or this table if the key is absent or taken.
     pub fn place_of(&self, key: &str) -> Place {
         self.entries.get(key).map_or(&self.place, |node| &node.place).clone()
@@ -54,6 +81,11 @@ impl Table {
         let empty = Node { value: Value::Table(Entries::new()), place: self.place.clone() };
         let node = self.take(key).unwrap_or(empty);
         self.nested(key, node, "must be a table of keys")
+    }
+
+    /// The table under `key`, if there is one.
+    pub fn optional_table(&mut self, key: &'static str) -> Result<Option<Table>, ScenarioError> {
+        self.take(key).map(|node| self.nested(key, node, "must be a table of keys")).transpose()
     }
 
     /// The tables of the list `[[key]]`.

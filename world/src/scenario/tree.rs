@@ -30,6 +30,34 @@ pub(crate) enum Value {
     Date,
 }
 
+impl Value {
+    /// A value that a program has given, and that stands in no file.
+    pub fn unplaced(self) -> Node {
+        Node { value: self, place: Place::Nowhere }
+    }
+}
+
+impl From<toml::Value> for Value {
+    fn from(value: toml::Value) -> Self {
+        match value {
+            toml::Value::Boolean(value) => Self::Bool(value),
+            toml::Value::Integer(value) => Self::Int(value.into()),
+            toml::Value::Float(value) => Self::Float(value),
+            toml::Value::String(text) => Self::Text(text),
+            toml::Value::Datetime(_) => Self::Date,
+            toml::Value::Array(items) => {
+                Self::List(items.into_iter().map(|item| Self::from(item).unplaced()).collect())
+            }
+            toml::Value::Table(table) => Self::Table(entries_of(table)),
+        }
+    }
+}
+
+/// The tree of a table that a program has made. Its keys must be in lower case.
+pub(crate) fn entries_of(table: toml::Table) -> Entries {
+    table.into_iter().map(|(key, value)| (key, Value::from(value).unplaced())).collect()
+}
+
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -114,8 +142,14 @@ fn convert(value: DeValue<'_>, place: &dyn Fn(usize) -> Place) -> Result<Value, 
 /// The longest key, `species.NAME.mutation.rate`, has far fewer parts.
 const MAX_KEY_PARTS: usize = 16;
 
-/// Applies `KEY=VALUE`. A value that is not TOML counts as text, so a shell needs no quotes around a word.
-pub(crate) fn assign(root: &mut Entries, assignment: &str) -> Result<(), ScenarioError> {
+/// Applies `KEY=VALUE`.
+pub(crate) fn assign(root: &mut Entries, text: &str) -> Result<(), ScenarioError> {
+    let (key, node) = assignment(text)?;
+    insert(root, key, node)
+}
+
+/// The two sides of `KEY=VALUE`. A value that is not TOML counts as text, so a shell needs no quotes around a word.
+pub(crate) fn assignment(assignment: &str) -> Result<(&str, Node), ScenarioError> {
     let place = Place::Override(assignment.to_owned());
     let Some((key, text)) =
         assignment.split_once('=').filter(|(key, _)| key.split('.').count() <= MAX_KEY_PARTS)
@@ -126,20 +160,25 @@ pub(crate) fn assign(root: &mut Entries, assignment: &str) -> Result<(), Scenari
         Ok(value) => convert(value.into_inner(), &|_| place.clone())?,
         Err(_) => Value::Text(text.trim().to_owned()),
     };
-    insert(root, key.trim(), Node { value, place })
+    Ok((key.trim(), Node { value, place }))
 }
 
-/// Puts a value under a dotted key, and a table's values beside those that are there.
-pub(crate) fn merge(entries: &mut Entries, key: &str, node: Node) -> Result<(), ScenarioError> {
+/// Each value of a table and of the tables within it, under its dotted key. So `"sun.energy"` in quotes means the same
+/// as without.
+pub(crate) fn flatten(prefix: &str, entries: Entries) -> Vec<(String, Node)> {
+    let expand = |(key, node): (String, Node)| match node.value {
+        Value::Table(inner) => flatten(&format!("{prefix}{key}."), inner),
+        _ => vec![(format!("{prefix}{key}"), node)],
+    };
+    entries.into_iter().flat_map(expand).collect()
+}
+
+/// Puts a value under a dotted key.
+pub(crate) fn put(entries: &mut Entries, key: &str, node: Node) -> Result<(), ScenarioError> {
     if key.split('.').count() > MAX_KEY_PARTS {
         return Err(ScenarioError::at_key(&node.place, format!("{key:.80}"), "is not a scenario key"));
     }
-    match node.value {
-        Value::Table(inner) => {
-            inner.into_iter().try_for_each(|(part, node)| merge(entries, &format!("{key}.{part}"), node))
-        }
-        _ => insert(entries, key, node),
-    }
+    insert(entries, key, node)
 }
 
 fn insert(entries: &mut Entries, key: &str, node: Node) -> Result<(), ScenarioError> {

@@ -2,9 +2,9 @@
 
 use toml_writer::{ToTomlValue, TomlKeyBuilder, TomlStringBuilder};
 
-use super::Scenario;
 use super::key::Section;
-use super::tree::{Entries, Value, ZERO_WIDTH};
+use super::tree::{Entries, Node, Value, ZERO_WIDTH};
+use super::{Moment, Scenario};
 
 /// Settings that the first release did not have, at their defaults. They are left out of the state hash, so that a
 /// scenario that does not use them keeps its hash.
@@ -17,14 +17,23 @@ impl Scenario {
         self.initial().write(&mut text);
         text += "\n[islands]\n";
         self.islands.write(&mut text);
-        self.species.iter().for_each(|species| species.write(&mut text));
+        if self.start.cycle > 0 || self.start.last_id > 0 || self.start.day_clock > 0 {
+            text += "\n[start]\n";
+            self.start.write(&mut text);
+        }
+        self.given_species[..self.first_species]
+            .iter()
+            .for_each(|species| species.write("[[species]]", &mut text));
+        for (number, changes) in &self.island_changes {
+            text += &format!("\n[[island]]\nnumber = {number}\n{}", changes.text);
+        }
         text += &self.placed_text;
-        self.events.iter().for_each(|event| event.write(&mut text));
+        text.extend(self.events.iter().map(|event| event.text.as_str()));
         text
     }
 
-    /// What the settings and the events hold in store for a world that has done `cycles`, in no form to be read back.
-    pub(crate) fn rules_ahead(&self, cycles: u64) -> String {
+    /// What the settings and the events hold in store for a world, in no form to be read back.
+    pub(crate) fn rules_ahead(&self, now: Moment) -> String {
         let mut settings = String::new();
         self.settings.write(&mut settings);
         let mut text: String =
@@ -32,7 +41,12 @@ impl Scenario {
         if self.islands.count > 1 {
             self.islands.write(&mut text);
         }
-        self.events.iter().filter(|event| event.lies_ahead(cycles)).for_each(|event| event.write(&mut text));
+        let ahead = self.events.iter().enumerate().filter(|(index, event)| event.lies_ahead(*index, now));
+        text.extend(ahead.map(|(_, event)| event.text.as_str()));
+        for (index, species) in self.species.iter().enumerate() {
+            text += &species.organism_text;
+            text.extend((!species.is_present).then(|| format!("absent {index}\n")));
+        }
         text
     }
 }
@@ -45,15 +59,39 @@ pub fn quoted(text: &str) -> String {
     TomlStringBuilder::new(text).as_basic().to_toml_value().chars().map(escaped).collect()
 }
 
-/// A line for each value, with dotted keys for nested tables.
+fn key(name: &str) -> String {
+    if TomlKeyBuilder::new(name).as_unquoted().is_some() { name.to_owned() } else { quoted(name) }
+}
+
+/// A value on one line.
+fn inline(value: &Value) -> String {
+    match value {
+        Value::Text(text) => quoted(text),
+        Value::List(items) => {
+            format!("[{}]", Vec::from_iter(items.iter().map(|item| inline(&item.value))).join(", "))
+        }
+        Value::Table(table) => {
+            let pairs = table.iter().map(|(name, node)| format!("{} = {}", key(name), inline(&node.value)));
+            format!("{{ {} }}", Vec::from_iter(pairs).join(", "))
+        }
+        value => value.to_string(),
+    }
+}
+
+/// A line for each value, with dotted keys for nested tables. A bot's cells all stand on one line.
 pub(super) fn entries(prefix: &str, table: &Entries, text: &mut String) {
-    for (key, node) in table {
-        let is_bare = TomlKeyBuilder::new(key).as_unquoted().is_some();
-        let key = format!("{prefix}{}", if is_bare { key.clone() } else { quoted(key) });
+    for (name, node) in table {
+        let path = format!("{prefix}{}", key(name));
         match &node.value {
-            Value::Table(inner) => entries(&(key + "."), inner, text),
-            Value::Text(value) => *text += &format!("{key} = {}\n", quoted(value)),
-            value => *text += &format!("{key} = {value}\n"),
+            Value::Table(inner) if !inner.is_empty() && name != "memory" => {
+                entries(&(path + "."), inner, text)
+            }
+            Value::List(items) if matches!(items.first(), Some(Node { value: Value::Table(_), .. })) => {
+                let lines: String =
+                    items.iter().map(|item| format!("    {},\n", inline(&item.value))).collect();
+                *text += &format!("{path} = [\n{lines}]\n");
+            }
+            value => *text += &format!("{path} = {}\n", inline(value)),
         }
     }
 }

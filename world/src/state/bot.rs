@@ -3,7 +3,7 @@
 use darwinjit_runtime::Memory;
 use serde::{Deserialize, Serialize};
 
-use super::{BotHistory, Fertility, Genotype, Heredity, Inheritance, SpeciesId, Ties, Virus};
+use super::{Behaviour, BotHistory, Fertility, Genotype, Heredity, Inheritance, SpeciesId, Ties, Virus};
 use crate::math::Vec2;
 use crate::scenario::Switches;
 
@@ -26,6 +26,7 @@ pub(crate) struct Bot {
     pub fertility: Fertility,
     pub virus: Virus,
     pub history: BotHistory,
+    pub behaviour: Behaviour,
     pub memory: Memory,
 }
 
@@ -43,14 +44,16 @@ pub(crate) struct BotRef<'a> {
     pub heredity: &'a Heredity,
     pub fertility: &'a Fertility,
     pub history: &'a BotHistory,
+    pub behaviour: &'a Behaviour,
 }
 
 impl Bot {
     #[inline]
     pub fn parts(&self) -> BotRef<'_> {
         let &Self { identity, motion, heading, reserves, substances, life, .. } = self;
-        let Self { ties, genotype, heredity, fertility, history, .. } = self;
+        let Self { ties, genotype, heredity, fertility, history, behaviour, .. } = self;
         BotRef {
+            behaviour,
             identity,
             motion,
             heading,
@@ -157,7 +160,13 @@ pub(crate) struct Motion {
     /// From 0, with which it sinks to the bottom of a pond, to 1.
     pub buoyancy: f64,
     pub anchored: bool,
+    /// The zone in which it began this cycle, and whose prices it pays.
+    pub zone: ZoneId,
 }
+
+/// A zone's place in the world's list, counted from 1. It is 0 outside all zones, and between two cycles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct ZoneId(pub u8);
 
 /// The way that a bot faces, and how fast that changes by itself.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use darwinjit_runtime::Genome;
 use serde::{Deserialize, Serialize};
 
-use super::{BotId, Genotype, Identity, SpeciesId};
+use super::{Attacker, Behaviour, BotId, Genotype, Identity, SpeciesId};
 
 /// The number of a node of the phylogeny.
 ///
@@ -74,9 +74,14 @@ impl BotHistory {
         bot: Identity,
         age: u32,
         genotype: &Genotype,
+        behaviour: &mut Behaviour,
         handle: Option<Handle>,
     ) -> Option<Report> {
         let events = std::mem::take(&mut self.events);
+        if events.is_empty() {
+            return None;
+        }
+        let attacker = behaviour.attacker.take();
         events.intersects(LifeEvents::REPORTED).then(|| {
             let death = self.death.take();
             Report {
@@ -90,6 +95,9 @@ impl BotHistory {
                 donor: std::mem::take(&mut self.donor),
                 genome: genotype.genome.clone(),
                 handle,
+                behaviour: death.map(|_| Box::new(behaviour.clone())),
+                killer: attacker.filter(|_| matches!(death, Some((Cause::Shot | Cause::Drained, _)))),
+                living_killer: None,
             }
         })
     }
@@ -114,6 +122,10 @@ pub(crate) struct Report {
     pub genome: Genome,
     /// `None` if it has left the world.
     pub handle: Option<Handle>,
+    /// For a bot that has died: what it has done, the bot that killed it, and that bot's handle if it still lives.
+    pub behaviour: Option<Box<Behaviour>>,
+    pub killer: Option<Attacker>,
+    pub living_killer: Option<Handle>,
 }
 
 /// Why a bot died.
@@ -135,15 +147,25 @@ pub enum Cause {
     Stingy,
     /// It outgrew `rules.max_body`.
     Giant,
+    /// An event or an edit took it out of the world.
+    Removed,
 }
 
 impl Cause {
     /// Every cause. A later release may add to the end.
-    pub const ALL: &[Self] =
-        &[Self::Starved, Self::Wasted, Self::Shot, Self::Drained, Self::Lonely, Self::Stingy, Self::Giant];
+    pub const ALL: &[Self] = &[
+        Self::Starved,
+        Self::Wasted,
+        Self::Shot,
+        Self::Drained,
+        Self::Lonely,
+        Self::Stingy,
+        Self::Giant,
+        Self::Removed,
+    ];
 
     /// One word in lower case.
     pub fn name(self) -> &'static str {
-        ["starved", "wasted", "shot", "drained", "lonely", "stingy", "giant"][self as usize]
+        ["starved", "wasted", "shot", "drained", "lonely", "stingy", "giant", "removed"][self as usize]
     }
 }

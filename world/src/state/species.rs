@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Identity;
 use crate::scenario::Species;
 
-/// The scenario's species count from 0, and those that split off follow. No number is used twice.
+/// The species that a world begins with count from 0, and those that come later follow. No number is used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct SpeciesId(pub u32);
 
@@ -45,18 +45,21 @@ pub(crate) struct Entry {
     members: u64,
 }
 
-/// The scenario's species, then those that have split off and not died out, in order of their ids.
+/// The scenario's species that have come in so far, and those that have split off and not died out, in order of their ids.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SpeciesTable {
     entries: Vec<Entry>,
-    /// The number of species in the scenario.
+    /// The number of species that the world began with.
     originals: usize,
-    /// The number that have been added since, by splitting off or by coming from another island.
+    /// The number that have been added since, by an event, by splitting off or by coming from another island.
     founded: u32,
     /// The island that this is, if there are several.
     island: Option<u32>,
     /// All bots at the last census, corpses included.
     pub everyone: u64,
+    /// The names of all the scenario's species, those that events bring in included.
+    #[serde(skip)]
+    names: Vec<String>,
 }
 
 /// A count of some of a world's bots, by species. The census adds such counts up.
@@ -85,21 +88,30 @@ impl Headcount {
 }
 
 impl SpeciesTable {
-    pub fn new(species: &[Species], island: Option<u32>) -> Self {
+    /// The world begins with the first `originals` of these species.
+    pub fn new(species: &[Species], originals: usize, island: Option<u32>) -> Self {
         let entry = |(origin, species): (u32, &Species)| Entry {
             id: SpeciesId(origin),
             taxon: Taxon { origin, founding: None, color: species.color },
             name: species.name.clone(),
-            members: species.count.into(),
+            members: u64::from(species.count) * species.founder_size() as u64,
         };
-        let entries = (0..).zip(species).map(entry).collect();
-        Self { entries, originals: species.len(), founded: 0, island, everyone: 0 }
+        let entries = (0..).zip(&species[..originals]).map(entry).collect();
+        let mut table = Self { entries, originals, founded: 0, island, everyone: 0, names: Vec::new() };
+        table.learn_names(species);
+        table
+    }
+
+    /// Must be called when the scenario has gained species.
+    pub fn learn_names(&mut self, species: &[Species]) {
+        self.names.extend(species[self.names.len()..].iter().map(|species| species.name.clone()));
     }
 
     /// Gives a table from a checkpoint its names back. Returns `None` if it cannot belong to these species.
-    pub fn named(mut self, species: &[Species]) -> Option<Self> {
+    pub fn named(mut self, species: &[Species], originals: usize) -> Option<Self> {
+        self.learn_names(species);
         let ids = self.originals as u64 + u64::from(self.founded);
-        let is_sound = self.originals == species.len()
+        let is_sound = self.originals == originals
             && ids <= u32::MAX.into()
             && self.entries.is_sorted_by(|a, b| a.id < b.id)
             && self.entries.iter().all(|entry| u64::from(entry.id.0) < ids && self.knows(entry.taxon))
@@ -113,7 +125,7 @@ impl SpeciesTable {
 
     /// Whether a taxon descends from a species of this scenario.
     pub fn knows(&self, taxon: Taxon) -> bool {
-        (taxon.origin as usize) < self.originals
+        (taxon.origin as usize) < self.names.len()
     }
 
     pub fn has(&self, id: SpeciesId) -> bool {
@@ -121,7 +133,7 @@ impl SpeciesTable {
     }
 
     pub fn name(&self, taxon: Taxon) -> String {
-        taxon.name(&self.entries[taxon.origin as usize].name)
+        taxon.name(&self.names[taxon.origin as usize])
     }
 
     pub fn entries(&self) -> &[Entry] {
@@ -161,7 +173,9 @@ impl SpeciesTable {
             self.everyone += u64::from(count.everyone);
             plants += u64::from(count.plants);
         }
-        self.entries.retain(|entry| entry.members > 0 || (entry.id.0 as usize) < self.originals);
+        self.entries.retain(|entry| {
+            entry.members > 0 || entry.taxon.founding.is_none() || (entry.id.0 as usize) < self.originals
+        });
         (self.entries.iter().map(|entry| entry.members).sum::<u64>() - plants, plants)
     }
 
@@ -188,8 +202,27 @@ impl SpeciesTable {
 
     /// The id that an immigrant's species has here. If it has none yet it is added, whatever `max_species` says.
     pub fn find_or_add(&mut self, taxon: Taxon) -> SpeciesId {
-        let known = self.entries.iter().find(|entry| entry.taxon == taxon).map(|entry| entry.id);
-        known.unwrap_or_else(|| self.add(taxon))
+        self.find(taxon.origin, taxon.founding).unwrap_or_else(|| self.add(taxon))
+    }
+
+    fn find(&self, origin: u32, founding: Option<(Option<u32>, u32)>) -> Option<SpeciesId> {
+        let is_it = |entry: &&Entry| (entry.taxon.origin, entry.taxon.founding) == (origin, founding);
+        self.entries.iter().find(is_it).map(|entry| entry.id)
+    }
+
+    /// The id of the scenario's species with this index, if that has come into the world.
+    pub fn id_of(&self, origin: usize) -> Option<SpeciesId> {
+        self.find(origin as u32, None)
+    }
+
+    /// The same for a species that comes in now, unless it has before.
+    pub fn bring_in(&mut self, origin: usize, color: [u8; 3]) -> SpeciesId {
+        self.find_or_add(Taxon { origin: origin as u32, founding: None, color })
+    }
+
+    pub fn recolor(&mut self, id: SpeciesId, color: [u8; 3]) {
+        let index = self.index(id);
+        self.entries[index].taxon.color = color;
     }
 
     fn add(&mut self, taxon: Taxon) -> SpeciesId {

@@ -5,8 +5,6 @@ use smallvec::SmallVec;
 
 use super::BotId;
 
-pub(crate) const MOST_TIES: usize = 9;
-
 /// Checkpoints store the position of a kind in this list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum TieKind {

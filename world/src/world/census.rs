@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::World;
 use crate::history::{Account, Counts, Passage};
 use crate::math::{limit, whole};
-use crate::state::{BotRef, Cause, SpeciesId};
+use crate::state::{BotRef, Cause, SpeciesId, Taxon};
 
 /// Energy and body are added up in parts of this size.
 const PARTS: f64 = 4096.0;
@@ -205,6 +205,12 @@ impl World {
         census
     }
 
+    /// The species that a census lists.
+    pub(super) fn counted_species(&self) -> BTreeMap<SpeciesId, Taxon> {
+        let listed = self.environment.species.entries().iter().map(|entry| (entry.id, entry.taxon));
+        listed.chain(self.history.accounts.species.iter().map(|(&id, &(taxon, _))| (id, taxon))).collect()
+    }
+
     fn census_with(&self, passages: impl Fn(&Account) -> Counts) -> Census {
         type BySpecies<'a> = BTreeMap<SpeciesId, Sums<'a>>;
         let (table, accounts) = (&self.environment.species, &self.history.accounts);
@@ -223,10 +229,7 @@ impl World {
         let mut overall = Sums::default();
         sums.values().for_each(|sums| overall.merge(sums));
 
-        let listed = table.entries().iter().map(|entry| (entry.id, entry.taxon));
-        let taxa: BTreeMap<_, _> =
-            listed.chain(accounts.species.iter().map(|(&id, &(taxon, _))| (id, taxon))).collect();
-        let species = taxa.into_iter().map(|(id, taxon)| {
+        let species = self.counted_species().into_iter().map(|(id, taxon)| {
             let passages =
                 accounts.species.get(&id).map(|(_, account)| passages(account)).unwrap_or_default();
             let figures = sums.get(&id).unwrap_or(&Sums::default()).figures(passages);

@@ -9,13 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use super::stepper::{Chunk, Stepper};
 use super::{Options, World};
+use crate::history::behaviour::Activity;
 use crate::history::lineage::{Node, Phylogeny};
 use crate::history::{Accounts, History};
 use crate::math::Vec2;
 use crate::record::frames::{self, Frame};
 use crate::record::{self, BotRecord, CheckpointError, Head, Parcel, SharedData, Unpacked};
 use crate::rules::Setup;
-use crate::scenario::Scenario;
+use crate::scenario::{Moment, Scenario, Zone};
 use crate::state::{Bot, BotId, BotSource, Environment, LineageId, SpeciesId};
 
 /// The first frame of an island.
@@ -29,6 +30,10 @@ struct IslandHead {
     /// How many frames of each kind follow.
     parcels: u32,
     node_lists: u32,
+    /// These three are new in format 2.
+    zones: Vec<Zone>,
+    activity: Activity,
+    events_done: usize,
 }
 
 /// What one further frame is to hold.
@@ -78,6 +83,9 @@ impl World {
             next_lineage: phylogeny.map(|tree| tree.next_id),
             parcels: parcels as u32,
             node_lists: (contents.len() - parcels) as u32,
+            zones: self.environment.scenery.zones.clone(),
+            activity: history.activity.clone(),
+            events_done: self.events_done,
         };
         writer.write_all(&frames::seal(&head, 0))?;
 
@@ -114,25 +122,41 @@ impl StoredIsland {
         Ok(Self { head, frames })
     }
 
-    /// About how many bots it holds, without unpacking them. The last census came before the last cycle's births.
+    /// About how many bots it holds, without unpacking them. The last census came before the last cycle's births, and
+    /// before any events since.
     pub fn estimated_bots(&self) -> u64 {
         let Environment { species, last_id, cycles, .. } = &self.head.environment;
-        let at_most = if *cycles == 0 { last_id.0 } else { species.everyone.saturating_mul(2) };
+        let is_counted = *cycles > 0 && species.everyone > 0 && self.head.events_done == 0;
+        let at_most = if is_counted { species.everyone.saturating_mul(2) } else { last_id.0 };
         at_most.min(u64::from(self.head.parcels) * frames::BOTS as u64)
     }
 
     /// The world, under the scenario that the checkpoint's head has.
     pub fn restore(self, mut scenario: Scenario, options: Options) -> Result<World, CheckpointError> {
         let Self {
-            head: IslandHead { island, mut environment, accounts, next_lineage, parcels, .. },
+            head:
+                IslandHead {
+                    island,
+                    mut environment,
+                    accounts,
+                    next_lineage,
+                    parcels,
+                    zones,
+                    activity,
+                    events_done,
+                    ..
+                },
             frames,
         } = self;
-        let is_sound = island < scenario.islands() && record::is_sound(&environment);
+        environment.scenery.zones = zones;
+        let is_sound = island < scenario.islands()
+            && events_done <= scenario.events.len()
+            && record::is_sound(&environment);
         scenario.begin(island);
-        scenario.catch_up(environment.cycles);
+        scenario.catch_up(Moment { cycles: environment.cycles, events_done });
         environment.species = environment
             .species
-            .named(&scenario.species)
+            .named(&scenario.species, scenario.first_species)
             .filter(|_| is_sound)
             .ok_or(CheckpointError::NONSENSE)?;
         let setup = Setup::new(scenario, Runtime::new(options.engine)?);
@@ -158,13 +182,14 @@ impl StoredIsland {
                 nodes,
                 (next_id, setup.scenario.islands()),
                 carriers,
-                &setup.genomes,
+                &setup.genomes[..setup.scenario.first_species],
                 &environment.species,
             )
             .ok_or(CheckpointError::NONSENSE)
         };
-        let history = History { accounts, phylogeny: next_lineage.map(tree).transpose()?, log: None };
-        Ok(World::assemble(environment, stepper, history, setup, options))
+        let history =
+            History { accounts, activity, phylogeny: next_lineage.map(tree).transpose()?, log: None };
+        Ok(World { events_done, ..World::assemble(environment, stepper, history, setup, options) })
     }
 }
 

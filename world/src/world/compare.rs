@@ -77,13 +77,13 @@ impl World {
 
     /// Lets the twin do the cycle that this world has just done, and keeps it if the two still agree.
     pub(super) fn check_against(&mut self, mut twin: Box<World>) -> Result<(), Divergence> {
-        twin.step().expect("a twin verifies nothing itself");
+        twin.advance().expect("a twin verifies nothing itself");
         self.compare(&twin)?;
         self.twin = Some(twin);
         Ok(())
     }
 
-    /// Compares all of the two worlds' states, their counts of births and deaths, and their bots' lineages.
+    /// Compares all of the two worlds' states, their counts of births and deaths, and their bots' lineages and behaviour.
     #[doc(hidden)]
     pub fn compare(&self, other: &World) -> Result<(), Divergence> {
         let (ours, theirs) = (&self.history.accounts, &other.history.accounts);
@@ -92,6 +92,9 @@ impl World {
             .or_else(|| Some((None, difference("environment", &self.environment, &other.environment)?)))
             .or_else(|| {
                 Some((None, difference("births and deaths", &ours.overall.total, &theirs.overall.total)?))
+            })
+            .or_else(|| {
+                Some((None, difference("activity", &self.history.activity, &other.history.activity)?))
             })
             .or_else(|| Some((None, difference("counts", &self.stepper.counts(), &other.stepper.counts())?)));
         let Some((bot, (field, [a, b]))) = found else { return Ok(()) };

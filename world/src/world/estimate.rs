@@ -14,8 +14,12 @@ impl Scenario {
         /// A pair of overlapping bots, on its way through the collision step.
         const CONTACT_BYTES: f64 = 100.0;
         let contacts: f64 = self.species.iter().map(|species| self.founder_contacts(species)).sum();
-        let added = self.events.iter().filter_map(|event| event.addition).map(|(_, count)| f64::from(count));
-        let bots = self.founders() as f64 + added.sum::<f64>();
+        let added = self
+            .events
+            .iter()
+            .filter_map(|event| event.addition)
+            .map(|it| f64::from(it.count) * self.species[it.species].founder_size() as f64);
+        let bots = self.most_founders() as f64 + added.sum::<f64>();
         let (for_bots, for_contacts) = (bots * BOT_BYTES, contacts * CONTACT_BYTES);
         if for_bots + for_contacts <= available as f64 {
             return Ok(());

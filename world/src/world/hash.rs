@@ -45,9 +45,10 @@ impl World {
         let templates = scenario.species.iter().map(|it| {
             (plain_tokens(it.dna.tokens()), it.energy, it.region, it.fixed, it.switches, &*it.rates)
         });
-        let rules = (scenario.rules_ahead(environment.cycles), templates.collect::<Vec<_>>());
+        let rules = (scenario.rules_ahead(self.now()), templates.collect::<Vec<_>>());
         let rest =
             (&environment.scenery, environment.species.hashed(), &environment.economy, &environment.climate);
-        StateHash(digest(&(rules, environment.cycles, environment.last_id, rest, inhabitants)))
+        let hash = digest(&(rules, environment.cycles, environment.last_id, rest, inhabitants));
+        StateHash(environment.scenery.zones.iter().fold(hash, |hash, zone| digest(&(hash, zone))))
     }
 }

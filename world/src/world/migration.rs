@@ -47,7 +47,7 @@ fn destination(from: u32, count: u32, topology: Topology, dice: &mut Dice) -> u3
 }
 
 /// A bot and all that is tied to it, however remotely. It is empty if the bot has been taken already.
-fn organism(first: Handle, stepper: &Stepper, taken: &mut HashSet<Handle>) -> Vec<Handle> {
+pub(super) fn organism(first: Handle, stepper: &Stepper, taken: &mut HashSet<Handle>) -> Vec<Handle> {
     let (mut members, mut next) = (Vec::from_iter(taken.insert(first).then_some(first)), 0);
     while let Some(&member) = members.get(next) {
         members.extend(stepper.partners(member).filter(|&partner| taken.insert(partner)));
@@ -121,6 +121,8 @@ impl World {
                 [&mut bot.identity.id, &mut bot.identity.parent].into_iter().for_each(renumber);
                 bot.ties.ends.iter_mut().for_each(|tie| renumber(&mut tie.partner));
                 if let Some((taxon, clade)) = origin {
+                    // What it has done lately has been counted on the island that it comes from.
+                    bot.behaviour.take_recent();
                     bot.identity.species = environment.species.find_or_add(taxon);
                     if let Some(tree) = &mut history.phylogeny {
                         let old = clade.map(|clade| (bot.history.lineage, clade));

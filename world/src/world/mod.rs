@@ -4,13 +4,16 @@ mod census;
 mod checkpoint;
 mod compare;
 mod contest;
+mod editing;
 mod estimate;
 mod events;
+mod following;
 mod hash;
 mod migration;
 mod options;
 mod picture;
 mod sampling;
+mod selection;
 mod stepper;
 mod view;
 
@@ -23,11 +26,13 @@ pub use self::census::{Census, Figures, SpeciesFigures};
 pub use self::checkpoint::StoredIsland;
 pub use self::compare::Divergence;
 pub use self::contest::{Strength, Venue};
+pub use self::following::Condition;
+use self::following::Stores;
 pub use self::hash::StateHash;
 pub use self::migration::Migrants;
 pub use self::options::Options;
 pub use self::picture::{Patch, Picture, ShotMark};
-pub use self::sampling::{Band, Leader, Sample};
+pub use self::sampling::{Band, Feeding, Leader, RankBy, Sample};
 use self::stepper::Stepper;
 pub use self::view::BotView;
 use crate::fast::{Disagreement, StageTime, Stopwatch};
@@ -35,7 +40,7 @@ use crate::history::History;
 use crate::rules::Setup;
 use crate::rules::founding::{self, FirstBots};
 use crate::scenario::{Scenario, Settings, Switches};
-use crate::state::{BotId, Environment, Handle};
+use crate::state::{BotId, Deed, Environment, Handle};
 
 /// Why a cycle did not end well. In either case the cycle was completed all the same.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -59,6 +64,9 @@ pub struct World {
     environment: Environment,
     stepper: Stepper,
     history: History,
+    /// So many of the scenario's first events have had their turn since the last cycle.
+    events_done: usize,
+    stores: Stores,
     /// Every bot, in order of id. It is made when something first asks for it after a change.
     index: OnceLock<Vec<(BotId, Handle)>>,
     /// Under [`Options::verify_world`], the same world on the other stepper. A change from outside drops it, and the next
@@ -75,10 +83,12 @@ impl World {
     /// [`warnings`](Self::warnings) says so. The crate `darwinjit-lab` runs them all.
     pub fn new(mut scenario: Scenario, options: Options) -> Result<Self, RuntimeError> {
         scenario.warn_of_other_islands();
-        Self::island(scenario, 0, options)
+        let mut world = Self::island(scenario, 0, options)?;
+        world.settle();
+        Ok(world)
     }
 
-    /// Like [`new`](Self::new), for any of a scenario's islands.
+    /// Like [`new`](Self::new), for any of a scenario's islands. It is yet to be [settled](Self::settle).
     #[doc(hidden)]
     pub fn island(mut scenario: Scenario, island: u32, options: Options) -> Result<Self, RuntimeError> {
         scenario.begin(island);
@@ -86,7 +96,12 @@ impl World {
     }
 
     fn found(setup: Setup, options: Options) -> Self {
-        let stepper = Stepper::new(&FirstBots::new(&setup), Vec::new(), &setup.scenario.settings, options);
+        let stepper = Stepper::new(
+            &FirstBots::new(&setup),
+            founding::first_shots(&setup),
+            &setup.scenario.settings,
+            options,
+        );
         Self::assemble(founding::environment(&setup.scenario), stepper, History::default(), setup, options)
     }
 
@@ -98,17 +113,41 @@ impl World {
         options: Options,
     ) -> Self {
         let (index, stopwatch) = (OnceLock::new(), Stopwatch::new(options.timed));
-        Self { setup, options, environment, stepper, history, index, twin: None, stopwatch }
+        Self {
+            setup,
+            options,
+            environment,
+            stepper,
+            history,
+            events_done: 0,
+            stores: Stores::default(),
+            index,
+            twin: None,
+            stopwatch,
+        }
     }
 
     /// Lets the scenario's events that are due happen, and runs one cycle.
     pub fn step(&mut self) -> Result<(), StepError> {
+        let stepped = self.advance();
+        self.settle();
+        stepped
+    }
+
+    /// A step after which the world is yet to be [settled](Self::settle), so that migration and a sample can come first.
+    #[doc(hidden)]
+    pub fn advance(&mut self) -> Result<(), StepError> {
         let twin = self.options.verify_world.then(|| self.take_twin());
-        self.index.take();
         self.run_due_events();
+        self.note_stores();
+        self.events_done = 0;
         let Self { setup, environment, stepper, history, stopwatch, .. } = self;
         let (reports, disagreement) = stepper.step(environment, setup, stopwatch);
         stopwatch.time("history", || {
+            setup.meals.take().for_each(|meal| history.activity.add_meal(meal));
+            for killer in reports.iter().filter_map(|report| report.living_killer) {
+                stepper.behaviour_mut(killer).recent.count(Deed::Kill);
+            }
             for (handle, lineage) in history.record(reports, &environment.species, environment.cycles) {
                 *stepper.lineages_mut(handle).0 = lineage;
             }
@@ -166,8 +205,10 @@ impl World {
     /// Whether no animal lives; or, in a scenario of plants alone, no bot.
     #[doc(hidden)]
     pub fn is_extinct(&self) -> bool {
-        let only_plants =
-            self.scenario().species.iter().all(|species| species.switches.contains(Switches::PLANT));
+        let only_plants = self.environment.species.entries().iter().all(|entry| {
+            let species = &self.scenario().species[entry.taxon.origin as usize];
+            species.switches.contains(Switches::PLANT) || !species.has_founders
+        });
         !self
             .stepper
             .bots()

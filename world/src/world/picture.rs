@@ -11,7 +11,6 @@ use crate::cells::Cells;
 use crate::math::Rect;
 use crate::rules::senses::cone::{Cone, cones};
 use crate::rules::senses::sight::{Disc, EYES, Viewer};
-use crate::rules::thinking::Thinking;
 use crate::state::{BotRef, TieKind};
 
 /// A world between two cycles.
@@ -107,12 +106,10 @@ impl<'a> Picture<'a> {
     /// opening a body that runs, and a store by being let through. DNA runs first in a cycle, so this is exact.
     pub fn firing(self, bot: BotView, memory: &Memory) -> Vec<bool> {
         let mut fired = vec![false; bot.dna().tokens().len()];
-        let BotRef { identity, motion, .. } = bot.parts();
-        if !identity.is_active() {
+        if !bot.parts().identity.is_active() {
             return fired;
         }
-        let surroundings =
-            Thinking::new(self.0.settings(), self.0.cycle() + 1).surroundings(identity.id, motion.position);
+        let surroundings = self.0.surroundings(bot.handle);
         run_in_steps(bot.dna(), &mut memory.clone(), &surroundings, |step| {
             fired[step.index] = match bot.dna().tokens()[step.index].class() {
                 Class::Marker => step.mode == "body",

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use darwinjit_compiler::Dna;
 use darwinjit_runtime::GenomeId;
@@ -9,8 +10,11 @@ use rayon::prelude::*;
 
 use super::{BotView, Census, Stepper, World};
 use crate::history::Life;
+use crate::history::behaviour::{Activity, Behaviour, Flow};
 use crate::history::lineage::{Ancestors, Clade, Phylogeny};
-use crate::state::{BotId, Handle, LineageId, Taxon};
+use crate::scenario::Rates;
+use crate::scenario::legacy::mrate;
+use crate::state::{BotId, Deed, Handle, LineageId, SpeciesId, Taxon};
 
 /// A band of the Muller plot at one time.
 #[derive(Clone, Debug)]
@@ -34,6 +38,23 @@ pub struct Sample {
     pub bands: Vec<Band>,
     /// The ancestors that the world keeps no longer.
     pub retired: Ancestors,
+    /// What each species of the census has done since the sample before.
+    pub behaviour: Vec<Behaviour>,
+    /// Who has fed on whom since then.
+    pub food_web: Vec<Feeding>,
+}
+
+/// What one species has taken from another.
+#[derive(Clone, Debug)]
+pub struct Feeding {
+    /// The name of the species that fed.
+    pub species: String,
+    /// That of its source. It is `None` for corpses, and for a species that has long died out.
+    pub source: Option<String>,
+    /// The energy that came by shots, and through ties.
+    pub energies: [f64; 2],
+    /// The members of the source that it has killed.
+    pub kills: u64,
 }
 
 /// A genome with its living carriers in one species.
@@ -53,6 +74,55 @@ pub struct Leader {
     pub mutations: u32,
     /// Whether they are plants.
     pub is_plant: bool,
+    /// The most children that one of them has had.
+    pub children: u64,
+    /// The most kills that one of them has made.
+    pub kills: u64,
+    rates: Arc<Rates>,
+}
+
+/// What makes one genome rank above another. Of equals, the more numerous comes first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum RankBy {
+    /// The living bots that carry it.
+    #[default]
+    Carriers,
+    /// The most children that one of them has had.
+    Children,
+    /// The most kills that one of them has made.
+    Kills,
+}
+
+impl RankBy {
+    fn key(self, carriers: u64, children: u64, kills: u64) -> [u64; 2] {
+        match self {
+            Self::Carriers => [carriers, carriers],
+            Self::Children => [children, carriers],
+            Self::Kills => [kills, carriers],
+        }
+    }
+}
+
+/// The living bots of one species that have the same DNA.
+struct Carriers {
+    oldest: (BotId, Handle),
+    count: u64,
+    children: u64,
+    kills: u64,
+}
+
+impl Leader {
+    /// The figure that it is ranked by, and the one that settles a tie.
+    pub fn score(&self, rank_by: RankBy) -> [u64; 2] {
+        rank_by.key(self.carriers, self.children, self.kills)
+    }
+
+    /// The mutation rates of the oldest carrier, as the text of a `.mrate` file.
+    pub fn rates_file(&self) -> String {
+        mrate::write(&self.rates)
+    }
 }
 
 /// The lineages of the sperm that bots hold, and of the sperm and the viruses in flight.
@@ -80,8 +150,13 @@ impl World {
         living.retain(|&(_, handle)| stepper.parts(handle).identity.is_alive());
         let bots = living.iter().map(|&(_, handle)| stepper.parts(handle));
         let carriers = bots.map(|bot| (bot.identity.species, &bot.genotype.genome));
-        let (tree, lineages) =
-            Phylogeny::of(carriers, &setup.genomes, &environment.species, ids, environment.cycles);
+        let (tree, lineages) = Phylogeny::of(
+            carriers,
+            &setup.genomes[..setup.scenario.first_species],
+            &environment.species,
+            ids,
+            environment.cycles,
+        );
         for ((_, handle), lineage) in living.into_iter().zip(lineages) {
             let (own, donor) = stepper.lineages_mut(handle);
             *own = lineage;
@@ -97,9 +172,11 @@ impl World {
 
     /// Takes a sample. What later ones show depends on when the earlier were taken; the world itself does not.
     pub fn sample(&mut self) -> Sample {
+        self.twin = None;
+        let (behaviour, food_web) = self.sample_behaviour();
         let census = self.sample_census();
         let Some(phylogeny) = &mut self.history.phylogeny else {
-            return Sample { census, bands: Vec::new(), retired: Ancestors::default() };
+            return Sample { census, bands: Vec::new(), retired: Ancestors::default(), behaviour, food_web };
         };
         phylogeny.prune(donors(&self.stepper));
         let band = |(clade, (taxon, population)): (Clade, (Taxon, u64))| Band {
@@ -112,7 +189,31 @@ impl World {
             census,
             bands: phylogeny.draw_clades().into_iter().map(band).collect(),
             retired: phylogeny.retire(),
+            behaviour,
+            food_web,
         }
+    }
+
+    fn sample_behaviour(&mut self) -> (Vec<Behaviour>, Vec<Feeding>) {
+        let living = self.stepper.bots().filter(|(_, bot)| bot.identity.is_alive());
+        for (handle, species) in Vec::from_iter(living.map(|(handle, bot)| (handle, bot.identity.species))) {
+            self.history.activity.add(species, &self.stepper.behaviour_mut(handle).take_recent());
+        }
+        let Activity { species, food_web } = std::mem::take(&mut self.history.activity);
+        let behaviour = self
+            .counted_species()
+            .into_keys()
+            .map(|id| species.get(&id).copied().unwrap_or_default().behaviour());
+        let name = |id| self.history.accounts.name(id, &self.environment.species);
+        let feeding = |([eater, source], flow): ([SpeciesId; 2], Flow)| {
+            Some(Feeding {
+                species: name(eater)?,
+                source: name(source),
+                energies: flow.energies(),
+                kills: flow.kills,
+            })
+        };
+        (behaviour.collect(), food_web.into_iter().filter_map(feeding).collect())
     }
 
     /// The nodes that it keeps. Some of them may be dead branches that have not been pruned yet.
@@ -120,17 +221,21 @@ impl World {
         self.history.phylogeny.as_ref().map(Phylogeny::ancestors).unwrap_or_default()
     }
 
-    /// Every genome of every species, the most numerous first. Of equals, that of the oldest bot leads.
-    pub fn leaders(&self) -> impl Iterator<Item = Leader> {
-        let mut groups: HashMap<(_, GenomeId), ((BotId, Handle), u64)> = HashMap::new();
+    /// Every genome of every species, the best first. Of equals, that of the oldest bot leads.
+    pub fn leaders(&self, rank_by: RankBy) -> impl Iterator<Item = Leader> {
+        let mut groups = HashMap::<(SpeciesId, GenomeId), Carriers>::new();
         for (handle, bot) in self.stepper.bots().filter(|(_, bot)| bot.identity.is_alive()) {
             let (key, this) = ((bot.identity.species, bot.genotype.genome.id()), (bot.identity.id, handle));
-            let (oldest, count) = groups.entry(key).or_insert((this, 0));
-            (*oldest, *count) = (this.min(*oldest), *count + 1);
+            let group =
+                groups.entry(key).or_insert(Carriers { oldest: this, count: 0, children: 0, kills: 0 });
+            let counts = bot.behaviour.whole().counts;
+            (group.oldest, group.count) = (this.min(group.oldest), group.count + 1);
+            group.children = group.children.max(counts[Deed::Child as usize].into());
+            group.kills = group.kills.max(counts[Deed::Kill as usize].into());
         }
         let mut groups: Vec<_> = groups.into_values().collect();
-        groups.sort_unstable_by_key(|&(oldest, count)| (Reverse(count), oldest));
-        groups.into_iter().map(|((_, handle), carriers)| {
+        groups.sort_unstable_by_key(|it| (Reverse(rank_by.key(it.count, it.children, it.kills)), it.oldest));
+        groups.into_iter().map(|Carriers { oldest: (_, handle), count: carriers, children, kills }| {
             let oldest = self.stepper.parts(handle);
             Leader {
                 dna: oldest.genotype.dna().into_owned(),
@@ -140,6 +245,9 @@ impl World {
                 generation: oldest.heredity.generation,
                 mutations: oldest.heredity.mutations,
                 is_plant: oldest.identity.is_plant(),
+                children,
+                kills,
+                rates: oldest.heredity.rates.clone(),
             }
         })
     }

@@ -1,6 +1,6 @@
 //! One face for both steppers. Nothing else in this folder knows which of them holds the bots.
 
-use darwinjit_runtime::{Engine, Memory};
+use darwinjit_runtime::{Engine, Genome, Memory};
 use rayon::prelude::*;
 
 use super::Options;
@@ -9,7 +9,7 @@ use crate::plain::Plain;
 use crate::record::frames;
 use crate::rules::Setup;
 use crate::scenario::Settings;
-use crate::state::{Bot, BotId, BotRef, BotSource, Environment, Handle, LineageId, Report, Shot};
+use crate::state::{Behaviour, Bot, BotId, BotRef, BotSource, Environment, Handle, LineageId, Report, Shot};
 
 pub(crate) enum Stepper {
     Plain(Plain),
@@ -152,6 +152,29 @@ impl Stepper {
         match self {
             Self::Plain(plain) => plain.bots[handle.0 as usize].memory.clone(),
             Self::Fast(fast) => fast.memory(handle, settings),
+        }
+    }
+
+    /// A copy of its memory in which at least the cells that this genome reads are right.
+    pub fn memory_for(&self, genome: &Genome, handle: Handle, settings: &Settings) -> Memory {
+        match self {
+            Self::Plain(_) => self.memory(handle, settings),
+            Self::Fast(fast) => fast.memory_for(genome, handle, settings),
+        }
+    }
+
+    /// Changes a bot in any way that leaves its id and its ties alone, and does not kill or revive it.
+    pub fn change(&mut self, handle: Handle, settings: &Settings, change: impl FnOnce(&mut Bot)) {
+        match self {
+            Self::Plain(plain) => change(&mut plain.bots[handle.0 as usize]),
+            Self::Fast(fast) => fast.change(handle, settings, change),
+        }
+    }
+
+    pub fn behaviour_mut(&mut self, handle: Handle) -> &mut Behaviour {
+        match self {
+            Self::Plain(plain) => &mut plain.bots[handle.0 as usize].behaviour,
+            Self::Fast(fast) => fast.behaviour_mut(handle),
         }
     }
 

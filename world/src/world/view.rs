@@ -6,6 +6,7 @@ use darwinjit_compiler::Dna;
 use darwinjit_runtime::{GenomeId, Memory};
 
 use super::World;
+use crate::history::behaviour::Behaviour;
 use crate::math::UNITS_PER_RADIAN;
 use crate::state::{BotRef, Handle};
 
@@ -137,6 +138,16 @@ impl<'a> BotView<'a> {
     #[doc(hidden)]
     pub fn genome_id(self) -> GenomeId {
         self.parts().genotype.genome.id()
+    }
+
+    /// What it has done in its life. A corpse's figures have no meaning.
+    pub fn behaviour(self) -> Behaviour {
+        Behaviour::of(&self.parts().behaviour.whole())
+    }
+
+    /// The id of its parent, unless it was put into the world.
+    pub fn parent(self) -> Option<u64> {
+        Some(self.parts().identity.parent.0).filter(|&id| id != 0)
     }
 
     /// The ids of its partners, in the order of its ties.

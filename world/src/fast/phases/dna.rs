@@ -10,6 +10,7 @@ use crate::fast::space::BATCH;
 use crate::fast::verify::{Disagreement, Expectation};
 use crate::rules::Cycle;
 use crate::rules::thinking::{self, Thinking};
+use crate::state::ZoneId;
 
 /// The code and the cells of so many bots are fetched at once, so that the waits for their pages overlap.
 const FETCHED_TOGETHER: usize = 8;
@@ -35,7 +36,7 @@ impl<'a> DnaTask<'a> {
             looks: LookBatch::new(),
             queue: Queue::new(),
             runner: cycle.runtime.runner(),
-            prices: thinking::prices(cycle.settings, cycle.multiplier),
+            prices: thinking::prices(cycle.settings, cycle.multiplier(ZoneId::default())),
             thinking: Thinking::new(cycle.settings, cycle.number),
         }
     }
@@ -85,11 +86,21 @@ impl<'a> DnaTask<'a> {
                 for (energy, outcome) in energies.iter_mut().zip(&outcomes[..count]) {
                     *energy = outcome.energy(&self.prices);
                 }
+                if !self.cycle.zones.is_empty() {
+                    for (place, &index) in order.iter().enumerate() {
+                        energies[place] =
+                            self.energy_in(block[usize::from(index)].motion.zone, &outcomes[place]);
+                    }
+                }
                 for (place, &index) in order.iter().enumerate() {
                     pay_and_forget(&mut block[usize::from(index)], &outcomes[place], energies[place]);
                 }
             },
         );
+    }
+
+    fn energy_in(&self, zone: ZoneId, outcome: &Outcome) -> f64 {
+        outcome.energy(&thinking::prices(self.cycle.settings, self.cycle.multiplier(zone)))
     }
 
     /// Runs one bot's DNA at once, and compares the result with that of the reference interpreter.
@@ -99,7 +110,7 @@ impl<'a> DnaTask<'a> {
         self.reader.fill_for_dna(std::slice::from_mut(bot), &mut self.looks);
         let surroundings = self.thinking.surroundings(bot.identity.id, bot.motion.position);
         let outcome = self.runner.run(&bot.genotype.genome, &mut bot.memory, &surroundings);
-        pay_and_forget(bot, &outcome, outcome.energy(&self.prices));
+        pay_and_forget(bot, &outcome, self.energy_in(bot.motion.zone, &outcome));
         expectation.check(bot, outcome, self.snapshot, self.cycle)
     }
 }

@@ -70,7 +70,9 @@ impl Remainder {
         if (bot.reserves.chloroplasts > 0.0) | has_report {
             return self.unfinished.push(bot.slot);
         }
-        bot.history.events = LifeEvents::empty();
+        if !bot.history.events.is_empty() {
+            (bot.history.events, bot.behaviour.attacker) = (LifeEvents::empty(), None);
+        }
         sun::show_daytime(bot.reserves.energy, is_lit, &mut bot.memory);
         self.finished.add(bot);
     }

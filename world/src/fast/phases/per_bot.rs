@@ -26,7 +26,8 @@ pub(super) fn send(shot: Option<Shot>, owner: Slot, shots: &mut Blocks<OwnedShot
 #[inline(always)]
 pub(super) fn pay_upkeep_and_weigh(bot: &mut Bot, cycle: &Cycle) {
     if bot.identity.is_alive() {
-        bot.reserves.energy -= upkeep::price(bot.life.age, bot.reserves.body, bot.genotype.length, cycle);
+        bot.reserves.energy -=
+            upkeep::price(bot.life.age, bot.reserves.body, bot.genotype.length, bot.motion.zone, cycle);
         bot.substances = upkeep::wear_off(bot.substances, &mut bot.memory);
     }
     if bot.identity.is_active() {
@@ -49,10 +50,11 @@ pub(super) fn push(bot: &mut Bot, cycle: &Cycle) {
 pub(super) fn steer(bot: &mut Bot, shots: &mut Blocks<OwnedShot>, cycle: &Cycle) {
     birth::inherit(bot.identity, bot.life.age, &bot.ties, &mut bot.inheritance, &mut bot.memory);
     if bot.identity.is_active() {
-        let (heading, price) = motion::turn(bot.heading, &mut bot.memory, cycle);
+        let (heading, price) = motion::turn(bot.heading, bot.motion.zone, &mut bot.memory, cycle);
         (bot.heading, bot.reserves.energy) = (heading, bot.reserves.energy - price);
         if virus::tend(&mut bot.virus, &bot.genotype, &mut bot.memory) {
-            send(virus::obey(host!(bot, &mut bot.memory), cycle), bot.slot, shots);
+            let shot = virus::obey(host!(bot, &mut bot.memory), cycle);
+            send(shot.inspect(|shot| bot.behaviour.recent.count_shot(shot)), bot.slot, shots);
         }
     }
 }
@@ -63,6 +65,7 @@ pub(super) fn advance(bot: &mut Bot, obstacles: &ObstacleGrid, cycle: &Cycle) ->
     let forces = std::mem::take(&mut bot.forces);
     bot.motion = motion::advance(bot.motion, bot.heading, forces, &mut bot.memory, &cycle.settings.physics);
     bot.motion.position = obstacles::stop_short(&bot.motion, obstacles, cycle);
+    bot.behaviour.recent.distance += motion::distance(&bot.motion);
     (bot.reserves, bot.substances) = upkeep::hold_limits(bot.reserves, bot.substances);
     let is_giant = death::is_giant(bot.reserves, bot.life.kills, cycle.settings);
     if is_giant {
@@ -84,15 +87,23 @@ pub(super) fn act(bot: &mut Bot, shots: &mut Blocks<OwnedShot>, climate: &Climat
         &mut bot.memory,
         cycle,
     );
-    making::make_substances(shooter.identity, ties, reserves, substances, &mut bot.memory, cycle);
+    making::make_substances(
+        (shooter.identity, motion.zone),
+        ties,
+        reserves,
+        substances,
+        &mut bot.memory,
+        cycle,
+    );
     send(waste::handle_waste(shooter, reserves, substances, watched!(bot), cycle), bot.slot, shots);
     let memory = &mut bot.memory;
-    send(
-        firing::fire(shooter, (genotype, history.lineage), reserves, substances, memory, cycle),
-        bot.slot,
-        shots,
-    );
-    *reserves = chloroplasts::tend(identity, *reserves, memory, climate, cycle);
+    if let Some(shot) =
+        firing::fire(shooter, (genotype, history.lineage), reserves, substances, memory, cycle)
+    {
+        bot.behaviour.recent.count_shot(&shot);
+        send(Some(shot), bot.slot, shots);
+    }
+    *reserves = chloroplasts::tend((identity, motion.zone), *reserves, memory, climate, cycle);
     *reserves = making::convert_body(*reserves, memory);
     motion.buoyancy = forces::adjust_buoyancy(motion.buoyancy, memory);
     bot.request = reproduction::ask(identity, &mut bot.fertility, memory, cycle);

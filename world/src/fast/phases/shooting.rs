@@ -29,8 +29,8 @@ struct Arrival {
 pub(in crate::fast) struct Shooting {
     hits: Mailboxes<Arrival>,
     returned: Shots,
-    /// The owner of each shot that has killed.
-    killers: Mailboxes<Slot>,
+    /// The owner of each shot that has hit, with whether it had aimed that and whether it has killed.
+    credits: Mailboxes<(Slot, (bool, bool))>,
     energies: PerShard<Totals>,
     /// The bots that were hit in this cycle. One that was hit in both rounds is listed twice.
     pub victims: Sharded<Slot>,
@@ -59,8 +59,8 @@ impl Shooting {
 
         if !self.hits.is_empty() {
             self.apply(bots, Purpose::FirstHits, cycle);
-            if !self.killers.is_empty() {
-                self.credit_kills(bots);
+            if !self.credits.is_empty() {
+                self.credit_owners(bots);
             }
             let flight = Flight { bots, grids, obstacles, cycle };
             let lists = (shots.all_mut(), self.returned.all_mut(), self.hits.outboxes(shards));
@@ -80,16 +80,17 @@ impl Shooting {
         let lists = (
             bots.all_mut(),
             self.returned.shards(shards),
-            self.killers.outboxes(shards),
+            self.credits.outboxes(shards),
             self.victims.all_mut(),
         );
-        for_each(lists, |shard, (bots, returned, killers, victims)| {
-            killers.reset(shards);
+        for_each(lists, |shard, (bots, returned, credits, victims)| {
+            credits.reset(shards);
             let mut queue: Vec<(Slot, &Arrival)> = hits.inbox(shard).map(|hit| (hit.victim, hit)).collect();
             queue.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.shot.serial.cmp(&b.1.shot.serial)));
             const STRUCK: u32 = prefetch::MOTION
                 | prefetch::RESERVES
                 | prefetch::HEADING
+                | prefetch::BEHAVIOUR
                 | prefetch::SUBSTANCES
                 | prefetch::TOUCH;
             queue.iter().for_each(|(victim, _)| fetch::<STRUCK>(&bots[victim.index()]));
@@ -105,19 +106,22 @@ impl Shooting {
                         cycle,
                     );
                     per_bot::send(impact.returned, bot.slot, returned);
-                    if impact.killed && owner != Slot::NONE {
-                        killers.send(owner.shard(), owner);
+                    if bot.behaviour.attacker.is_some_and(|attacker| attacker.id == shot.serial.owner) {
+                        bot.attacker = owner;
+                    }
+                    if (shot.is_aimed() || impact.killed) && owner != Slot::NONE {
+                        credits.send(owner.shard(), (owner, (shot.is_aimed(), impact.killed)));
                     }
                 }
             }
         });
     }
 
-    fn credit_kills(&self, bots: &mut Bots) {
-        for_each_if(self.killers.total() > 4 * FEW, bots.all_mut(), |shard, bots| {
-            for killer in self.killers.inbox(shard) {
-                let Bot { life, memory, .. } = &mut bots[killer.index()];
-                life.kills = hits::add_kill(life.kills, memory);
+    fn credit_owners(&self, bots: &mut Bots) {
+        for_each_if(self.credits.total() > 4 * FEW, bots.all_mut(), |shard, bots| {
+            for &(owner, deeds) in self.credits.inbox(shard) {
+                let Bot { life, behaviour, memory, .. } = &mut bots[owner.index()];
+                hits::credit(deeds, life, &mut behaviour.recent, memory);
             }
         });
     }

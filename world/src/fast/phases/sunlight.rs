@@ -9,7 +9,7 @@ use crate::rules::founding::PlantSurvey;
 use crate::rules::plants::{Totals, sun};
 use crate::rules::{Cycle, Setup};
 use crate::scenario::Switches;
-use crate::state::{BotId, Climate, LifeEvents, Report, SpeciesTable};
+use crate::state::{BotId, Climate, Handle, LifeEvents, Report, SpeciesTable};
 
 /// Adds a batch of plants, and returns their cover.
 pub(in crate::fast) fn replant(
@@ -31,7 +31,7 @@ pub(in crate::fast) fn replant(
         }
     });
     let (survey, mut cover) = (surveys.into_iter().fold(blank(), PlantSurvey::merge), Totals::default());
-    for seedling in survey.seedlings(setup, last_id, &cycle.chance) {
+    for seedling in survey.seedlings(setup, (last_id, species), &cycle.chance) {
         cover += Totals::cover(seedling.reserves, seedling.motion.radius);
         population.admit(seedling, cycle.field);
     }
@@ -61,7 +61,11 @@ impl Sunlight {
             (bots.all_mut(), remainders.all(), self.counts.shards(shards), self.reports.shards(shards));
         for_each_if(count > 2 * FEW, lists, |_, (bots, remainder, finished, reports)| {
             **finished = remainder.finished;
-            const LINES: u32 = prefetch::MOTION | prefetch::RESERVES | prefetch::HEADING | prefetch::TOUCH;
+            const LINES: u32 = prefetch::MOTION
+                | prefetch::RESERVES
+                | prefetch::HEADING
+                | prefetch::BEHAVIOUR
+                | prefetch::TOUCH;
             let unfinished = remainder.unfinished.iter().map(|slot| slot.index());
             for (place, index) in unfinished.chain(remainder.slots..bots.len()).enumerate() {
                 prefetch::fetch_listed::<LINES>(&remainder.unfinished, place, bots);
@@ -70,16 +74,21 @@ impl Sunlight {
                     bot.senses_used = SensesUsed::of(&bot.genotype.genome);
                 }
                 let handle = bot.exists.then(|| bot.slot.into());
-                if let Some(report) =
-                    bot.history.take_report(bot.identity, bot.life.age, &bot.genotype, handle)
-                {
-                    reports.push(report);
+                if let Some(report) = bot.history.take_report(
+                    bot.identity,
+                    bot.life.age,
+                    &bot.genotype,
+                    &mut bot.behaviour,
+                    handle,
+                ) {
+                    let living_killer = report.killer.and(bot.attacker.some()).map(Handle::from);
+                    reports.push(Report { living_killer, ..report });
                 }
                 if bot.exists {
                     if sun::shine(
                         bot.motion.position,
                         &mut bot.reserves,
-                        &mut bot.life,
+                        (&mut bot.life, &mut bot.behaviour.recent),
                         &mut bot.memory,
                         climate,
                         cycle,
@@ -92,6 +101,10 @@ impl Sunlight {
         });
         population.existing = self.counts.iter().map(|count| count.existing).sum();
         population.living = self.counts.iter().map(|count| count.living).sum();
-        self.reports.drain().collect()
+        let lives = |&killer: &Handle| population.bots[killer.into()].is_alive();
+        self.reports
+            .drain()
+            .map(|report| Report { living_killer: report.living_killer.filter(lives), ..report })
+            .collect()
     }
 }

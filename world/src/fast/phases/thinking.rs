@@ -52,6 +52,9 @@ impl Thinking {
                         continue;
                     }
                     count.add(bot.identity, species);
+                    if !cycle.zones.is_empty() {
+                        bot.motion.zone = cycle.zone_at(bot.motion.position);
+                    }
                     if rebuilds {
                         bot.enter_grid(&mut writer, bot.motion.displacement);
                     }

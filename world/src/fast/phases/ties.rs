@@ -1,5 +1,6 @@
 //! The passes in which tied bots depend on their partners: springs, writes, tie senses, commands and measures.
 
+use darwinjit_compiler::Cell;
 use darwinjit_runtime::Memory;
 
 use super::per_bot;
@@ -125,7 +126,14 @@ impl Ties {
             for links in members.links().chunk_by(|a, b| a.from == b.from) {
                 const LINES: u32 = prefetch::ACTING | prefetch::TIE_COMMANDS | prefetch::TIE_SENSES;
                 members.fetch_ahead(first + links.len() - 1, fetch::<LINES>);
+                let may_rob = members.linked(first).0.memory.get(Cell::TIELOC) < 0;
                 commands::obey(&mut Turn { members, first, links }, cycle);
+                for place in (first..first + links.len()).filter(|_| may_rob) {
+                    let (bot, partner) = members.linked(place);
+                    if partner.behaviour.attacker.is_some_and(|attacker| attacker.id == bot.identity.id) {
+                        partner.attacker = bot.slot;
+                    }
+                }
                 first += links.len();
             }
         };

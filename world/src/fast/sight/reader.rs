@@ -4,7 +4,7 @@ use darwinjit_compiler::Cell;
 use darwinjit_runtime::Memory;
 
 use super::one_eye::SingleEyes;
-use super::pending::{DESCRIPTION, EVERYTHING, PendingLook, part_of};
+use super::pending::{DESCRIPTION, EVERYTHING, PendingLook, SensesUsed, part_of};
 use super::snapshot::{BotSnapshot, CLOCKS, Snapshot};
 use super::view::{Context, Method, Views};
 use crate::cells::Cells;
@@ -212,8 +212,17 @@ impl<'a> SenseReader<'a> {
 
     /// A copy of the bot's memory with nothing pending.
     pub fn whole_memory(&self, bot: &Bot) -> Memory {
+        self.memory_with(EVERYTHING, bot)
+    }
+
+    /// A copy of the bot's memory in which these senses are not pending.
+    pub fn memory_for(&self, used: SensesUsed, bot: &Bot) -> Memory {
+        self.memory_with(used.parts, bot)
+    }
+
+    fn memory_with(&self, parts: u16, bot: &Bot) -> Memory {
         let mut memory = bot.memory.clone();
-        if let Some(sighting) = self.work_out(bot.senses.look) {
+        if let Some(sighting) = self.work_out(bot.senses.look.only(parts)) {
             self.write(&sighting, bot.senses.look.slot, &mut memory);
         }
         memory

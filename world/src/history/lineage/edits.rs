@@ -4,11 +4,12 @@ use std::fmt;
 use std::str::FromStr;
 
 use darwinjit_compiler::unstable::words::Word;
-use darwinjit_compiler::{BotFile, Class, Dna, Token};
+use darwinjit_compiler::{BotFile, Dna, Token};
 use serde::{Deserialize, Serialize};
 
 use super::alignment::{Hunk, hunks};
 use crate::record::PlainToken;
+use crate::scenario::dna_text::raw_token;
 
 /// Replaces `removed` tokens, from the one with index `at` on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,18 +64,16 @@ impl fmt::Display for Edits {
 }
 
 fn parse_token(word: &str) -> Option<PlainToken> {
-    let token = match word.strip_prefix("VOID/").and_then(|pair| pair.split_once('/')) {
-        Some((class, value)) => {
-            Token::new(*Class::ALL.get(class.parse::<usize>().ok()?)?, value.parse().ok()?)
-        }
-        None => *BotFile::parse(word)
+    let spelt = || {
+        BotFile::parse(word)
             .ok()
             .filter(|file| file.unknown_words().is_empty())?
             .dna()
             .tokens()
-            .first()?,
+            .first()
+            .copied()
     };
-    Some(PlainToken(token))
+    raw_token(word).or_else(spelt).map(PlainToken)
 }
 
 impl FromStr for Edits {
@@ -95,6 +94,7 @@ impl FromStr for Edits {
 
 #[cfg(test)]
 mod tests {
+    use darwinjit_compiler::Class;
     use darwinjit_runtime::mix;
 
     use super::*;

@@ -26,6 +26,8 @@ enum Origin {
     Infection,
     Sex,
     Migration,
+    /// An event has given bots other DNA, or made them a new species.
+    Edit,
 }
 
 /// A band of the Muller plot: a node that was once common, with all its descendants that are not in a younger band.
@@ -59,13 +61,15 @@ pub(crate) struct Node {
 }
 
 pub(crate) struct Phylogeny {
-    /// By id. The roots of the scenario's species come first, and stay.
+    /// By id. The roots of the species that the world began with come first, and stay.
     pub nodes: Vec<Node>,
     pub next_id: LineageId,
     islands: u64,
     roots: usize,
     /// The number of nodes that the last pruning left.
     pruned: usize,
+    /// Where founders that belong to no lasting root were last put. It only saves a search.
+    later_roots: HashMap<(SpeciesId, GenomeId), LineageId>,
 }
 
 impl Phylogeny {
@@ -78,8 +82,14 @@ impl Phylogeny {
         (next_id, islands): (LineageId, u32),
         cycle: u64,
     ) -> (Self, Vec<LineageId>) {
-        let mut tree =
-            Self { nodes: Vec::new(), next_id, islands: islands.into(), roots: founders.len(), pruned: 0 };
+        let mut tree = Self {
+            nodes: Vec::new(),
+            next_id,
+            islands: islands.into(),
+            roots: founders.len(),
+            pruned: 0,
+            later_roots: HashMap::new(),
+        };
         let mut roots: HashMap<(SpeciesId, GenomeId), LineageId> = HashMap::new();
         let mut root = |tree: &mut Self, species: SpeciesId, genome: &Genome| {
             *roots.entry((species, genome.id())).or_insert_with(|| {
@@ -115,8 +125,14 @@ impl Phylogeny {
         for (root, genome) in nodes.get_mut(..founders.len()).filter(|_| is_sound)?.iter_mut().zip(founders) {
             root.genome = Some(genome.clone());
         }
-        let mut tree =
-            Self { pruned: nodes.len(), nodes, next_id, islands: islands.into(), roots: founders.len() };
+        let mut tree = Self {
+            pruned: nodes.len(),
+            nodes,
+            next_id,
+            islands: islands.into(),
+            roots: founders.len(),
+            later_roots: HashMap::new(),
+        };
         for (lineage, genome) in living {
             let place = tree.place(lineage)?;
             tree.nodes[place].carriers += 1;
@@ -165,10 +181,44 @@ impl Phylogeny {
         self.nodes[place].all_carriers += 1;
     }
 
-    pub fn join_root(&mut self, species: SpeciesId) -> LineageId {
-        let id = self.nodes[species.0 as usize].id;
+    /// Counts a founder in, and returns its lineage. The founders of a species that has come later, or whose DNA is not their
+    /// species', share a root for as long as that has carriers.
+    pub fn join_root(&mut self, species: SpeciesId, genome: &Genome, taxon: Taxon, cycle: u64) -> LineageId {
+        let fits = |node: &&Node| {
+            matches!(node.origin, Origin::Founder)
+                && node.taxon.origin == taxon.origin
+                && node.genome.as_ref() == Some(genome)
+        };
+        let lasting = self.nodes[..self.roots].get(species.0 as usize);
+        let recent = || Some(&self.nodes[self.place(*self.later_roots.get(&(species, genome.id()))?)?]);
+        let known =
+            lasting.filter(fits).or_else(|| recent().filter(fits)).or_else(|| self.nodes.iter().find(fits));
+        let id = known.map(|node| node.id).unwrap_or_else(|| {
+            let node = self.add(Origin::Founder, genome, taxon, cycle);
+            node.edits = Edits::between(&[], genome.assemble_dna().tokens());
+            node.id
+        });
+        self.later_roots.insert((species, genome.id()), id);
         self.join(id);
         id
+    }
+
+    /// Adds a node for the carriers of another that an event gives this genome or species.
+    pub fn add_edited(&mut self, parent: LineageId, genome: &Genome, taxon: Taxon, cycle: u64) -> LineageId {
+        let old = &self.nodes[self.held(parent)];
+        let old_genome = old.genome.as_ref().expect("a node with carriers has a genome");
+        let (edits, clade) =
+            (Edits::between(old_genome.assemble_dna().tokens(), genome.assemble_dna().tokens()), old.clade);
+        let node = self.add(Origin::Edit, genome, taxon, cycle);
+        (node.parents[0], node.edits) = (parent, edits);
+        node.clade.parent = clade.id;
+        node.id
+    }
+
+    /// Moves one carrier from a node to another.
+    pub fn transfer(&mut self, from: LineageId, to: LineageId, cycle: u64) {
+        self.join(to);
+        self.leave(from, cycle);
     }
 
     pub fn leave(&mut self, id: LineageId, cycle: u64) {

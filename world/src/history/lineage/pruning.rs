@@ -105,6 +105,7 @@ impl Ancestors {
                 Origin::Infection => "infection",
                 Origin::Sex => "sex",
                 Origin::Migration => "migration",
+                Origin::Edit => "edit",
             },
             arose: node.arose,
             ended: (node.carriers == 0).then_some(node.ended),

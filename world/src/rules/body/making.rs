@@ -7,7 +7,7 @@ use crate::cells::Cells;
 use crate::math::{CAP, capped, limit, min, within};
 use crate::rules::Cycle;
 use crate::rules::fouls::Act;
-use crate::state::{Identity, Reserves, Substances, Ties};
+use crate::state::{Identity, Reserves, Substances, Ties, ZoneId};
 
 /// The most energy that `.strbody` or `.fdbody` moves in a cycle.
 const MOST_CONVERTED: i16 = 100;
@@ -34,7 +34,7 @@ const SLIME: Recipe =
 /// Obeys `.mkvenom`, `.mkpoison`, `.mkshell` and `.mkslime`, in this order. A bot without energy leaves them waiting.
 #[inline(always)]
 pub(crate) fn make_substances(
-    bot: &Identity,
+    (bot, zone): (&Identity, ZoneId),
     ties: &Ties,
     reserves: &mut Reserves,
     substances: &mut Substances,
@@ -42,12 +42,12 @@ pub(crate) fn make_substances(
     cycle: &Cycle,
 ) {
     if !cells.are_zero(&[SLIME.command, SHELL.command, VENOM.command, POISON.command]) {
-        make_each(*bot, ties, &mut reserves.energy, substances, cells, cycle);
+        make_each((*bot, zone), ties, &mut reserves.energy, substances, cells, cycle);
     }
 }
 
 fn make_each<C: Cells>(
-    bot: Identity,
+    (bot, zone): (Identity, ZoneId),
     ties: &Ties,
     energy: &mut f64,
     Substances { venom, poison, shell, slime, waste, .. }: &mut Substances,
@@ -64,7 +64,7 @@ fn make_each<C: Cells>(
         if change > 0.0 {
             cycle.fouls.note(bot, recipe.act);
         }
-        let fee = change.abs() * cycle.price(cost);
+        let fee = change.abs() * cycle.price(cost, zone);
         let paid = if recipe.shared && ties.multibot { fee / ties.sharers() } else { fee };
         *energy -= change.abs() * recipe.energy_per_unit + paid;
         *waste += fee;

@@ -7,7 +7,7 @@ use crate::cells::Cells;
 use crate::math::{CAP, capped, limit, min};
 use crate::rules::Cycle;
 use crate::scenario::settings::{AgeGrowth, Costs};
-use crate::state::{Identity, Remembered, Reserves, Substances};
+use crate::state::{Identity, Remembered, Reserves, Substances, ZoneId};
 
 /// The share of slime and poison that is left after a cycle.
 const KEPT_SHARE: f64 = 0.98;
@@ -29,9 +29,9 @@ fn age_cost(age: u32, costs: &Costs) -> f64 {
 
 /// The energy that a living bot pays in this cycle for its age, its body and its DNA.
 #[inline(always)]
-pub(crate) fn price(age: u32, body: f64, dna_length: i16, cycle: &Cycle) -> f64 {
+pub(crate) fn price(age: u32, body: f64, dna_length: i16, zone: ZoneId, cycle: &Cycle) -> f64 {
     let (costs, tokens) = (&cycle.settings.costs, f64::from(dna_length - 1));
-    cycle.price(age_cost(age, costs) + body * costs.body_upkeep + tokens * costs.dna_upkeep)
+    cycle.price(age_cost(age, costs) + body * costs.body_upkeep + tokens * costs.dna_upkeep, zone)
 }
 
 /// Slime and poison wear off a little in every cycle.

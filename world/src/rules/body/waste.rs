@@ -41,7 +41,7 @@ pub(crate) fn handle_waste(
     if overflows {
         std::hint::cold_path();
         (*waste, *permanent_waste) = (AFTER_OVERFLOW, *permanent_waste + 0.5);
-        reserves.energy -= cycle.price(cycle.settings.costs.shot) / bot.ties.sharers();
+        reserves.energy -= cycle.price(cycle.settings.costs.shot, bot.motion.zone) / bot.ties.sharers();
     }
     (*waste, *permanent_waste) = (max(*waste, 0.0), min(*permanent_waste, CAP));
     cells.report(Cell::WASTE, *waste);

@@ -16,7 +16,7 @@ use crate::state::Heredity;
 
 /// Whether the operators run on a child at all.
 pub(crate) fn mutates_at_birth(heredity: &Heredity, eager: bool, rules: &Mutation) -> bool {
-    rules.enabled && (heredity.rates.enabled || (eager && !rules.drift))
+    rules.is_on() && (heredity.rates.enabled || (eager && !rules.drift))
 }
 
 /// Turns a copy of the parent's heredity into the child's. `mixed` is the outcome of a crossover, and `eager` is true

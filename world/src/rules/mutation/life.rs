@@ -58,7 +58,7 @@ impl Due<'_> {
 
     #[inline(always)]
     fn any(&self) -> bool {
-        self.cycle.settings.mutation.enabled
+        self.cycle.mutates
             && self.heredity.rates.enabled
             && (self.clocked(0) || self.clocked(1) || self.rate_change() || self.drift())
     }

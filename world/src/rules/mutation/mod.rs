@@ -46,7 +46,7 @@ impl Heredity {
     pub fn has_diverged(&self, dna_length: i16, rules: &Mutation) -> bool {
         let percent = rules.speciation_percent;
         percent > 0
-            && rules.enabled
+            && rules.is_on()
             && f64::from(self.mutations).min(CAP) > f64::from(dna_length) * f64::from(percent) / 100.0
     }
 }

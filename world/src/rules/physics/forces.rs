@@ -81,7 +81,7 @@ pub(crate) fn push(
     }
     if bot.is_active() && !bot.has(Switches::IMMOBILE) && !cells.are_zero(&THRUST) {
         let (impulse, price) =
-            thrust(cells.get_all(&THRUST), heading.forward, motion.mass, reserves.energy, cycle);
+            thrust(cells.get_all(&THRUST), heading.forward, motion, reserves.energy, cycle);
         forces.impulse += impulse;
         reserves.energy -= price;
     }
@@ -154,7 +154,10 @@ fn sink_or_float(motion: &Motion, cycle: &Cycle) -> (f64, f64) {
         return (weight, 0.0);
     }
     let sinks = 1.0 / cycle.tide.level - motion.position.y / cycle.field.y > motion.buoyancy;
-    let work = motion.buoyancy * min(motion.mass, HEAVY) * cycle.tide.gravity * cycle.price(costs.r#move);
+    let work = motion.buoyancy
+        * min(motion.mass, HEAVY)
+        * cycle.tide.gravity
+        * cycle.price(costs.r#move, motion.zone);
     // The limit only keeps a vanishing efficiency from making the price infinite.
     let price =
         if physics.thrust_efficiency == 0.0 { 0.0 } else { limit(work / physics.thrust_efficiency, 1e30) };
@@ -163,16 +166,18 @@ fn sink_or_float(motion: &Motion, cycle: &Cycle) -> (f64, f64) {
 
 /// The impulse that the values of `.up`, `.dn`, `.sx` and `.dx` give a bot, and the energy that it pays.
 #[inline(always)]
-fn thrust(commands: [i16; 4], forward: Vec2, mass: f64, energy: f64, cycle: &Cycle) -> (Vec2, f64) {
+fn thrust(commands: [i16; 4], forward: Vec2, motion: &Motion, energy: f64, cycle: &Cycle) -> (Vec2, f64) {
     let Settings { physics, costs, rules, .. } = cycle.settings;
     let [up, down, left, right] = commands.map(f64::from);
-    let mut force = (forward * limit(up - down, CAP) + forward.right() * limit(right - left, CAP)) * mass;
+    let mut force =
+        (forward * limit(up - down, CAP) + forward.right() * limit(right - left, CAP)) * motion.mass;
     let mut strength = force.length();
     if strength > physics.max_velocity {
         force = force.limited(CAP) * (physics.max_velocity / strength);
         strength = force.length();
     }
-    let (impulse, price) = (force * physics.thrust_efficiency, strength * cycle.price(costs.r#move));
+    let (impulse, price) =
+        (force * physics.thrust_efficiency, strength * cycle.price(costs.r#move, motion.zone));
     if rules.full_price {
         let means = max(energy, 0.0);
         return if price > means {

@@ -10,12 +10,12 @@ use crate::cells::Cells;
 use crate::math::{CAP, TURN, UNITS_PER_RADIAN, Vec2, round, sign, whole, wrap_angle};
 use crate::rules::Cycle;
 use crate::scenario::settings::Physics;
-use crate::state::{Forces, Heading, Motion};
+use crate::state::{Forces, Heading, Motion, ZoneId};
 
 /// Obeys `.setaim`, or else `.aimsx` and `.aimdx`, and lets the bot spin on. Returns its new heading and the energy
 /// that the turn costs.
 #[inline(always)]
-pub(crate) fn turn(heading: Heading, cells: &mut impl Cells, cycle: &Cycle) -> (Heading, f64) {
+pub(crate) fn turn(heading: Heading, zone: ZoneId, cells: &mut impl Cells, cycle: &Cycle) -> (Heading, f64) {
     let units = UNITS_PER_RADIAN * heading.angle;
     let ordered = f64::from(cells.get(Cell::SETAIM));
     let relative = f64::from(cells.take(Cell::AIMSX)) - f64::from(cells.take(Cell::AIMDX));
@@ -28,7 +28,7 @@ pub(crate) fn turn(heading: Heading, cells: &mut impl Cells, cycle: &Cycle) -> (
     };
     let (radians, cost) = (|| (change + surcharge) / UNITS_PER_RADIAN, cycle.settings.costs.turn);
     let price =
-        if cost == 0.0 { 0.0 } else { (round(radians() * 1000.0) / 1000.0 * cycle.price(cost)).abs() };
+        if cost == 0.0 { 0.0 } else { (round(radians() * 1000.0) / 1000.0 * cycle.price(cost, zone)).abs() };
 
     let target = (whole(target) as i32).rem_euclid(TURN);
     let (angle, mut spin) = (f64::from(target) / UNITS_PER_RADIAN, heading.spin);
@@ -91,8 +91,19 @@ fn sticks(motion: &Motion, impulse: Vec2, physics: &Physics) -> bool {
         | !is_at_rest & (grip * grip * across * across > squared_impulse * squared_impulse * squared_speed)
 }
 
+/// How far a bot has come in this cycle, once it has moved. Pushes count, and jumps do not.
+#[inline(always)]
+pub(crate) fn distance(motion: &Motion) -> f64 {
+    (motion.position - motion.origin).length()
+}
+
 /// Notes how far a bot has come in the cycle that ends.
 #[inline(always)]
 pub(crate) fn end_cycle(motion: Motion) -> Motion {
-    Motion { displacement: motion.position - motion.origin, origin: motion.position, ..motion }
+    Motion {
+        displacement: motion.position - motion.origin,
+        origin: motion.position,
+        zone: ZoneId::default(),
+        ..motion
+    }
 }

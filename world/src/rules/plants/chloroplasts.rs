@@ -8,7 +8,7 @@ use crate::math::{CAP, capped, max};
 use crate::rules::Cycle;
 use crate::rules::random::Purpose;
 use crate::scenario::Switches;
-use crate::state::{BotId, Climate, Identity, Reserves};
+use crate::state::{BotId, Climate, Identity, Reserves, ZoneId};
 
 /// A purchase must leave this much energy.
 const LEAST_LEFT: f64 = 100.0;
@@ -17,7 +17,7 @@ const LN_100: f64 = 2.0 * std::f64::consts::LN_10;
 /// Obeys `.mkchlr` and `.rmchlr`, and lets a few chloroplasts wither.
 #[inline(always)]
 pub(crate) fn tend(
-    bot: Identity,
+    (bot, zone): (Identity, ZoneId),
     reserves: Reserves,
     cells: &mut impl Cells,
     climate: &Climate,
@@ -29,7 +29,7 @@ pub(crate) fn tend(
     let Reserves { mut energy, mut chloroplasts, .. } = reserves;
     if cells.get(Cell::MKCHLR) > 0 || cells.get(Cell::RMCHLR) > 0 {
         let change = f64::from(cells.take(Cell::MKCHLR).max(0) - cells.take(Cell::RMCHLR).max(0));
-        let price = change * cycle.price(cycle.settings.costs.chloroplast);
+        let price = change * cycle.price(cycle.settings.costs.chloroplast, zone);
         if change <= 0.0 {
             chloroplasts = max(chloroplasts + change, 0.0);
         } else if energy - price >= LEAST_LEFT && !(bot.is_plant() && climate.is_overgrown(cycle.settings)) {

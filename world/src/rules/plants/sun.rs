@@ -10,7 +10,7 @@ use crate::rules::body::ENERGY_PER_BODY;
 use crate::rules::random::{Chance, Dice, Purpose};
 use crate::scenario::Settings;
 use crate::scenario::settings::{Sun, ThresholdMode};
-use crate::state::{BotId, Climate, Life, Reserves, SunBand};
+use crate::state::{BotId, Climate, Life, Reserves, SunBand, Tally};
 
 impl SunBand {
     const SPEED: f64 = 0.0005;
@@ -129,7 +129,7 @@ impl Climate {
 pub(crate) fn shine(
     position: Vec2,
     reserves: &mut Reserves,
-    life: &mut Life,
+    (life, tally): (&mut Life, &mut Tally),
     cells: &mut impl Cells,
     climate: &Climate,
     cycle: &Cycle,
@@ -145,11 +145,12 @@ pub(crate) fn shine(
     cells.set(Cell::DAYTIME, in_band.into());
 
     let (open, green) = (1.0 - climate.shade, chloroplasts * (1.0 / CAP));
-    let light = if in_band { light_at(position.y, sun) } else { 0.0 };
+    let light = if in_band { light_at(position.y, sun) * cycle.light_at(position) } else { 0.0 };
     let harvest = light * (1.0 / 3.5) * (5.0 * open * open * (CAP / STANDARD) * green - green * green);
     let gain = (harvest - f64::from(life.age) * chloroplasts * 1e-9) * cycle.tide.light;
     reserves.energy = min(energy + gain * (1.0 - plants.body_share), CAP);
     reserves.body = min(body + gain * (plants.body_share / ENERGY_PER_BODY), CAP);
+    tally.energy_from_light += (reserves.energy - energy) + ENERGY_PER_BODY * (reserves.body - body);
     life.chloroplast_delay = life.chloroplast_delay.saturating_sub(1);
     true
 }

@@ -15,8 +15,8 @@ use crate::rules::ties::making::{self, End};
 use crate::rules::ties::senses::{self, TieSenses};
 use crate::rules::{Cycle, founding, mutation};
 use crate::state::{
-    Bot, BotId, Fertility, Genotype, Heading, Heredity, Identity, Inheritance, Life, LifeEvents, LineageId,
-    Motion, Remembered, Reserves, Substances, TieKind, Ties,
+    Bot, BotId, Deed, Fertility, Genotype, Heading, Heredity, Identity, Inheritance, Life, LifeEvents,
+    LineageId, Motion, Remembered, Reserves, Substances, Tally, TieKind, Ties,
 };
 
 /// The share of the child's energy that is lost on each side.
@@ -42,6 +42,7 @@ pub(crate) struct Parent<'a, C> {
     pub ties: &'a mut Ties,
     pub inheritance: &'a mut Inheritance,
     pub fertility: &'a mut Fertility,
+    pub tally: &'a mut Tally,
     pub cells: &'a mut C,
 }
 
@@ -62,6 +63,7 @@ macro_rules! parent {
             ties: &mut $bot.ties,
             inheritance: &mut $bot.inheritance,
             fertility: &mut $bot.fertility,
+            tally: &mut $bot.behaviour.recent,
             cells: $cells,
         }
     };
@@ -91,10 +93,12 @@ pub(crate) fn give_birth(
     fill_memory(parent.cells, &mut child, inherits_memory);
     make_birth_tie(&mut parent, &mut child);
 
-    let energy = parent.reserves.energy - making::price(parent.ties, cycle);
-    let copying = f64::from(parent.genotype.length) * cycle.price(cycle.settings.costs.dna_copy);
+    let energy = parent.reserves.energy - making::price(parent.ties, parent.motion.zone, cycle);
+    let copying =
+        f64::from(parent.genotype.length) * cycle.price(cycle.settings.costs.dna_copy, parent.motion.zone);
     (parent.remembered.energy, parent.reserves.energy) = (energy, max(energy - copying, 0.0));
     *parent.inheritance = None;
+    parent.tally.count(Deed::Child);
     if request.sexual {
         cycle.fouls.note(*parent.identity, Act::Sex);
         parent.fertility.countdown = -1;

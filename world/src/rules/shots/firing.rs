@@ -22,7 +22,7 @@ const NO_BOOST: f64 = 4.0;
 #[derive(Clone, Copy)]
 pub(crate) struct Shooter<'a> {
     pub identity: &'a Identity,
-    motion: &'a Motion,
+    pub motion: &'a Motion,
     heading: &'a Heading,
     pub ties: &'a Ties,
 }
@@ -57,7 +57,7 @@ pub(crate) fn fire(
         return None;
     }
     let (setting, Reserves { energy, body, .. }) = (f64::from(cells.take(Cell::SHOOTVAL)), *reserves);
-    let full_price = cycle.price(cycle.settings.costs.shot);
+    let full_price = cycle.price(cycle.settings.costs.shot, bot.motion.zone);
     let shared_price = full_price / bot.ties.sharers();
     let is_too_dear = |price: f64| cycle.settings.rules.full_price && price > energy;
     if energy <= 0.0 || is_too_dear(shared_price) {

@@ -7,14 +7,15 @@ use darwinjit_compiler::Cell;
 use super::{Source, new_shot, virus};
 use crate::cells::Cells;
 use crate::math::{CAP, Vec2, count_to_cell, max, min, round, whole};
-use crate::rules::body::{ENERGY_PER_BODY, affliction};
+use crate::rules::body::{ENERGY_PER_BODY, affliction, worth};
+use crate::rules::meals::Way;
 use crate::rules::random::Dice;
 use crate::rules::senses::touch;
 use crate::rules::{Cycle, reproduction};
 use crate::scenario::settings::Exchange;
 use crate::state::{
-    Afflictions, BotHistory, Fertility, Genotype, Heading, Heredity, Identity, Life, LifeEvents, Motion,
-    Reserves, Shot, ShotKind, Substances,
+    Afflictions, Attacker, Behaviour, BotHistory, Deed, Fertility, Genotype, Heading, Heredity, Identity,
+    Life, LifeEvents, Motion, Reserves, Shot, ShotKind, Substances, Tally,
 };
 
 /// A feeding shot that leaves no more energy or body than this has killed.
@@ -37,6 +38,7 @@ pub(crate) struct Victim<'a, C> {
     pub heredity: &'a mut Heredity,
     pub fertility: &'a mut Fertility,
     pub history: &'a mut BotHistory,
+    pub behaviour: &'a mut Behaviour,
     pub cells: &'a mut C,
 }
 
@@ -55,6 +57,7 @@ macro_rules! victim {
             heredity: &mut $bot.heredity,
             fertility: &mut $bot.fertility,
             history: &mut $bot.history,
+            behaviour: &mut $bot.behaviour,
             cells: $cells,
         }
     };
@@ -121,6 +124,7 @@ pub(crate) fn strike(mut victim: Victim<impl Cells>, hit: Hit, dice: &mut Dice, 
     victim.life.doomed |= killed && victim.identity.is_alive();
     if killed || matches!(answer, Answer::Energy(_)) {
         victim.history.events |= LifeEvents::BITTEN;
+        victim.behaviour.attacker = Some(Attacker { id: shot.serial.owner, species: shot.species });
     }
 
     let (velocity, range) = if is_feeding {
@@ -143,6 +147,22 @@ pub(crate) fn strike(mut victim: Victim<impl Cells>, hit: Hit, dice: &mut Dice, 
     Impact { returned: Some(returned), killed }
 }
 
+/// Credits a bot with a hit by its shot, given whether it had [aimed](Shot::is_aimed) that and whether it has killed.
+#[inline]
+pub(crate) fn credit(
+    (is_aimed, has_killed): (bool, bool),
+    life: &mut Life,
+    tally: &mut Tally,
+    cells: &mut impl Cells,
+) {
+    if is_aimed {
+        tally.count(Deed::Hit);
+    }
+    if has_killed {
+        life.kills = add_kill(life.kills, cells);
+    }
+}
+
 /// Counts one more kill, and returns the new count.
 pub(crate) fn add_kill(kills: i16, cells: &mut impl Cells) -> i16 {
     let kills = count_to_cell(kills as u16 + 1);
@@ -152,7 +172,7 @@ pub(crate) fn add_kill(kills: i16, cells: &mut impl Cells) -> i16 {
 
 #[inline]
 fn take_effect(victim: &mut Victim<impl Cells>, shot: &Shot, dice: &mut Dice, cycle: &Cycle) -> Answer {
-    let Victim { identity, reserves, substances, afflictions, cells, .. } = victim;
+    let Victim { identity, reserves, substances, afflictions, behaviour, cells, .. } = victim;
     let (rules, strength, cells) = (&cycle.settings.shots, strength(shot), &mut **cells);
     let (power, is_kin) = (strength * shot.value, identity.species == shot.species);
     let bite =
@@ -163,7 +183,11 @@ fn take_effect(victim: &mut Victim<impl Cells>, shot: &Shot, dice: &mut Dice, cy
         ShotKind::Memory(address) => return write_memory(address, shot, strength, substances, cells),
         ShotKind::Waste => substances.waste = min(substances.waste + power, CAP),
         _ if identity.is_corpse() => {}
-        ShotKind::Energy => feed(power, reserves, substances),
+        ShotKind::Energy => {
+            let gain = feed(power, reserves, substances);
+            behaviour.recent.energy_from_shots += gain;
+            cycle.meals.note(identity.species, shot.species, Way::Shot, gain);
+        }
         ShotKind::Venom(_) | ShotKind::Poison(_) if power < 1.0 => {}
         ShotKind::Venom(_) if is_kin => {
             substances.venom = min(substances.venom + power, CAP);
@@ -252,12 +276,13 @@ fn take_body(
     Answer::Energy(power)
 }
 
-/// A shot of energy. What does not fit becomes body.
-fn feed(power: f64, reserves: &mut Reserves, substances: &mut Substances) {
-    let energy = reserves.energy + 0.95 * power;
+/// A shot of energy. What does not fit becomes body. Returns what the bot has gained.
+fn feed(power: f64, reserves: &mut Reserves, substances: &mut Substances) -> f64 {
+    let (before, energy) = (worth(*reserves), reserves.energy + 0.95 * power);
     reserves.energy = min(energy, CAP);
     reserves.body = min(reserves.body + 0.004 * power + max(energy - CAP, 0.0) / ENERGY_PER_BODY, CAP);
     substances.waste += 0.01 * power;
+    worth(*reserves) - before
 }
 
 /// A memory shot. Enough poison turns it back, and it never writes `.delgene`.

@@ -22,6 +22,14 @@ enum Source {
     Fired,
 }
 
+impl Shot {
+    /// Whether its owner fired it on purpose. Only such a shot counts in the owner's behaviour.
+    #[inline]
+    pub fn is_aimed(&self) -> bool {
+        [Source::Virus as u64, Source::Fired as u64].contains(&(self.serial.step & 7))
+    }
+}
+
 /// A shot that has neither a value nor a range yet.
 #[inline]
 fn new_shot(

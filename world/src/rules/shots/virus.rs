@@ -86,7 +86,8 @@ fn make(host: &mut Host<impl Cells>, cycle: &Cycle) {
     }
     host.cells.set_all(&[Cell::BACKSHOT, Cell::AIMSHOOT], [0; _]);
     if let Some(span) = gene_span(host.genotype, host.cells.get(Cell::MKVIRUS)) {
-        host.reserves.energy -= span.len() as f64 * cycle.price(cycle.settings.costs.dna_copy);
+        host.reserves.energy -=
+            span.len() as f64 * cycle.price(cycle.settings.costs.dna_copy, host.motion.zone);
         let timer = count_to_cell(2 * span.len() as u64);
         *host.virus = Virus { gene: Some(Arc::new(host.genotype.dna().tokens()[span].to_vec())), timer };
         cycle.fouls.note(*host.identity, Act::Virus);
@@ -96,7 +97,7 @@ fn make(host: &mut Host<impl Cells>, cycle: &Cycle) {
 /// A virus leaves in a random direction.
 fn launch(host: &mut Host<impl Cells>, cycle: &Cycle) -> Option<Shot> {
     let (force, motion) = (f64::from(host.cells.get(Cell::VSHOOT).max(1)), *host.motion);
-    host.reserves.energy -= min(force, MOST_FORCE) + cycle.price(cycle.settings.costs.shot);
+    host.reserves.energy -= min(force, MOST_FORCE) + cycle.price(cycle.settings.costs.shot, host.motion.zone);
     host.cells.set_all(&[Cell::VTIMER, Cell::VSHOOT, Cell::MKVIRUS], [0; _]);
     let kind = ShotKind::Virus(Box::new((std::mem::take(host.virus).gene?, host.history.lineage)));
     let angle = f64::from(cycle.chance.once_between(host.identity.id, Purpose::Virus, 1, TURN)) / 200.0;

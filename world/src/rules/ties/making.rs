@@ -9,11 +9,11 @@ use crate::rules::Cycle;
 use crate::rules::fouls::Act;
 use crate::rules::random::Purpose;
 use crate::rules::senses::sight::Target;
-use crate::state::{BotId, MOST_TIES, Motion, Tie, TieKind, Ties};
+use crate::state::{BotId, Deed, MOST_TIES, Motion, Tie, TieKind, Ties, ZoneId};
 
 /// There is no attempt across a wider gap.
 const REACH: f64 = 480.0;
-const SOFT_STIFFNESS: u8 = 4;
+pub(crate) const SOFT_STIFFNESS: u8 = 4;
 const SLIME_PER_ATTEMPT: f64 = 20.0;
 /// A bot of this age or less that sees nothing ties to its parent.
 const NEWBORN: u32 = 1;
@@ -75,14 +75,17 @@ pub(crate) fn attempt<C: Cells>(maker: TiedBot<C>, target: TiedBot<C>, cycle: &C
         );
         cycle.fouls.note(*maker.identity, Act::Tie);
     }
+    if is_made {
+        maker.behaviour.recent.count(Deed::Tie);
+    }
     target.substances.slime = max(target.substances.slime - SLIME_PER_ATTEMPT, 0.0);
-    maker.reserves.energy -= price(maker.ties, cycle);
+    maker.reserves.energy -= price(maker.ties, maker.motion.zone, cycle);
     is_made
 }
 
 /// What an attempt costs a maker that has these ties after it.
-pub(crate) fn price(ties: &Ties, cycle: &Cycle) -> f64 {
-    cycle.price(cycle.settings.costs.tie) / ties.sharers()
+pub(crate) fn price(ties: &Ties, zone: ZoneId, cycle: &Cycle) -> f64 {
+    cycle.price(cycle.settings.costs.tie, zone) / ties.sharers()
 }
 
 /// One of the two bots of a new tie.

@@ -10,8 +10,11 @@ mod transfer;
 use darwinjit_compiler::Cell;
 
 use crate::cells::{self, Cells};
+use crate::rules::Cycle;
+use crate::rules::meals::Way;
 use crate::state::{
-    Afflictions, BotHistory, BotId, Genotype, Heading, Identity, Life, Motion, Reserves, Substances, Ties,
+    Afflictions, Behaviour, BotHistory, BotId, Genotype, Heading, Identity, Life, Motion, Reserves,
+    Substances, Ties,
 };
 
 /// The parts of a bot that its ties can read and change.
@@ -26,7 +29,18 @@ pub(crate) struct TiedBot<'a, C> {
     pub afflictions: &'a mut Afflictions,
     pub ties: &'a mut Ties,
     pub history: &'a mut BotHistory,
+    pub behaviour: &'a mut Behaviour,
     pub cells: &'a mut C,
+}
+
+impl<C> TiedBot<'_, C> {
+    /// Notes energy that has come from a partner, if there was any.
+    fn note_gain(&mut self, energy: f64, source: &Identity, cycle: &Cycle) {
+        if energy > 0.0 {
+            self.behaviour.recent.energy_from_ties += energy;
+            cycle.meals.note(self.identity.species, source.species, Way::Tie, energy);
+        }
+    }
 }
 
 /// Borrows a [`TiedBot`] from the bot of either stepper, with these cells.
@@ -43,6 +57,7 @@ macro_rules! tied_bot {
             afflictions: &mut $bot.afflictions,
             ties: &mut $bot.ties,
             history: &mut $bot.history,
+            behaviour: &mut $bot.behaviour,
             cells: $cells,
         }
     };

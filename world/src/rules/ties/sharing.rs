@@ -27,8 +27,10 @@ pub(super) fn is_ordered(cells: &impl Cells) -> bool {
 pub(super) fn share<C: Cells>(bot: &mut TiedBot<C>, partner: &mut TiedBot<C>, cycle: &Cycle) {
     let [energy, waste, shell, slime, chloroplasts] = bot.cells.get_all(&CELLS);
     if energy > 0 && bot.reserves.energy >= 0.0 && partner.reserves.energy >= 0.0 {
-        (bot.reserves.energy, partner.reserves.energy) =
-            share_energy(*bot.reserves, partner.reserves.energy, (energy - 1) % 100 + 1);
+        let (own, other) = share_energy(*bot.reserves, partner.reserves.energy, (energy - 1) % 100 + 1);
+        bot.note_gain(own - bot.reserves.energy, partner.identity, cycle);
+        partner.note_gain(other - partner.reserves.energy, bot.identity, cycle);
+        (bot.reserves.energy, partner.reserves.energy) = (own, other);
     }
     let (own, other) = (&mut *bot.substances, &mut *partner.substances);
     if waste > 0 {

@@ -14,7 +14,7 @@ const BREAKING_GAP: f64 = 1000.0;
 const WEANING: u8 = 99;
 /// The age at which a soft tie hardens, and the stiffness that it then has.
 const HARDENING: u8 = 19;
-const HARD_STIFFNESS: u8 = 20;
+pub(crate) const HARD_STIFFNESS: u8 = 20;
 /// A tie that is within these of its length and its angle does nothing.
 const LENGTH_SLACK: f64 = 20.0;
 const ANGLE_SLACK: f64 = 5.0 * PI / 180.0;

@@ -6,7 +6,7 @@ use super::TiedBot;
 use crate::cells::Cells;
 use crate::math::{CAP, min};
 use crate::rules::Cycle;
-use crate::rules::body::{affliction, size};
+use crate::rules::body::{affliction, size, worth};
 use crate::rules::fouls::Act;
 use crate::rules::random::{Dice, Purpose};
 use crate::rules::shots::hits::add_kill;
@@ -82,15 +82,19 @@ impl Order {
         }
 
         if self.giving {
-            self.deliver(bot, partner);
+            self.deliver(bot, partner, cycle);
         } else {
-            self.deliver(partner, bot);
+            self.deliver(partner, bot, cycle);
         }
         if goods == Goods::Venom {
             bot.cells.report(Cell::VENOM, bot.substances.venom);
         }
         if is_robbing && self.amount > 0.0 {
             partner.history.events |= LifeEvents::ROBBED;
+            // A shot comes first as the cause of a death.
+            if !partner.history.events.contains(LifeEvents::BITTEN) {
+                partner.behaviour.attacker = Some((*bot.identity).into());
+            }
         }
         let can_die = !partner.life.doomed && (goods == Goods::Body || !partner.identity.is_corpse());
         if is_robbing && can_die && *goods.held_by(partner) <= 0.0 {
@@ -100,8 +104,8 @@ impl Order {
         partner.motion.radius = size::radius_of(*partner.reserves, &cycle.settings.physics);
     }
 
-    fn deliver<C: Cells>(&mut self, source: &mut TiedBot<C>, receiver: &mut TiedBot<C>) {
-        let amount = self.amount;
+    fn deliver<C: Cells>(&mut self, source: &mut TiedBot<C>, receiver: &mut TiedBot<C>, cycle: &Cycle) {
+        let (amount, before) = (self.amount, worth(*receiver.reserves));
         *self.goods.held_by(source) -= amount;
         let mut nourish = |energy_share: f64, body_share: f64| {
             receiver.reserves.energy = min(receiver.reserves.energy + energy_share * amount, CAP);
@@ -125,5 +129,6 @@ impl Order {
             }
             Goods::Venom => {}
         }
+        receiver.note_gain(worth(*receiver.reserves) - before, source.identity, cycle);
     }
 }

@@ -1,13 +1,18 @@
-//! The settings files of DarwinBots 2.42 to 2.48. Only its position says what a value means, so the reader is the
-//! list of values in their order. Each release added its own at the end, and a file may stop wherever one did.
+//! DarwinBots' own files. Each is turned into the keys of a scenario.
+//!
+//! In a `.set` file of DarwinBots 2.42 to 2.48, only its position says what a value means, so the reader is the list of
+//! values in their order. Each release added its own at the end, and a file may stop wherever one did.
 
+pub(crate) mod mrate;
 mod parts;
+mod saves;
 mod sheet;
 mod values;
 
 use std::collections::HashSet;
 
 use self::parts::Reader;
+pub(crate) use self::saves::{MAX_SAVE_BYTES, organism, saved_world};
 pub use self::values::SetError;
 use crate::scenario::Draft;
 

@@ -1,44 +1,15 @@
 //! The values of a `.set` file in their order, and the key of each.
 
-use super::sheet::Sheet;
+use super::sheet::{OPERATORS, Sheet, unless_zero};
 use super::values::{Read, Values};
-use crate::scenario::Operator::{self, *};
 
 const MOST_SPECIES: f64 = 1000.0;
-/// A file has room for 21 operators, of which these exist.
-const OPERATORS: [Operator; 11] = [
-    Point,
-    MinorDeletion,
-    Reversal,
-    Insertion,
-    Amplification,
-    MajorDeletion,
-    CopyError,
-    RateChange,
-    Translocation,
-    SysvarPoint,
-    SysvarCopyError,
-];
-/// Runs of the 71 prices that are keys under `costs` as they stand, each from its first position.
-const PRICES: [(usize, &str); 5] = [
-    (0, "number read basic advanced bitwise condition logic store chloroplast flow"),
-    (20, "move turn tie shot dna_upkeep dna_copy venom poison slime shell"),
-    (30, "body_upkeep age age_start age_slope"),
-    (53, "dynamic.target multiplier"),
-    (57, "dynamic.upper_margin dynamic.lower_margin dynamic.restore_above"),
-];
-
 pub(super) struct Reader<'a> {
     pub values: Values<'a>,
     pub sheet: Sheet,
     pub bot_files: Vec<String>,
     field: [f64; 2],
     oscillates: bool,
-}
-
-/// For the values in which 0 stands for a default.
-fn unless_zero(number: Option<f64>, default: f64) -> Option<f64> {
-    number.map(|number| if number == 0.0 { default } else { number })
 }
 
 impl<'a> Reader<'a> {
@@ -210,20 +181,7 @@ impl<'a> Reader<'a> {
     }
 
     fn prices(&mut self) -> Read {
-        let (prices, sheet) = (self.values.numbers::<71>()?, &mut self.sheet);
-        for (first, keys) in PRICES {
-            keys.split(' ')
-                .zip(&prices[first..])
-                .for_each(|(key, &price)| sheet.number(&format!("costs.{key}"), price));
-        }
-        let growth = [(51, "log"), (60, "linear")].into_iter().find(|&(place, _)| prices[place] == Some(1.0));
-        sheet.set("costs.age_growth", Some(growth.map_or("constant", |(_, word)| word)));
-        sheet.number("costs.dynamic.free_below", prices[52].map(|bots| bots.max(0.0)));
-        sheet.number("costs.dynamic.sensitivity", unless_zero(prices[55], 50.0));
-        sheet.set("costs.dynamic.enabled", prices[56].map(|value| value != 0.0));
-        sheet.set("costs.dynamic.count_plants", prices[61].map(|value| value != 0.0));
-        sheet.set("costs.dynamic.allow_negative", prices[62].map(|value| value == 1.0));
-        Ok(())
+        self.values.numbers().map(|prices| self.sheet.prices(&prices))
     }
 
     fn thresholds(&mut self) -> Read {
