@@ -1,5 +1,5 @@
-# Tests every change on Linux, Windows and macOS, and builds the binary for each. A tag such as v0.2.0 also puts the
-# binaries into a draft release.
+# Tests every change on Linux, Windows and macOS, and builds the binary and the wheel for each. A tag such as v0.2.0
+# also puts them into a draft release.
 name: CI
 
 on:
@@ -73,6 +73,15 @@ jobs:
           else
               tar -czf "dist/darwinjit-$TARGET.tar.gz" "darwinjit-$TARGET"
           fi
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - name: Build the wheel, which serves every Python from 3.10 on, and test it
+        run: |
+          python -m pip install maturin pandas pytest
+          maturin build --release --locked --target "$TARGET" --out dist
+          python -m pip install dist/*.whl
+          pytest --import-mode=importlib python/tests
       - uses: actions/upload-artifact@v4
         with:
           name: darwinjit-${{ matrix.target }}

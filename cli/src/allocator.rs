@@ -1,4 +1,4 @@
-//! The allocator of the binary.
+//! The allocator of the binary and of the Python package.
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -43,6 +43,14 @@ pub fn clear_bar() {
     bar().take().into_iter().for_each(|shown| shown.bar.finish_and_clear());
 }
 
+/// The error of a task that was interrupted says how to go on with it.
+pub fn tell_how_to_go_on(error: &darwinjit_lab::Error) {
+    if error.kind() == darwinjit_lab::ErrorKind::Interrupted {
+        clear_bar();
+        terminal::tell("interrupted", &error.to_string());
+    }
+}
+
 fn show_progress(progress: &Progress) {
     let (position, length, template) = match *progress {
         Progress::Run { cycle, last_cycle: last @ Some(_), .. } => {
@@ -53,6 +61,9 @@ fn show_progress(progress: &Progress) {
         }
         Progress::Sweep { runs, total, .. } => {
             (runs, Some(total), "{bar:20.green/dim} {pos} of {len} runs  {eta} left")
+        }
+        Progress::Assay { worlds, total, .. } => {
+            (worlds, Some(total), "{bar:20.green/dim} {human_pos} of {human_len} worlds  {eta} left")
         }
         Progress::Contest { total: Some(1), .. } => (0, None, "{spinner:.green} {wide_msg} {elapsed}"),
         Progress::Contest { matches, total: total @ Some(_), .. } => {

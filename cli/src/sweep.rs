@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use darwinjit_lab::{Engine, Options, Processes, StopReason, Sweep};
+use darwinjit_lab::{Difference, Engine, Options, Processes, StopReason, Sweep};
 
 use crate::failure::{Failure, Outcome};
 use crate::flags::{self, SourceFlags, StopFlags};
@@ -21,9 +21,12 @@ pub struct Args {
     /// How many seeds each setting runs under, counting up from the scenario's or from --seed
     #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u64).range(1..))]
     seeds: u64,
-    /// How many cycles each run takes
-    #[arg(long, value_name = "N", default_value_t = 10_000)]
-    cycles: u64,
+    /// The cycle at which each run ends, counted from the very start [default: 10000 cycles after it begins]
+    #[arg(long, value_name = "N")]
+    cycles: Option<u64>,
+    /// Record each run in a full folder of its own, within runs/
+    #[arg(long)]
+    keep_runs: bool,
     /// The sweep's folder. The same command goes on with what it holds, and may add seeds or cycles
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -49,7 +52,8 @@ pub struct Args {
 const EXAMPLES: &str = "\
 Examples:
   darwinjit sweep pond.toml --seeds 20 --out replicates
-  darwinjit sweep pond.toml --vary sun.energy=10,20,40 --vary mutation.multiplier=1,4 --out grid";
+  darwinjit sweep pond.toml --vary sun.energy=10,20,40 --vary mutation.multiplier=1,4 --out grid
+  darwinjit sweep pond --seeds 20 --keep-runs --out forks   forks of the run in the folder pond";
 
 /// A key, and the values that it takes.
 #[derive(Clone)]
@@ -86,6 +90,7 @@ pub fn main(args: &Args) -> Outcome {
     let sweep = Sweep::new(args.source.source(), &args.out)
         .seeds(args.seeds)
         .cycles(args.cycles)
+        .keep_runs(args.keep_runs)
         .stats_every(args.stats_every.get())
         .checkpoint_interval(args.checkpoint_interval)
         .stop(args.stops.conditions())
@@ -118,13 +123,18 @@ pub fn play(sweep: Sweep, quiet: bool, processes: &Processes) -> Outcome {
         0 => String::new(),
         count => format!(", or where a stop condition ended {count} of the runs"),
     };
+    let differences = Some(Difference::table(&result.differences)).filter(|table| !table.rows.is_empty());
+    let differences = differences
+        .map(|it| terminal::table(&it.heading, &it.rows, 1))
+        .map(|table| format!("\n{table}\nThe mean differences seed by seed, with 95% intervals.\n"));
     terminal::print(format_args!(
-        "{}\nThe medians of {} seeds after {} cycles{stopped}. All {} runs are in {}: see sweep.csv and report.html.\n",
+        "{}\nThe medians of {} seeds after {} cycles{stopped}. All {} runs are in {}: see sweep.csv and report.html.\n{}",
         terminal::table(&result.table.heading, &result.table.rows, 1),
         result.seeds,
         terminal::grouped(result.cycles),
         result.runs.len(),
         terminal::plain(&folder),
+        differences.unwrap_or_default(),
     ))
 }
 

@@ -1,5 +1,7 @@
 //! The binary as a user or a script calls it.
 
+#[path = "commands/assays.rs"]
+mod assays;
 #[path = "commands/changes.rs"]
 mod changes;
 #[path = "commands/contest.rs"]

@@ -47,7 +47,7 @@ pub enum ErrorKind {
     OutOfMemory,
     /// A check such as [`Options::verify`](crate::Options::verify) found a difference.
     Disagreement,
-    /// The [`StopToken`](crate::StopToken) ended a contest before it had a result.
+    /// The [`StopToken`](crate::StopToken) ended a contest or an assay before it had a result.
     Interrupted,
     /// Anything else.
     Other,

@@ -1,9 +1,10 @@
 //! The worlds of a run, spread over its processes. Most runs have one world in one process.
 
+use std::io::{self, Write};
 use std::ops::Range;
 
-use darwinjit_world::unstable::{Migrants as Migrant, StoredIsland};
-use darwinjit_world::{Options, Scenario, StepError, World};
+use darwinjit_world::unstable::{Head, Migrants as Migrant, StoredIsland};
+use darwinjit_world::{CheckpointError, Edit, Options, Scenario, StepError, World};
 use rayon::prelude::*;
 
 use crate::error::{Error, Result};
@@ -68,6 +69,48 @@ impl<'a> Islands<'a> {
         let worlds =
             worlds.collect::<Result<_, _>>().map_err(|error| Error::bad_input(format!("{name}: {error}")))?;
         Ok(Self { processes, worlds, count, cycle })
+    }
+
+    /// Writes a checkpoint with these notes. This process must have all islands.
+    pub fn write(&self, notes: String, to: &mut dyn Write) -> io::Result<()> {
+        let scenario = self.worlds[0].scenario().to_toml();
+        Head { scenario, cycle: self.cycle, islands: self.count, notes }.write(&mut *to)?;
+        self.worlds.iter().try_for_each(|world| world.write_island(&mut *to))
+    }
+
+    /// The worlds of this process without their scenario, for [`from_bytes`](Self::from_bytes).
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.worlds
+            .iter()
+            .for_each(|world| world.write_island(&mut bytes).expect("a vector takes any bytes"));
+        bytes
+    }
+
+    /// For a single process. The scenario is the one that the worlds had, perhaps with further events.
+    pub fn from_bytes(mut bytes: &[u8], scenario: &Scenario, options: Options) -> Result<Self> {
+        let worlds = (0..scenario.islands())
+            .map(|_| StoredIsland::read(&mut bytes)?.restore(scenario.clone(), options));
+        let worlds: Vec<World> = worlds.collect::<Result<_, CheckpointError>>().map_err(Error::other)?;
+        Ok(Self {
+            processes: Processes::single(),
+            count: scenario.islands(),
+            cycle: worlds[0].cycle(),
+            worlds,
+        })
+    }
+
+    /// Makes an edit on all islands, or on none. This process must have them all.
+    pub fn edit(&mut self, edit: &Edit) -> Result {
+        let scenarios = self.worlds.iter().map(|world| world.scenario_with(edit.clone()));
+        let scenarios = scenarios.collect::<Result<Vec<_>, _>>()?;
+        self.worlds.iter_mut().zip(scenarios).for_each(|(world, scenario)| world.follow(scenario));
+        Ok(())
+    }
+
+    pub fn state_hash(&self) -> String {
+        darwinjit_world::StateHash::of_islands(&Vec::from_iter(self.worlds.iter().map(World::state_hash)))
+            .to_string()
     }
 
     /// This process's worlds, each with the number of its island.

@@ -3,6 +3,8 @@
 //! | task | type | command |
 //! |---|---|---|
 //! | run a scenario on all its islands, record it, resume it, watch it | [`Run`] | `run`, `resume` |
+//! | step a run yourself, and edit it as it goes | [`Session`] | |
+//! | measure the fitness of genomes, knockouts and ancestors | [`Assay`] | `assay` |
 //! | run many seeds over a grid of settings | [`Sweep`] | `sweep` |
 //! | play a match, or rank many bots | [`Fight`], [`League`] | `fight`, `league` |
 //! | write a run's report, or recover an ancestor's DNA | [`Report`], [`line_of_descent`] | `report`, `ancestor` |
@@ -51,6 +53,7 @@ macro_rules! setters {
     };
 }
 
+mod assay;
 mod builtin;
 mod chart;
 mod contest;
@@ -66,6 +69,7 @@ mod record;
 mod report;
 mod run;
 mod source;
+mod statistics;
 mod stop;
 mod storage;
 mod sweep;
@@ -74,17 +78,21 @@ mod watch;
 
 pub use darwinjit_world::{BotFile, Bots, Dna, Edit, Engine, Options, Scenario, ScenarioBuilder};
 
+pub use self::assay::{Assay, AssayResult, Effect, Knockouts, TokenOrigin};
 pub use self::contest::{
     Class, Ending, Fight, Format, Judge, League, LeagueResult, MatchResult, Round, Rules, Ruleset, Standing,
 };
 pub use self::error::{Error, ErrorKind, Result};
 pub use self::monitor::{Message, Monitor, Progress, StopToken};
 pub use self::processes::Processes;
-pub use self::record::{Ancestor, RankBy, Report, line_of_descent, open_world};
-pub use self::run::{Run, SpeciesSummary, Summary};
+pub use self::record::{
+    Ancestor, PhylogenyFormat, RankBy, Report, export_phylogeny, line_of_descent, open_world,
+};
+pub use self::run::{Run, Session, SpeciesSummary, Summary};
 pub use self::source::Source;
+pub use self::statistics::Estimate;
 pub use self::stop::{StopConditions, StopReason};
-pub use self::sweep::{Sweep, SweepResult, SweepRun};
+pub use self::sweep::{Difference, Sweep, SweepResult, SweepRun};
 pub use self::text::Table;
 pub use self::watch::Watch;
 
@@ -94,6 +102,7 @@ pub mod unstable {
     pub use crate::builtin::{BOTS, ECOSYSTEM, F1, PASTURE, ZEROBOT, inline, species};
     pub use crate::machine::{cores, pool};
     pub use crate::memory::{check_founders, resident_memory};
+    pub use crate::report::picture;
     pub use crate::storage::replace;
     pub use crate::text::{counted, grouped, plain};
 }

@@ -50,6 +50,11 @@ impl<'a> Listing<'a> {
         &self.words[line.tokens.clone()]
     }
 
+    /// Some tokens on one line.
+    pub fn text(&self, tokens: Range<usize>) -> String {
+        self.words[tokens].join(" ")
+    }
+
     /// The indices of the tokens of some lines.
     pub fn tokens(&self, lines: Range<usize>) -> Range<usize> {
         let start = |line: usize| self.lines.get(line).map_or(self.words.len(), |line| line.tokens.start);

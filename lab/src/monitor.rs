@@ -83,6 +83,14 @@ pub enum Progress {
         /// The runs that it has to do.
         total: u64,
     },
+    /// An assay reports at its start and after each world.
+    #[non_exhaustive]
+    Assay {
+        /// The worlds that have been played, by this task or by an earlier one in the same folder.
+        worlds: u64,
+        /// All worlds that it needs.
+        total: u64,
+    },
     /// A fight or a league reports at its start and after each round.
     #[non_exhaustive]
     Contest {
@@ -140,6 +148,17 @@ impl Monitor {
     setters! {
         /// The token that stops the task.
         stop_token(StopToken) => token;
+    }
+
+    /// The same monitor for a part of a task, of which only trouble is told.
+    pub(crate) fn for_part(&self) -> Self {
+        let whole = self.clone();
+        let pass_on = move |message: &Message| {
+            if matches!(message, Message::Warning(_)) {
+                whole.send(message.clone());
+            }
+        };
+        Self::new().stop_token(self.token.clone()).on_message(pass_on)
     }
 
     pub(crate) fn send(&self, message: Message) {

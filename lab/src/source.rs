@@ -95,6 +95,17 @@ impl Source {
         self.files.iter().chain(&self.plants)
     }
 
+    /// Its one file, if that is a run's folder or a checkpoint.
+    pub(crate) fn saved_run(&self) -> Option<&Path> {
+        let [file] = &self.files[..] else { return None };
+        (self.base.is_none() && self.plants.is_empty() && (file.is_dir() || has_extension(file, "djc")))
+            .then_some(file)
+    }
+
+    pub(crate) fn chosen_seed(&self) -> Option<u64> {
+        self.seed
+    }
+
     /// The overrides and the seed, each as `KEY=VALUE`.
     pub(crate) fn assignments(&self) -> Vec<String> {
         self.overrides.iter().cloned().chain(self.seed.map(|seed| format!("seed={seed}"))).collect()

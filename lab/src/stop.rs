@@ -72,6 +72,11 @@ impl StopConditions {
         Self { when: Some(conditions.into()), ..self }
     }
 
+    /// The same, after this much of the time has been used.
+    pub(crate) fn less_time(self, used: Duration) -> Self {
+        Self { max_time: self.max_time.map(|time| time.saturating_sub(used)), ..self }
+    }
+
     pub(crate) fn condition(&self) -> Result<Option<Condition>> {
         let refuse = |why| Error::bad_input(format!("--stop-when cannot be used: {why}"));
         self.when.as_deref().map(Condition::parse).transpose().map_err(refuse)

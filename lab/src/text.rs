@@ -17,6 +17,11 @@ pub fn plain(text: &str) -> String {
     text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
+/// At most so many characters, and then `…` if any are left out.
+pub fn shortened(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
 /// Writes 1234567 as `1,234,567`.
 pub fn grouped(count: u64) -> String {
     match count {
@@ -35,6 +40,11 @@ pub fn cell(text: &str) -> String {
     let starts_a_formula =
         text.starts_with(['\t', '\r', '\n']) || text.trim_start().starts_with(['=', '+', '-', '@']);
     if starts_a_formula { format!("'{text}") } else { text.to_owned() }
+}
+
+/// The text of a CSV cell, without the apostrophe that [`cell`] may have put before it.
+pub fn uncell(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|name| cell(name) == text).unwrap_or(text)
 }
 
 /// For the content of an element, or the value of an attribute in double quotes.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use darwinjit_lab::{ErrorKind, Format, League};
+use darwinjit_lab::{Format, League};
 
 use super::rules::RuleFlags;
 use super::{ContestFlags, print_replay};
@@ -79,11 +79,11 @@ pub fn main(args: &Args) -> Outcome {
     let watch = flags.watch.watch();
     if let Some((number, round)) = args.replay.or(watch.is_some().then_some((1, 1))) {
         return print_replay(
-            &league.replay(number, round, watch).inspect_err(tell_how_to_go_on)?,
+            &league.replay(number, round, watch).inspect_err(monitor::tell_how_to_go_on)?,
             flags.json,
         );
     }
-    let result = league.play().inspect_err(tell_how_to_go_on)?;
+    let result = league.play().inspect_err(monitor::tell_how_to_go_on)?;
     monitor::clear_bar();
     if flags.json {
         terminal::print(result.to_json() + "\n")?;
@@ -100,11 +100,4 @@ pub fn main(args: &Args) -> Outcome {
         );
     }
     Ok(())
-}
-
-fn tell_how_to_go_on(error: &darwinjit_lab::Error) {
-    if error.kind() == ErrorKind::Interrupted {
-        monitor::clear_bar();
-        terminal::tell("interrupted", &error.to_string());
-    }
 }

@@ -79,6 +79,9 @@ struct RecordingFlags {
     /// At the end, write every living bot to population.csv, and every genome to population/
     #[arg(long)]
     save_population: bool,
+    /// Keep the lineages that have died out in phylogeny.csv too
+    #[arg(long)]
+    keep_extinct: bool,
     /// The order of the files in genomes/ [default: carriers]
     #[arg(long, value_name = "FIGURE", ignore_case = true, value_parser = flags::rank_parser())]
     rank_by: Option<RankBy>,
@@ -126,6 +129,7 @@ impl RunFlags {
             .checkpoint_interval(recording.checkpoint_interval)
             .keep_every(recording.keep_every.map(NonZeroU64::get))
             .log_lives(recording.log_lives)
+            .keep_extinct(recording.keep_extinct)
             .save_population(recording.save_population)
     }
 

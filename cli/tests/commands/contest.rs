@@ -19,7 +19,7 @@ const QUICK: &str = "--cycle-cap 200 --bot-cap 20";
 const FILES: [&str; 4] = ["standings.csv", "matches.csv", "rounds.csv", "standings.html"];
 
 impl Sandbox {
-    fn json(&self, line: &str) -> Value {
+    pub fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.ok(&format!("{line} --json"))).unwrap()
     }
 

@@ -37,6 +37,9 @@ fn nothing_that_darwinjit_writes_runs_as_dna_except_its_bots() {
             "exec FILE",
             "run named.toml",
         ] {
+            if line.starts_with("sweep") && file.ends_with(".djc") {
+                continue;
+            }
             sandbox.refuses(&line.replace("FILE", file), &[file, "no bot", kind]);
         }
         assert_eq!(sandbox.call(&format!("check {file}")).0, 2);

@@ -73,3 +73,38 @@ fn a_sweep_of_format_1_goes_on() {
     assert!(old.lines().all(|line| sandbox.read("sweep/sweep.csv").contains(line)));
     assert_eq!(sandbox.rows("sweep/sweep.csv").len(), 2 * 3);
 }
+
+#[test]
+fn forks_keep_their_genomes_and_folders_and_differ_with_intervals() {
+    let sandbox = Sandbox::busy();
+    sandbox.ok("run busy.toml --cycles 25 --out trunk --stats-every 10");
+    let line = "sweep trunk --vary costs.age=0,300 --seeds 3 --seed 5 --cycles 50 --stats-every 10";
+    assert!(sandbox.ok(&format!("{line} --out light")).contains("95% intervals"));
+    sandbox.ok(&format!("{line} --out full --keep-runs"));
+    assert_eq!(tables(&sandbox, "light"), tables(&sandbox, "full"));
+
+    let last = sandbox.rows("light/runs.csv").pop().unwrap();
+    assert_eq!(
+        sandbox.hash("resume trunk --out fork --set costs.age=300 --seed 7 --cycles 50"),
+        last["state_hash"]
+    );
+    assert_eq!(sandbox.hash("run full/runs/setting-2-seed-7/scenario.toml --cycles 50"), last["state_hash"]);
+    assert!(sandbox.path("full/runs/setting-2-seed-7/report.html").exists());
+    let genomes = Vec::from_iter(
+        fs::read_dir(sandbox.path("light/genomes")).unwrap().map(|it| it.unwrap().file_name()),
+    );
+    assert_eq!(genomes.iter().filter(|name| name.to_string_lossy().contains("-01-")).count(), 6);
+
+    let runs = Vec::from_iter(
+        sandbox.rows("light/runs.csv").iter().map(|row| row["population"].parse::<f64>().unwrap()),
+    );
+    let difference = &sandbox.rows("light/differences.csv")[0];
+    assert_eq!(
+        difference["difference"],
+        format!("{:.4}", (runs[3..].iter().sum::<f64>() - runs[..3].iter().sum::<f64>()) / 3.0)
+    );
+
+    fs::remove_dir_all(sandbox.path("trunk")).unwrap();
+    ["light", "full"].iter().for_each(|folder| drop(sandbox.ok(&format!("resume {folder} --cycles 60"))));
+    assert_eq!(tables(&sandbox, "light"), tables(&sandbox, "full"));
+}

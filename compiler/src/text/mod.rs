@@ -76,6 +76,12 @@ pub(crate) struct Definition {
 }
 
 impl BotFile {
+    /// The name and the value of each `def`, with the bytes of its line.
+    #[doc(hidden)]
+    pub fn definitions(&self) -> impl Iterator<Item = (&str, i16, Range<usize>)> {
+        self.definitions.iter().map(|it| (&*it.name, it.value, it.span.clone()))
+    }
+
     /// A file for this genome, with no metadata yet.
     pub fn new(dna: Dna) -> BotFile {
         BotFile {

@@ -7,6 +7,7 @@ mod check;
 mod energy;
 mod explain;
 mod genes;
+mod neutral;
 mod overwritten;
 mod simplify;
 mod stacks;
@@ -15,6 +16,7 @@ mod survey;
 pub use check::{Finding, Fix, Lint, check};
 pub use energy::energy_bounds;
 pub use explain::explain;
+pub use neutral::{Phenotype, gene_knockouts, token_knockouts};
 pub use simplify::{Keep, Simplified, simplify};
 
 use crate::{Dna, MAX_TOKENS, Token};

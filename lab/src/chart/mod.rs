@@ -1,10 +1,12 @@
 //! Charts, for the viewer and the reports alike. A chart is a `<figure>` that needs only `theme.css`; `chart.js` adds the
 //! values under the pointer.
 
+mod intervals;
 mod plot;
 
 use serde::Serialize;
 
+pub use self::intervals::intervals;
 use crate::palette::Color;
 use crate::text;
 

@@ -27,15 +27,20 @@ pub fn draw(chart: &Chart, Size(width, height): Size) -> Option<Plot> {
     let highest = values.copied().filter(|value| value.is_finite()).reduce(f64::max)?;
     let edges = chart.series.iter().flat_map(|series| &series.band);
     let highest = edges.map(|&[_, high]| high).filter(|high| high.is_finite()).fold(highest, f64::max);
+    let lows = chart.series.iter().flat_map(|it| it.values.iter().chain(it.band.iter().map(|[low, _]| low)));
+    let bottom =
+        lows.copied().filter(|low| low.is_finite() && *low < -SHORTEST).fold(0.0, f64::min).max(-LARGEST)
+            * 1.06;
     let top = match chart.style {
         Style::Shares => 1.0,
+        _ if highest < SHORTEST && bottom < 0.0 => -0.06 * bottom,
         _ if highest < SHORTEST => 1.0,
         _ => highest.min(LARGEST) * 1.06,
     };
     let (&first, &last) = (chart.cycles.first()?, chart.cycles.last()?);
     let span = [first, last.max(first * (1.0 + 1e-9) + 1.0)];
     let mut svg = String::new();
-    let area = paint(chart, &mut svg, (width * FINE, height * FINE), span, top).ok()?;
+    let area = paint(chart, &mut svg, (width * FINE, height * FINE), span, [bottom, top]).ok()?;
     Some(Plot { svg, area, span })
 }
 
@@ -44,7 +49,7 @@ fn paint(
     svg: &mut String,
     size: (u32, u32),
     [left, right]: [f64; 2],
-    top: f64,
+    [bottom, top]: [f64; 2],
 ) -> Result<[f64; 4], Box<dyn Error>> {
     let canvas = SVGBackend::with_string(svg, size).into_drawing_area();
     let mut frame = ChartBuilder::on(&canvas)
@@ -52,7 +57,7 @@ fn paint(
         .margin_right(14 * FINE)
         .x_label_area_size(20 * FINE)
         .y_label_area_size(42 * FINE)
-        .build_cartesian_2d(left..right, 0.0..top)?;
+        .build_cartesian_2d(left..right, bottom..top)?;
     let share = |value: &f64| format!("{:.0}%", value * 100.0);
     let amount = |value: &f64| tick(*value);
     frame
@@ -74,7 +79,7 @@ fn paint(
         |index: usize| if chart.cycles.len() == 1 { vec![left, right] } else { vec![chart.cycles[index]] };
     let points = |run: &[usize], value: &dyn Fn(usize) -> f64| -> Vec<(f64, f64)> {
         run.iter()
-            .flat_map(|&at| places(at).into_iter().map(move |x| (x, value(at).clamp(0.0, top))))
+            .flat_map(|&at| places(at).into_iter().map(move |x| (x, value(at).clamp(bottom, top))))
             .collect()
     };
     for series in chart.series.iter().filter(|series| !series.band.is_empty()) {
@@ -123,9 +128,9 @@ fn ink(palette::Color([red, green, blue]): palette::Color) -> RGBColor {
 fn tick(value: f64) -> String {
     let scales = [(1e9, "G"), (1e6, "M"), (1e3, "k")];
     let is_whole = |digits: f64| (digits - digits.round()).abs() < 1e-6;
-    let fits = |&(scale, _): &(f64, &str)| value >= scale && is_whole(value / scale * 100.0);
+    let fits = |&(scale, _): &(f64, &str)| value.abs() >= scale && is_whole(value / scale * 100.0);
     let (scale, suffix) = scales.into_iter().find(fits).unwrap_or((1.0, ""));
-    format!("{}{suffix}", (value / scale * 1e6).round() / 1e6)
+    format!("{}{suffix}", (value / scale * 1e6).round() / 1e6 + 0.0)
 }
 
 #[cfg(test)]

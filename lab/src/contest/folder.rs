@@ -192,33 +192,9 @@ impl<'a> LeagueFolder<'a> {
 
     /// Brings the journal up to date and calls `write`, in this folder or else in a new one.
     fn write_anywhere(&mut self, write: impl Fn(&Folder) -> Result) -> Result {
-        let (definition, monitor) = (self.definition, self.folder.monitor.clone());
-        let write_all = |folder: &Folder, journal: &mut AppendLog| {
-            definition
-                .write_if_missing(folder)
-                .and_then(|()| journal.restore(folder))
-                .and_then(|()| write(folder))
-        };
-        keep_trying(&monitor, || {
-            let mut write_here = || write_all(&self.folder, &mut self.journal);
-            // The second attempt succeeds if the folder was moved in the middle of the first.
-            let cause = match write_here().or_else(|_| write_here()) {
-                Err(cause) if !cause.is_file_too_large() => cause,
-                // The limit on the size of files holds everywhere, and the journal has all earlier rounds.
-                written => return Ok(written),
-            };
-            let copy = |new: &Folder| {
-                let mut journal = self.journal.copy_to(new)?;
-                write_all(new, &mut journal).map(|()| journal)
-            };
-            let Some(rescued) = self.folder.rescue(copy) else { return Err(cause) };
-            (self.folder, self.journal) = rescued;
-            monitor.warn(format!(
-                "{cause}. The league is saved in {}, and goes on there",
-                self.path().display()
-            ));
-            Ok(Ok(()))
-        })?
+        let Self { folder, definition, journal } = self;
+        let write = |folder: &Folder| definition.write_if_missing(folder).and_then(|()| write(folder));
+        keep_trying(&folder.monitor.clone(), || storage::write_with_log(folder, journal, "league", write))?
     }
 }
 

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use darwinjit_world::Scenario;
 use darwinjit_world::unstable::Head;
@@ -46,10 +46,39 @@ impl RunFiles {
         metadata: &Metadata,
         from: Option<&Checkpoint>,
     ) -> Result<Self> {
+        let origin = from.and_then(|from| from.run_folder.as_deref());
+        Self::open_from(
+            folder,
+            scenario,
+            metadata,
+            origin,
+            from,
+            from.is_none_or(|from| from.head.islands == 0),
+        )
+    }
+
+    /// For worlds that are in memory already. The logs of the folder `origin` are copied as far as the metadata says.
+    pub fn fork(
+        folder: Folder,
+        scenario: &Scenario,
+        metadata: &Metadata,
+        origin: Option<&Path>,
+    ) -> Result<Self> {
+        Self::open_from(folder, scenario, metadata, origin, None, false)
+    }
+
+    fn open_from(
+        folder: Folder,
+        scenario: &Scenario,
+        metadata: &Metadata,
+        origin: Option<&Path>,
+        from: Option<&Checkpoint>,
+        lacks_worlds: bool,
+    ) -> Result<Self> {
         let (first_cycle, scenario) = (scenario.first_cycle(), scenario.to_toml());
         folder.make_subfolder(CHECKPOINTS)?;
         ["", CHECKPOINTS].into_iter().for_each(|subfolder| folder.remove_partials(subfolder));
-        let (path, origin) = (folder.locate()?, from.and_then(|from| from.run_folder.as_deref()));
+        let path = folder.locate()?;
         let own = from
             .filter(|_| origin.is_some_and(|origin| same_file::is_same_file(origin, &path).unwrap_or(false)));
         if let Some(own) = own {
@@ -63,7 +92,7 @@ impl RunFiles {
             saved: None,
             has_failed_write: false,
         };
-        if from.is_none_or(|from| from.head.islands == 0) {
+        if lacks_worlds {
             // A checkpoint without islands costs nothing, and lets a run be resumed while its founders are being made.
             let empty = Snapshot { cycle: first_cycle, islands: 0, metadata, write_islands: &|_| Ok(()) };
             write_checkpoint(&files.folder, &files.scenario, &files.logs, &empty)?;
@@ -122,6 +151,11 @@ impl RunFiles {
         };
         !self.folder.locate().is_ok_and(has_checkpoint)
             || self.logs.values().any(|log| !log.is_in(&self.folder))
+    }
+
+    /// For a scenario that an edit has added to.
+    pub fn set_scenario(&mut self, scenario: &Scenario) {
+        (self.scenario, self.saved) = (scenario.to_toml(), None);
     }
 
     /// Makes the next save write a checkpoint, even if it has one of the same cycle.

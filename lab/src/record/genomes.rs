@@ -62,6 +62,12 @@ impl Genomes {
         all.iter().find(|leader| !leader.is_plant).or(all.first()).cloned()
     }
 
+    /// For each species, the best first: its name, and the text of a bot file with its best genome.
+    pub fn best_of_each_species(&self) -> impl Iterator<Item = (String, String)> {
+        let best = first_and_one_per_species(merge(&self.ranked, self.rank_by).into_iter(), 0);
+        best.map(|leader| (leader.species.clone(), bot_file(leader, &format!("cycle {}", self.cycle))))
+    }
+
     /// Writes the files into this subfolder, which must exist.
     pub fn write(&self, files: &mut ResultFiles, subfolder: &str) -> Result {
         let ranked = first_and_one_per_species(merge(&self.ranked, self.rank_by).into_iter(), LEADING);
@@ -77,16 +83,19 @@ impl Genomes {
         for (start, leader, remark) in ranked.chain(records) {
             let (lineage, rates) = (leader.lineage.map(|id| format!("lineage {id}, ")), leader.rates_file());
             let tag = format!("{}cycle {}{remark}", lineage.unwrap_or_default(), self.cycle);
-            let bot =
-                BotFile::new(leader.dna).with_generation(leader.generation).with_mutations(leader.mutations);
-            for (ending, content) in [("txt", bot.with_tag(&tag).export()), ("mrate", rates)] {
-                let name = format!("{start}-{}.{ending}", text::file_name(&leader.species));
+            let stem = format!("{start}-{}", text::file_name(&leader.species));
+            for (ending, content) in [("txt", bot_file(leader, &tag)), ("mrate", rates)] {
+                let name = format!("{stem}.{ending}");
                 files.write(&format!("{subfolder}/{name}"), |out| out.write_all(content.as_bytes()))?;
                 names.insert(name);
             }
         }
         remove_others(files, subfolder, &names)
     }
+}
+
+fn bot_file(Leader { dna, generation, mutations, .. }: Leader, tag: &str) -> String {
+    BotFile::new(dna).with_generation(generation).with_mutations(mutations).with_tag(tag).export()
 }
 
 /// The first `count` genomes, and after them the first of each other species.

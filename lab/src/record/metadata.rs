@@ -19,6 +19,7 @@ pub struct RecordingOptions {
     pub keep_every: Option<u64>,
     pub log_lives: bool,
     pub save_population: bool,
+    pub keep_extinct: bool,
     pub rank_by: Option<RankBy>,
 }
 
@@ -36,6 +37,7 @@ impl RecordingOptions {
             period("--checkpoint-every", self.checkpoint_every)?.or(metadata.checkpoint_every);
         metadata.keep_every = period("--keep-every", self.keep_every)?.or(metadata.keep_every);
         metadata.checkpoint_interval = self.checkpoint_interval.unwrap_or(metadata.checkpoint_interval);
+        metadata.keep_extinct |= self.keep_extinct;
         metadata.log_lives |= self.log_lives;
         metadata.save_population |= self.save_population;
         metadata.rank_by = self.rank_by.unwrap_or(metadata.rank_by);
@@ -56,6 +58,7 @@ pub struct Metadata {
     pub keep_every: Option<NonZeroU64>,
     pub log_lives: bool,
     pub save_population: bool,
+    pub keep_extinct: bool,
     pub rank_by: RankBy,
     /// How far each log went, by its file's name.
     #[serde(rename = "marks")]
@@ -79,6 +82,7 @@ impl Default for Metadata {
             keep_every: None,
             log_lives: false,
             save_population: false,
+            keep_extinct: false,
             rank_by: RankBy::default(),
             positions: BTreeMap::new(),
             unwritten: BTreeMap::new(),

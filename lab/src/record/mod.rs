@@ -7,6 +7,7 @@ pub mod genomes;
 mod logs;
 mod metadata;
 mod phylogeny;
+pub mod phylogeny_file;
 mod recorder;
 mod results;
 pub mod tables;
@@ -21,6 +22,7 @@ pub use self::checkpoints::{Checkpoint, open_world};
 pub use self::files::RunFiles;
 pub use self::logs::Log;
 pub use self::metadata::{Metadata, RecordingOptions};
+pub use self::phylogeny_file::{PhylogenyFormat, export_phylogeny};
 pub use self::recorder::Recorder;
 pub use self::results::Report;
 use crate::contest::League;
@@ -69,7 +71,7 @@ pub fn create_numbered_folder(monitor: &Monitor) -> Option<Folder> {
     create_folder(&path, monitor).ok().map(Folder::removed_if_unused)
 }
 
-fn is_run(folder: &Path) -> bool {
+pub fn is_run(folder: &Path) -> bool {
     !checkpoints::list(folder).is_empty()
 }
 
@@ -87,6 +89,8 @@ pub fn run_folder_of(path: &Path) -> Result<Option<PathBuf>> {
     if !is_run(path) {
         let why = if Sweep::is_in(path) {
             "it holds a sweep, whose report `darwinjit resume` writes".to_owned()
+        } else if crate::Assay::is_in(path) {
+            "it holds an assay, which the same `darwinjit assay` command goes on with".to_owned()
         } else if League::is_in(path) {
             "it holds a league, which `darwinjit league --resume` goes on with".to_owned()
         } else {

@@ -31,6 +31,7 @@ struct Row {
     origin: &'static str,
     dna_length: u32,
     edits: String,
+    operators: String,
 }
 
 pub struct Phylogeny<'a> {
@@ -38,6 +39,8 @@ pub struct Phylogeny<'a> {
     /// The path of `ancestry.bin`, and how much of it belongs to these worlds.
     pub archive: Option<(PathBuf, Position)>,
     pub in_memory: Vec<Ancestors>,
+    /// Whether the file lists the lineages without living descendants too.
+    pub keeps_extinct: bool,
 }
 
 /// The founder of a lineage, and the number of genomes on the way from there.
@@ -71,7 +74,7 @@ impl Phylogeny<'_> {
         let (mut parents, mut frontier) = (HashMap::<u64, [u64; 2]>::new(), Vec::new());
         let is_whole = self.visit(|node| {
             parents.insert(node.id, node.parents.map(Option::unwrap_or_default));
-            frontier.extend((node.carriers > 0).then_some(node.id));
+            frontier.extend((node.carriers > 0 || self.keeps_extinct).then_some(node.id));
         });
         if let Some((archive, _)) = self.archive.as_ref().filter(|_| !is_whole) {
             files
@@ -144,5 +147,6 @@ fn row(node: &Ancestor, listed: &HashSet<u64>, most_parents: usize) -> Row {
         origin: node.origin,
         dna_length: node.dna_length,
         edits: node.edits.to_string(),
+        operators: node.operators.clone(),
     }
 }

@@ -17,6 +17,8 @@ use crate::memory;
 
 /// How often the root looks whether its files are still there.
 const FOLDER_CHECK_INTERVAL: Duration = Duration::from_secs(1);
+/// An edit is saved after this long, or after so many times the time that a save takes if that is longer.
+const EDIT_DELAY: (Duration, u32) = (Duration::from_secs(2), 30);
 /// How often the end of a run is written if its folder is moved or removed meanwhile.
 const FINISH_ATTEMPTS: u32 = 3;
 
@@ -32,6 +34,10 @@ pub struct Recorder {
     unsent: Vec<Entry>,
     start: Instant,
     last_save: Instant,
+    /// How long the last save took.
+    save_time: Duration,
+    /// When the first edit was made that no checkpoint holds yet.
+    unsaved_edit: Option<Instant>,
     last_folder_check: Instant,
     /// The time of the last sample, and this process's bot-cycles then.
     last_sample: (Instant, u64),
@@ -58,6 +64,8 @@ impl Recorder {
             unsent: Vec::new(),
             start,
             last_save,
+            save_time: Duration::ZERO,
+            unsaved_edit: None,
             last_folder_check,
             last_sample: (now, 0),
         }
@@ -72,6 +80,9 @@ impl Recorder {
                 world.restart_lineages();
             }
             world.keep_lineages();
+            if self.metadata.keep_extinct {
+                world.keep_extinct_lineages();
+            }
             if self.metadata.log_lives {
                 // The first call switches the log on.
                 world.take_lives();
@@ -113,7 +124,23 @@ impl Recorder {
         Ok(())
     }
 
-    /// Whether the clock, or trouble with the folder, calls for a checkpoint. Only the root ever says so.
+    /// To be called after an edit.
+    pub fn note_edit(&mut self, islands: &mut Islands) {
+        self.note_lives(islands, true);
+        self.unsaved_edit.get_or_insert_with(Instant::now);
+    }
+
+    /// How the run is recorded, and how far its logs go now. Only the root has this.
+    pub fn metadata(&mut self, islands: &Islands) -> Option<Metadata> {
+        self.write_rows(islands);
+        self.files.as_ref().map(|files| files.with_positions(&self.metadata))
+    }
+
+    pub fn folder(&self) -> Option<PathBuf> {
+        self.files.as_ref().map(|files| files.folder.path())
+    }
+
+    /// Whether the clock, an edit or trouble with the folder, calls for a checkpoint. Only the root ever says so.
     pub fn wants_checkpoint(&mut self) -> bool {
         let (Some(files), now) = (&self.files, Instant::now()) else { return false };
         let checks_folder = now - self.last_folder_check >= FOLDER_CHECK_INTERVAL;
@@ -121,6 +148,9 @@ impl Recorder {
             self.last_folder_check = now;
         }
         now - self.last_save >= self.metadata.checkpoint_interval
+            || self
+                .unsaved_edit
+                .is_some_and(|then| now - then >= EDIT_DELAY.0.max(EDIT_DELAY.1 * self.save_time))
             || files.has_failed_write()
             || checks_folder && files.has_lost_files()
     }
@@ -143,7 +173,7 @@ impl Recorder {
     }
 
     /// Saves the run, writes its results, and gives its folder.
-    pub fn finish(mut self, islands: &Islands) -> Result<PathBuf> {
+    pub fn publish(&mut self, islands: &Islands) -> Result<PathBuf> {
         for attempt in 1.. {
             self.save(islands)?;
             let (folder, _) = islands.processes.on_root(|| {
@@ -163,7 +193,7 @@ impl Recorder {
                 Ok((Some(path.display().to_string()), ()))
             })?;
             if let Some(folder) = folder {
-                return Ok(self.files.map_or(folder.into(), |files| files.folder.path()));
+                return Ok(self.folder().unwrap_or(folder.into()));
             }
         }
         unreachable!("the last attempt returns")
@@ -205,7 +235,11 @@ impl Recorder {
     }
 
     fn save(&mut self, islands: &Islands) -> Result {
+        let (start, is_edited) = (Instant::now(), self.unsaved_edit.take().is_some());
         self.write_rows(islands);
+        if let Some(files) = self.files.as_mut().filter(|_| is_edited) {
+            files.set_scenario(islands.worlds[0].scenario());
+        }
         let write_own =
             |file: &mut dyn Write| islands.worlds.iter().try_for_each(|world| world.write_island(&mut *file));
         let saved = islands.processes.write_on_root(write_own, |write_islands| {
@@ -217,8 +251,9 @@ impl Recorder {
             };
             self.files.as_mut().expect("the root has the files").save(&snapshot)
         });
-        self.last_save = Instant::now();
-        saved.unwrap_or(Ok(()))
+        (self.last_save, self.save_time) = (Instant::now(), start.elapsed());
+        saved.unwrap_or(Ok(()))?;
+        self.files.as_ref().filter(|_| is_edited).map_or(Ok(()), RunFiles::write_scenario)
     }
 }
 

@@ -88,7 +88,12 @@ impl<'a> Results<'a> {
         let archive = metadata.positions.get(name).map(|&position| (path.join(name), position));
         Ok(Self {
             files: ResultFiles::open(folder)?,
-            phylogeny: Phylogeny { scenario, archive, in_memory: Vec::new() },
+            phylogeny: Phylogeny {
+                scenario,
+                archive,
+                in_memory: Vec::new(),
+                keeps_extinct: metadata.keep_extinct,
+            },
             genomes: Genomes::new(metadata.rank_by),
             report: RunReport::default(),
             population: metadata.save_population.then(|| (tables::header::<BotRow>(), BTreeSet::new())),

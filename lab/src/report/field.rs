@@ -60,13 +60,13 @@ impl Field {
         for [left, top, right, bottom] in picture.obstacles().map(|sides| sides.map(|side| side * scale)) {
             let _ = write!(
                 scenery,
-                "<path class=\"obstacle\" d=\"M{left:.0} {top:.0}H{right:.0}V{bottom:.0}H{left:.0}z\"/>"
+                "<path fill=\"#27344a\" stroke=\"#566a8c\" d=\"M{left:.0} {top:.0}H{right:.0}V{bottom:.0}H{left:.0}z\"/>"
             );
         }
         for [x, y, radius] in picture.teleporters().map(|disc| disc.map(|length| length * scale)) {
             let _ = write!(
                 scenery,
-                "<circle class=\"teleporter\" cx=\"{x:.0}\" cy=\"{y:.0}\" r=\"{radius:.0}\"/>"
+                "<circle fill=\"#4ee6f018\" stroke=\"#4ee6f070\" cx=\"{x:.0}\" cy=\"{y:.0}\" r=\"{radius:.0}\"/>"
             );
         }
         let [cycle, population, width_text, height_text] =
@@ -88,8 +88,8 @@ impl Field {
     pub fn svg(&self, color_of: impl Fn(&str) -> Color) -> String {
         let ([width, height], scenery) = (self.size, &self.scenery);
         let mut svg = format!(
-            "<svg class=\"field\" role=\"img\" aria-label=\"The field\" viewBox=\"0 0 {width:.0} {height:.0}\">\
-             <rect width=\"100%\" height=\"100%\"/>{scenery}"
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" stroke-linecap=\"round\" stroke-width=\"10\" class=\"field\" role=\"img\" aria-label=\"The field\" viewBox=\"0 0 {width:.0} {height:.0}\">\
+             <rect fill=\"#080e18\" width=\"100%\" height=\"100%\"/>{scenery}"
         );
         for (DotStyle { species, lineage, diameter }, dots) in &self.paths {
             let species = species.map_or(palette::CORPSE, |species| color_of(&self.species[species]));

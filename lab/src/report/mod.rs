@@ -129,6 +129,31 @@ impl RunReport {
     }
 }
 
+/// A world's field and its species, as HTML that needs no style sheet.
+pub fn picture(world: &World) -> String {
+    let species = Vec::from_iter(darwinjit_world::unstable::Picture(world).species());
+    let colors = std::collections::HashMap::<_, _>::from_iter(
+        species.iter().map(|&(name, _)| name).zip(crate::palette::species(species.iter().copied())),
+    );
+    let (field, mut living) = (Field::of(world), world.species());
+    living.retain(|&(_, count)| count > 0);
+    living.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    let legend = living.iter().take(12).map(|&(name, count)| {
+        format!(
+            "<span style=\"color:{}\">●</span> {} {} ",
+            colors[name],
+            crate::text::html(name),
+            grouped(count as u64)
+        )
+    });
+    format!(
+        "<figure style=\"max-width:640px\">{}<figcaption>{}<br>{}</figcaption></figure>",
+        field.svg(|name| colors[name]),
+        field.caption,
+        String::from_iter(legend)
+    )
+}
+
 fn subtitle(timeline: &Timeline, overall: &Overall) -> String {
     let (Some(&first), Some(&last)) = (timeline.cycles.first(), timeline.cycles.last()) else {
         return "No sample has been taken yet.".to_owned();

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::chart::{Chart, Size};
-use crate::text;
+use crate::text::{self, Table};
 
 const STYLE: &str = concat!(include_str!("../../web/theme.css"), include_str!("../../web/report.css"));
 const SCRIPT: &str = include_str!("../../web/chart.js");
@@ -37,6 +37,25 @@ impl Page {
 
     pub fn heading(&mut self, heading: &str, explanation: &str) {
         let _ = write!(self.body, "<h2>{}</h2><p>{}</p>", text::html(heading), text::html(explanation));
+    }
+
+    /// A table whose first column is aligned to the left.
+    pub fn table(&mut self, title: &str, note: &str, Table { heading, rows }: &Table) {
+        let row = |tag: &str, cells: &[String]| {
+            let cells = cells.iter().map(|cell| format!("<{tag}><bdi>{}</bdi></{tag}>", text::html(cell)));
+            format!("<tr>{}</tr>", String::from_iter(cells))
+        };
+        let rows = String::from_iter(rows.iter().map(|cells| row("td", cells)));
+        self.titled(title, note, &format!("<table>{}{rows}</table>", row("th", heading)));
+    }
+
+    /// A card across the page, under a title and a few words beside that.
+    pub fn titled(&mut self, title: &str, note: &str, html: &str) {
+        self.card(&format!(
+            "<h3><bdi>{}</bdi> <small>{}</small></h3>{html}",
+            text::html(title),
+            text::html(note)
+        ));
     }
 
     pub fn controls(&mut self, html: &str) {

@@ -92,8 +92,7 @@ impl Rows {
 
     /// A name, without the apostrophe that [`text::cell`] may have put before it.
     pub fn name(&self, Column(index): Column) -> &str {
-        let cell = &self.row[index];
-        cell.strip_prefix('\'').filter(|name| text::cell(name) == cell).unwrap_or(cell)
+        text::uncell(&self.row[index])
     }
 
     /// The number in a cell, or `None` if it is empty.

@@ -3,6 +3,7 @@
 mod changes;
 mod outputs;
 mod play;
+mod session;
 mod start;
 mod summary;
 mod trace;
@@ -12,8 +13,9 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use darwinjit_world::{Edit, Options};
+use darwinjit_world::{Edit, Options, Scenario};
 
+pub use self::session::Session;
 pub use self::summary::{SpeciesSummary, Summary};
 use self::trace::TraceTarget;
 use crate::error::Result;
@@ -48,6 +50,8 @@ pub struct Run {
     /// For a resumed run, only its overrides and its seed count.
     source: Source,
     resumes: Option<PathBuf>,
+    /// For a resumed run: the checkpoint's scenario with further events.
+    scenario: Option<Scenario>,
     /// Bot files, each with the number of its founders.
     newcomers: Vec<(PathBuf, u32)>,
     event_files: Vec<PathBuf>,
@@ -57,6 +61,8 @@ pub struct Run {
     options: Options,
     out: Option<PathBuf>,
     out_numbered: bool,
+    read_only: bool,
+    keeps_lineages: bool,
     save_if_out_of_memory: bool,
     recording: RecordingOptions,
     stop: StopConditions,
@@ -74,6 +80,7 @@ impl Run {
         Self {
             source: source.into(),
             resumes: None,
+            scenario: None,
             newcomers: Vec::new(),
             event_files: Vec::new(),
             edits: Vec::new(),
@@ -82,6 +89,8 @@ impl Run {
             options: Options::default(),
             out: None,
             out_numbered: false,
+            read_only: false,
+            keeps_lineages: false,
             save_if_out_of_memory: false,
             recording: RecordingOptions::default(),
             stop: StopConditions::default(),
@@ -100,6 +109,10 @@ impl Run {
     /// It also goes on from a `.sim` file of DarwinBots, which is recorded only with [`out`](Self::out).
     pub fn resume(from: impl Into<PathBuf>) -> Self {
         Self { resumes: Some(from.into()), ..Self::new(Source::new()) }
+    }
+
+    pub(crate) fn following(self, scenario: Scenario) -> Self {
+        Self { scenario: Some(scenario), ..self }
     }
 
     /// Overrides a scenario key, as in `sun.energy=20`. In a resumed run the change holds from the checkpoint on.
@@ -178,6 +191,8 @@ impl Run {
         options(Options) => options;
         /// Without [`out`](Self::out), records a new run in `darwinjit-run-1`, or under the next free number.
         out_numbered(bool) => out_numbered;
+        /// Leaves the folder of a resumed run as it is. The run then goes on unrecorded, unless it has an [`out`](Self::out).
+        read_only(bool) => read_only;
         /// If the system's memory runs out in a run that is not recorded, saves it in such a numbered folder.
         save_if_out_of_memory(bool) => save_if_out_of_memory;
         /// Samples the statistics once in this many cycles. The default is 100.
@@ -192,6 +207,8 @@ impl Run {
         log_lives(bool) => recording.log_lives;
         /// At the end, writes every living bot to `population.csv`, and every genome to `population/`.
         save_population(bool) => recording.save_population;
+        /// Keeps the lineages that have died out in `phylogeny.csv` too. The folder then grows with every mutation.
+        keep_extinct(bool) => recording.keep_extinct;
         /// The order of the files in `genomes/`. The default is by carriers.
         rank_by(Option<RankBy>) => recording.rank_by;
         /// Traces only the bot with this id, and names its cells.
@@ -211,6 +228,11 @@ impl Run {
     /// A stop condition or the stop token is no error: see [`Summary::stopped_by`].
     pub fn play(self) -> Result<Summary> {
         self.play_on(Processes::single())
+    }
+
+    /// Makes the run's worlds and opens its files, and leaves the stepping to you.
+    pub fn start(self) -> Result<Session> {
+        Session::start(self)
     }
 
     /// Like [`play`](Self::play), with the islands spread over the processes of an MPI job. Each of them must make this

@@ -1,10 +1,11 @@
 //! The loop of a run. Every process goes through it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use darwinjit_world::{Scenario, World};
+use darwinjit_world::{Edit, Scenario, World};
 
+use super::outputs::SummaryFile;
 use super::start::{self, RootState};
 use super::summary::Summary;
 use super::trace::{self, Trace};
@@ -12,10 +13,11 @@ use super::{FOREVER, Run};
 use crate::error::{Error, ErrorKind, Result};
 use crate::islands::Islands;
 use crate::machine;
-use crate::monitor::Progress;
+use crate::monitor::{Monitor, Progress};
 use crate::processes::Processes;
 use crate::record::{self, Metadata, Recorder, RunFiles};
 use crate::stop::{LocalState, StopChecker, StopReason};
+use crate::storage::Folder;
 use crate::watch::Viewer;
 
 /// A run that is watched or traced but not recorded is sampled once in this many cycles all the same. A sample groups the
@@ -23,87 +25,130 @@ use crate::watch::Viewer;
 const CLADE_INTERVAL: u64 = 100;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
-pub fn play(mut run: Run, processes: &Processes) -> Result<Summary> {
-    let (trace, threads) = (run.trace.take(), machine::threads(run.threads, processes.cores())?);
-    let is_traced = trace.is_some();
-    let (plan, root) = processes.on_root(|| start::prepare(&run, trace, processes, threads))?;
-    let RootState { scenario, mut checkpoint, files, summary_file, trace, viewer } = root.unwrap_or_default();
-    let scenario = scenario.map_or_else(|| Scenario::parse(&plan.scenario), Ok)?;
-    let mut metadata = Metadata::from_json(&plan.metadata).unwrap_or_default();
-    let (last_cycle, growth) = (metadata.last_cycle, metadata.growth.take().unwrap_or(0.0));
+pub fn play(run: Run, processes: &Processes) -> Result<Summary> {
+    machine::pool(machine::threads(run.threads, processes.cores())?)?.install(move || {
+        let mut running = Running::start(run, processes)?;
+        let (first_cycle, last_cycle) = (running.islands.cycle, running.last_cycle);
+        let ending = running.go(last_cycle, None);
+        let is_out_of_memory = matches!(ending, Ok(Some(Stop { shortage: Some(_), .. })));
+        let has_unsaved_work = running.recorder.is_none() && running.islands.cycle > first_cycle;
+        if is_out_of_memory && has_unsaved_work && running.run.save_if_out_of_memory {
+            running.start_recording(None)?;
+        }
+        running.finish(ending)
+    })
+}
 
-    machine::pool(threads)?.install(move || {
+/// What has ended a run early.
+pub struct Stop {
+    pub reason: StopReason,
+    /// The figures, if the system's memory is running out.
+    pub shortage: Option<String>,
+    /// The island and the id of the bot that has met `--stop-when`.
+    bot: Option<(u32, u64)>,
+}
+
+/// A run between two cycles. Its methods must be called on its pool of threads.
+pub struct Running<'a> {
+    pub run: Run,
+    /// As it was at the start. The worlds' own scenarios also hold the edits since.
+    scenario: Scenario,
+    pub islands: Islands<'a>,
+    last_cycle: u64,
+    checker: StopChecker,
+    pub recorder: Option<Recorder>,
+    /// Whether every ancestor of the living is still in the worlds' phylogenies or in the run's folder.
+    has_all_ancestors: bool,
+    /// Whether the root has a trace.
+    pub is_traced: bool,
+    trace: Option<Trace>,
+    summary_file: Option<SummaryFile>,
+    pub viewer: Option<Viewer>,
+    /// Of this process alone.
+    bot_cycles: u64,
+    time: Duration,
+}
+
+impl<'a> Running<'a> {
+    pub fn start(mut run: Run, processes: &'a Processes) -> Result<Self> {
+        let trace = run.trace.take();
+        let is_traced = trace.is_some();
+        let (plan, root) =
+            processes.on_root(|| start::prepare(&run, trace, processes, rayon::current_num_threads()))?;
+        let RootState { scenario, mut checkpoint, files, summary_file, trace, viewer } =
+            root.unwrap_or_default();
+        let scenario = scenario.map_or_else(|| Scenario::parse(&plan.scenario), Ok)?;
+        let mut metadata = Metadata::from_json(&plan.metadata).unwrap_or_default();
+        let (last_cycle, growth) = (metadata.last_cycle, metadata.growth.take().unwrap_or(0.0));
         let mut islands = match plan.restored_at {
             Some(cycle) => Islands::restore(processes, &scenario, cycle, checkpoint.as_mut(), run.options)?,
             None => Islands::create(processes, &scenario, run.options)?,
         };
         drop(checkpoint);
+        let has_retired =
+            metadata.positions.get(record::Log::Ancestry.name()).is_some_and(|end| end.length > 0);
         let mut recorder = plan.is_recorded.then(|| Recorder::new(files, metadata));
         match &mut recorder {
             Some(recorder) => recorder.begin(&mut islands, plan.restored_at.is_none())?,
             None => {
-                if viewer.is_some() || is_traced {
+                if viewer.is_some() || is_traced || run.keeps_lineages {
                     islands.worlds.iter_mut().for_each(World::keep_lineages);
                 }
                 islands.settle();
             }
         }
-        let start = Instant::now();
-        let checker = StopChecker::new(run.stop.clone(), start, processes.on_this_machine(), growth)?;
-        let mut running = Running {
-            run: &run,
-            scenario: &scenario,
-            islands,
-            checker,
+        let checker =
+            StopChecker::new(run.stop.clone(), Instant::now(), processes.on_this_machine(), growth)?;
+        let has_all_ancestors = recorder.is_some() || !has_retired;
+        Ok(Self {
+            last_cycle,
             recorder,
+            has_all_ancestors,
             is_traced,
             trace,
+            summary_file,
             viewer,
+            ..Self::with(run, scenario, islands, checker)
+        })
+    }
+
+    fn with(run: Run, scenario: Scenario, islands: Islands<'a>, checker: StopChecker) -> Self {
+        Self {
+            run,
+            scenario,
+            last_cycle: 0,
+            islands,
+            checker,
+            recorder: None,
+            has_all_ancestors: true,
+            is_traced: false,
+            trace: None,
+            summary_file: None,
+            viewer: None,
             bot_cycles: 0,
-        };
-        let first_cycle = running.islands.cycle;
-        let ending = running.go(last_cycle);
-        let is_out_of_memory = matches!(ending, Ok(Some(Stop { shortage: Some(_), .. })));
-        let has_unsaved_work = running.recorder.is_none() && running.islands.cycle > first_cycle;
-        if is_out_of_memory && has_unsaved_work && run.save_if_out_of_memory {
-            running.start_recording(last_cycle)?;
+            time: Duration::ZERO,
         }
-        let summary = running.finish(ending, start.elapsed());
-        match (summary_file, summary.as_ref().map_or_else(Error::summary, Some)) {
-            (Some(file), Some(figures)) => match file.write(figures) {
-                Err(error) if summary.is_ok() => Err(error.with_summary(figures.clone())),
-                _ => summary,
-            },
-            _ => summary,
-        }
-    })
-}
+    }
 
-/// What has ended a run early.
-struct Stop {
-    reason: StopReason,
-    /// The figures, if the system's memory is running out.
-    shortage: Option<String>,
-    /// The island and the id of the bot that has met `--stop-when`.
-    bot: Option<(u32, u64)>,
-}
+    /// The same worlds, in a run that writes nothing.
+    pub fn copy(&self, monitor: Monitor) -> Result<Self> {
+        let (scenario, old) = (self.islands.worlds[0].scenario().clone(), &self.run);
+        let islands = Islands::from_bytes(&self.islands.to_bytes(), &scenario, old.options)?;
+        let run = Run::new(crate::Source::new()).options(old.options).monitor(monitor).stop(old.stop.clone());
+        let checker = StopChecker::new(old.stop.clone(), Instant::now(), 1, 0.0)?;
+        let has_all_ancestors = self.has_all_ancestors && self.recorder.is_none();
+        Ok(Self { has_all_ancestors, ..Self::with(run, scenario, islands, checker) })
+    }
 
-struct Running<'a> {
-    run: &'a Run,
-    scenario: &'a Scenario,
-    islands: Islands<'a>,
-    checker: StopChecker,
-    recorder: Option<Recorder>,
-    /// Whether the root has a trace.
-    is_traced: bool,
-    trace: Option<Trace>,
-    viewer: Option<Viewer>,
-    /// Of this process alone.
-    bot_cycles: u64,
-}
+    /// Runs up to `last_cycle`, or until a cycle ends after the `deadline`.
+    pub fn go(&mut self, last_cycle: u64, deadline: Option<Instant>) -> Result<Option<Stop>> {
+        let start = Instant::now();
+        let ending = self.cycles(last_cycle, deadline);
+        self.time += start.elapsed();
+        ending
+    }
 
-impl Running<'_> {
-    fn go(&mut self, last_cycle: u64) -> Result<Option<Stop>> {
+    fn cycles(&mut self, last_cycle: u64, deadline: Option<Instant>) -> Result<Option<Stop>> {
         let mut reported: Option<Instant> = None;
         while self.islands.cycle < last_cycle {
             self.viewer.iter_mut().for_each(|viewer| viewer.before_cycle(&self.islands.worlds));
@@ -137,11 +182,14 @@ impl Running<'_> {
             if let bot @ Some(_) = self.checker.bot_meeting_condition(&self.islands) {
                 return Ok(Some(Stop { reason: StopReason::Condition, shortage: None, bot }));
             }
+            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                break;
+            }
         }
         Ok(None)
     }
 
-    fn cycle(&mut self) -> Result {
+    pub fn cycle(&mut self) -> Result {
         let islands = &mut self.islands;
         self.bot_cycles += islands.population();
         let traces = self.is_traced && (islands.cycle + 1).is_multiple_of(self.run.trace_every);
@@ -160,55 +208,82 @@ impl Running<'_> {
             return recorder.after_cycle(islands, self.bot_cycles);
         }
         if (self.viewer.is_some() || self.is_traced) && islands.cycle.is_multiple_of(CLADE_INTERVAL) {
-            islands.worlds.iter_mut().for_each(|world| drop(world.sample()));
+            islands
+                .worlds
+                .iter_mut()
+                .for_each(|world| self.has_all_ancestors &= world.sample().retired.is_empty());
         }
         islands.settle();
         Ok(())
     }
 
-    /// Gives a numbered folder to a run that has had none. Its tables and its phylogeny begin at this cycle.
-    fn start_recording(&mut self, last_cycle: u64) -> Result {
-        let metadata = Metadata { last_cycle, ..Metadata::default() };
+    /// Makes an edit on every island that it is for. This process must have them all.
+    pub fn edit(&mut self, edit: &Edit) -> Result {
+        let known = self.islands.worlds[0].warnings().count();
+        self.islands.edit(edit)?;
+        self.run.monitor.warn_of_input(self.islands.worlds[0].warnings().skip(known));
+        self.recorder.iter_mut().for_each(|recorder| recorder.note_edit(&mut self.islands));
+        Ok(())
+    }
+
+    /// Gives a folder to a run that has had none: this one, or else a numbered one. Its tables begin at this cycle.
+    pub fn start_recording(&mut self, folder: Option<Folder>) -> Result {
+        let mut metadata = Metadata { last_cycle: self.last_cycle, ..Metadata::default() };
+        self.run.recording.apply(&mut metadata, true)?;
         let (has_folder, files) = self.islands.processes.on_root(|| {
-            let open = |folder| RunFiles::open(folder, self.scenario, &metadata, None);
-            let files = record::create_numbered_folder(&self.run.monitor).map(open).transpose()?;
+            let open = |folder| RunFiles::fork(folder, self.islands.worlds[0].scenario(), &metadata, None);
+            let files =
+                folder.or_else(|| record::create_numbered_folder(&self.run.monitor)).map(open).transpose()?;
             Ok((files.is_some(), files))
         })?;
         if has_folder {
-            self.islands.worlds.iter_mut().for_each(World::restart_lineages);
-            self.recorder = Some(Recorder::new(files.flatten(), metadata));
+            if !std::mem::replace(&mut self.has_all_ancestors, true) {
+                self.islands.worlds.iter_mut().for_each(World::restart_lineages);
+            }
+            self.recorder.insert(Recorder::new(files.flatten(), metadata)).begin(&mut self.islands, true)?;
         }
         Ok(())
     }
 
+    /// Saves a recorded run and writes its results. Gives its folder.
+    pub fn publish(&mut self) -> Result<Option<PathBuf>> {
+        self.recorder.as_mut().map(|recorder| recorder.publish(&self.islands)).transpose()
+    }
+
+    /// Publishes a recorded run, and lets go of its folder.
+    pub fn stop_recording(&mut self) -> Result<Option<PathBuf>> {
+        let folder = self.publish()?;
+        self.has_all_ancestors &= self.recorder.take().is_none();
+        self.islands.worlds.iter_mut().for_each(World::stop_logging_lives);
+        Ok(folder)
+    }
+
+    fn summary(&self) -> Summary {
+        Summary::of(&self.islands, self.bot_cycles, self.time, self.run.options)
+    }
+
     /// Saves the run, unless a check has found its state to be wrong, and sums it up.
-    fn finish(self, ending: Result<Option<Stop>>, time: Duration) -> Result<Summary> {
-        let Self { run, islands, checker, mut recorder, trace, viewer, bot_cycles, .. } = self;
-        let traced = trace.map_or(Ok(()), Trace::close);
+    pub fn finish(mut self, ending: Result<Option<Stop>>) -> Result<Summary> {
+        let traced = self.trace.take().map_or(Ok(()), Trace::close);
         let met_by = ending.as_ref().ok().and_then(|stop| stop.as_ref()?.bot);
-        let (stop, shortage, failure) = match ending {
+        let (stopped_by, shortage, failure) = match ending {
             Ok(None) => (None, None, None),
             Ok(Some(stop)) => (Some(stop.reason), stop.shortage, None),
-            Err(error) if error.kind() == ErrorKind::Disagreement && islands.processes.count() == 1 => {
+            Err(error) if error.kind() == ErrorKind::Disagreement && self.islands.processes.count() == 1 => {
                 (None, None, Some(error))
             }
             Err(error) => return Err(error),
         };
-        if stop == Some(StopReason::Memory) {
-            recorder.iter_mut().for_each(|recorder| recorder.note_growth(checker.memory.growth));
+        if stopped_by == Some(StopReason::Memory) {
+            self.recorder.iter_mut().for_each(|recorder| recorder.note_growth(self.checker.memory.growth));
         }
-        let folder =
-            recorder.filter(|_| failure.is_none()).map(|recorder| recorder.finish(&islands)).transpose()?;
-        viewer.into_iter().for_each(|viewer| viewer.finish(&islands.worlds));
+        let folder = if failure.is_none() { self.publish()? } else { None };
+        self.viewer.take().into_iter().for_each(|viewer| viewer.finish(&self.islands.worlds));
         let shortage = shortage.map(|figures| out_of_memory(&figures, folder.as_deref()));
-        let summary = Summary {
-            stopped_by: stop,
-            condition_island: met_by.map(|it| it.0),
-            condition_bot: met_by.map(|it| it.1),
-            folder,
-            ..Summary::of(&islands, bot_cycles, time, run.options)
-        };
-        match failure.or(shortage).or(traced.err()) {
+        let (condition_island, condition_bot) = met_by.unzip();
+        let summary = Summary { stopped_by, condition_island, condition_bot, folder, ..self.summary() };
+        let written = self.summary_file.map_or(Ok(()), |file| file.write(&summary));
+        match failure.or(shortage).or(traced.err()).or(written.err()) {
             Some(error) => Err(error.with_summary(summary)),
             None => Ok(summary),
         }

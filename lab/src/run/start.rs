@@ -143,13 +143,17 @@ fn resumed(run: &Run, from: &Path) -> Result<Start> {
     let is_own =
         |out: &Path| own.as_ref().is_some_and(|own| same_file::is_same_file(own, out).unwrap_or(false));
     let fork = run.out.as_deref().filter(|&out| !is_own(out));
-    let stays = |own: &&Path| fork.is_none() && (from.is_dir() || Checkpoint::is_newest(from, own));
+    let stays =
+        |own: &&Path| fork.is_none() && !run.read_only && (from.is_dir() || Checkpoint::is_newest(from, own));
     // The lock comes first, so that no other process writes a newer checkpoint after this one is chosen.
     let locked = own.as_deref().filter(stays).map(|own| Folder::lock(own, monitor)).transpose()?;
     let mut checkpoint = Checkpoint::choose(from, monitor)?;
 
-    let (cycle, mut metadata, mut scenario) =
-        (checkpoint.head.cycle, checkpoint.metadata.clone(), checkpoint.scenario.clone());
+    let (cycle, mut metadata, mut scenario) = (
+        checkpoint.head.cycle,
+        checkpoint.metadata.clone(),
+        run.scenario.as_ref().unwrap_or(&checkpoint.scenario).clone(),
+    );
     refuse_past_cycle(run, &name, cycle)?;
     changes::schedule(run, &run.source.assignments(), &mut scenario, cycle, Some(&mut checkpoint))?;
     metadata.last_cycle = match run.last_cycle {

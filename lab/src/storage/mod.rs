@@ -24,7 +24,7 @@ use tempfile::{NamedTempFile, TempPath};
 pub use self::folder::{Folder, LOCK};
 pub use self::log::{AppendLog, Position};
 pub use self::parts::PartsReader;
-pub use self::rescue::keep_trying;
+pub use self::rescue::{keep_trying, write_with_log};
 pub use self::results::ResultFiles;
 use crate::error::{Error, Result};
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::Folder;
+use super::{AppendLog, Folder};
 use crate::error::Result;
 use crate::monitor::Monitor;
 
@@ -55,6 +55,33 @@ impl Folder {
         drop(self);
         let _ = path.map(fs::remove_dir_all);
     }
+}
+
+/// Brings a journal up to date and calls `write`, in its folder or else in a new one, which then takes that one's place.
+/// The outer error means that no folder could be written, and the inner one that trying again would not help.
+pub fn write_with_log(
+    folder: &mut Folder,
+    log: &mut AppendLog,
+    task: &str,
+    write: impl Fn(&Folder) -> Result,
+) -> Result<Result> {
+    let write_all = |folder: &Folder, log: &mut AppendLog| log.restore(folder).and_then(|()| write(folder));
+    // The second attempt succeeds if the folder was moved in the middle of the first.
+    let cause = match write_all(folder, log).or_else(|_| write_all(folder, log)) {
+        Err(cause) if !cause.is_file_too_large() => cause,
+        // The limit on the size of files holds everywhere, and the journal has all earlier entries.
+        written => return Ok(written),
+    };
+    let copy = |new: &Folder| {
+        let mut copy = log.copy_to(new)?;
+        write_all(new, &mut copy).map(|()| copy)
+    };
+    let Some(rescued) = folder.rescue(copy) else { return Err(cause) };
+    (*folder, *log) = rescued;
+    folder
+        .monitor
+        .warn(format!("{cause}. The {task} is saved in {}, and goes on there", folder.path().display()));
+    Ok(Ok(()))
 }
 
 /// Repeats an attempt to save until it succeeds, as giving up would lose the work that is in memory.

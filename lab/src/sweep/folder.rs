@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::plan::{self, Job, Plan, RUNS};
-use super::{Sweep, report, tables};
+use super::{Sweep, differences, fork, report, tables};
 use crate::error::{Error, Result};
 use crate::monitor::Monitor;
-use crate::record::CHECKPOINTS;
+use crate::record::{CHECKPOINTS, genomes};
 use crate::storage::{Folder, keep_trying};
 
 pub struct SweepFolder(Mutex<Arc<Folder>>);
@@ -16,8 +16,10 @@ pub struct SweepFolder(Mutex<Arc<Folder>>);
 impl SweepFolder {
     /// Locks the folder and stores the plan, unless the folder holds something else.
     pub fn create(path: &Path, plan: &Plan, monitor: &Monitor) -> Result<Self> {
-        let mut ours =
-            tables::NAMES.into_iter().chain([report::NAME, RUNS, CHECKPOINTS]).map(|name| path.join(name));
+        let mut ours = tables::NAMES
+            .into_iter()
+            .chain([report::NAME, differences::NAME, fork::NAME, genomes::NAME, RUNS, CHECKPOINTS])
+            .map(|name| path.join(name));
         if let Some(foreign) = ours.find(|path| path.exists()).filter(|_| !Sweep::is_in(path)) {
             return Err(Error::bad_input(format!(
                 "{} is of no sweep; give --out another folder",
@@ -65,6 +67,7 @@ impl SweepFolder {
 
     fn write_anywhere(&self, plan: &Plan, write: impl Fn(&Folder) -> Result) -> Result {
         let write_here = |folder: &Folder| {
+            plan.fork.iter().try_for_each(|fork| fork.write_if_missing(folder))?;
             if !folder.file(plan::NAME)?.exists() {
                 plan.write(folder)?;
             }

@@ -1,6 +1,8 @@
 //! A sweep: one scenario over many seeds and a grid of settings, with a whole world on each core.
 
+mod differences;
 mod folder;
+mod fork;
 mod plan;
 mod play;
 mod record;
@@ -13,6 +15,7 @@ use std::time::Duration;
 
 use darwinjit_world::Options;
 
+pub use self::differences::Difference;
 use crate::error::Result;
 use crate::monitor::Monitor;
 use crate::processes::Processes;
@@ -46,6 +49,7 @@ pub struct Sweep {
     cycles: Option<u64>,
     stats_every: Option<u64>,
     checkpoint_interval: Option<Duration>,
+    keep_runs: bool,
     stop: StopConditions,
     threads: Option<usize>,
     options: Options,
@@ -68,6 +72,8 @@ pub struct SweepResult {
     pub runs: Vec<SweepRun>,
     /// A row for each setting, with the medians over its seeds.
     pub table: Table,
+    /// How each setting differs from the first. It takes at least two seeds.
+    pub differences: Vec<Difference>,
 }
 
 /// The end of one run of a sweep, as in `runs.csv`.
@@ -99,7 +105,8 @@ pub struct SweepRun {
 }
 
 impl Sweep {
-    /// A sweep of this scenario, which is kept in `folder`.
+    /// A sweep of this scenario, which is kept in `folder`. If the source's one file is a run's folder or a checkpoint, every
+    /// run is forked from that.
     pub fn new(source: impl Into<Source>, folder: impl Into<PathBuf>) -> Self {
         Self { source: Some(source.into()), ..Self::resume(folder) }
     }
@@ -114,6 +121,7 @@ impl Sweep {
             cycles: None,
             stats_every: None,
             checkpoint_interval: None,
+            keep_runs: false,
             stop: StopConditions::default(),
             threads: None,
             options: Options::default(),
@@ -136,12 +144,14 @@ impl Sweep {
     setters! {
         /// How many seeds each setting runs under, counting up from the scenario's. The default is 8.
         seeds(Option<u64>) => seeds;
-        /// How many cycles each run takes. The default is 10,000.
+        /// The cycle at which each run ends, counted from the very start. The default is 10,000 cycles after it begins.
         cycles(Option<u64>) => cycles;
         /// Samples the statistics once in this many cycles. The default is 100.
         stats_every(Option<u64>) => stats_every;
         /// Saves a run that is under way when its last checkpoint is this old. The default is 10 minutes.
         checkpoint_interval(Option<Duration>) => checkpoint_interval;
+        /// Records each run in a full folder of its own, within `runs/`.
+        keep_runs(bool) => keep_runs;
         /// Extinction, the population limit and a condition in DNA end a single run, and a resumed sweep remembers them. The limits on time
         /// and memory save and stop the whole sweep.
         stop(StopConditions) => stop;

@@ -8,6 +8,7 @@ use darwinjit_world::{Scenario, ScenarioBuilder};
 use serde::{Deserialize, Serialize};
 
 use super::Sweep;
+use super::fork::{self, Fork};
 use super::record::Record;
 use crate::error::{Error, Result};
 use crate::source::Source;
@@ -18,7 +19,8 @@ use crate::{memory, text};
 /// The subfolder with the checkpoint of each run.
 pub const RUNS: &str = "runs";
 pub const NAME: &str = "sweep.json";
-const FORMAT: u32 = 1;
+/// Format 2 adds forks, full folders and `--stop-when`. A key that format 1 lacks takes its default.
+const FORMAT: u32 = 2;
 const MOST_SETTINGS: usize = 10_000;
 const MOST_RUNS: u64 = 1_000_000;
 /// The limit on the samples of one run, over all its islands. Its checkpoint has to hold their rows.
@@ -46,6 +48,13 @@ pub struct Plan {
     pub limits: PopulationLimits,
     #[serde(default)]
     pub stop_when: Option<String>,
+    #[serde(default)]
+    pub keep_runs: bool,
+    /// The cycle at which the runs begin.
+    #[serde(default)]
+    pub first_cycle: u64,
+    #[serde(default)]
+    pub fork: Option<Fork>,
 }
 
 /// One run, which is one setting under one seed.
@@ -59,7 +68,11 @@ pub struct Job {
 impl Job {
     /// The path of its checkpoint within the sweep's folder.
     pub fn checkpoint(self) -> PathBuf {
-        Path::new(RUNS).join(format!("setting-{}-seed-{}.djc", self.setting + 1, self.seed))
+        Path::new(RUNS).join(self.name()).with_extension("djc")
+    }
+
+    pub fn name(self) -> String {
+        format!("setting-{}-seed-{}", self.setting + 1, self.seed)
     }
 }
 
@@ -89,6 +102,12 @@ impl Plan {
             }
         };
         check_size(plan.settings.len(), plan.seeds)?;
+        if plan.cycles < plan.first_cycle {
+            let (first, last) = (plan.first_cycle, plan.cycles);
+            return Err(Error::bad_input(format!(
+                "the runs begin at cycle {first}, past --cycles {last}, which counts from the very start"
+            )));
+        }
         if plan.first_seed + (plan.seeds - 1) > i64::MAX as u64 {
             let (seeds, first) = (plan.seeds, plan.first_seed);
             return Err(Error::bad_input(format!(
@@ -100,7 +119,9 @@ impl Plan {
         for setting in 0..plan.settings.len() {
             let scenario = plan.scenario(Job { setting, seed: plan.first_seed })?;
             memory::check_founders(&scenario, at_once * scenario.islands() as usize, threads, processes)?;
-            if (plan.cycles / plan.stats_every).saturating_mul(scenario.islands().into()) > MOST_SAMPLES {
+            if ((plan.cycles - plan.first_cycle) / plan.stats_every).saturating_mul(scenario.islands().into())
+                > MOST_SAMPLES
+            {
                 return Err(Error::bad_input(format!(
                     "a run of a sweep takes at most {MOST_SAMPLES} samples: raise --stats-every"
                 )));
@@ -132,18 +153,38 @@ impl Plan {
             };
             grid = grid.iter().flat_map(extend).collect();
         }
-        let (base, mut first_seed, mut warnings) = (source.builder()?, 0, BTreeSet::new());
+        let (fork, trunk) = source.saved_run().map(|run| Fork::of(run, &sweep.monitor)).transpose()?.unzip();
+        let base = trunk.is_none().then(|| source.builder()).transpose()?;
+        let (mut first_seed, mut first_cycle, mut warnings) = (0, 0, BTreeSet::new());
         let setting = |values: Vec<String>| {
-            let vary = |builder: ScenarioBuilder, (key, value)| builder.set(&format!("{key}={value}"));
-            let scenario = keys.iter().zip(&values).try_fold(base.clone(), vary)?.build()?;
-            first_seed = scenario.seed();
+            let varied =
+                Vec::from_iter(keys.iter().zip(&values).map(|(key, value)| format!("{key}={value}")));
+            let scenario = match (trunk.clone().zip(fork.as_ref()), &base) {
+                (Some((mut scenario, fork)), _) => {
+                    (first_seed, first_cycle) = (source.chosen_seed().unwrap_or(scenario.seed()), fork.cycle);
+                    let overrides = source.clone().seed(None).assignments();
+                    scenario
+                        .schedule(fork.cycle, &overrides)
+                        .and_then(|()| scenario.schedule(fork.cycle, &varied))?;
+                    scenario
+                }
+                (None, base) => {
+                    let scenario = varied
+                        .iter()
+                        .try_fold(base.clone().unwrap_or_default(), |it, pair| it.set(pair))?
+                        .build()?;
+                    (first_seed, first_cycle) = (scenario.seed(), scenario.first_cycle());
+                    scenario
+                }
+            };
             sweep
                 .monitor
                 .warn_of_input(scenario.warnings().filter(|&warning| warnings.insert(warning.to_owned())));
             Ok(Setting { values, scenario: scenario.to_toml() })
         };
         let settings = grid.into_iter().map(setting).collect::<Result<_>>()?;
-        let (cycles, limits) = (sweep.cycles.unwrap_or(10_000), sweep.stop.population);
+        let (cycles, limits) = (sweep.cycles.unwrap_or(first_cycle + 10_000), sweep.stop.population);
+        let (stop_when, keep_runs) = (sweep.stop.when.clone(), sweep.keep_runs);
         Ok(Self {
             format: FORMAT,
             keys,
@@ -153,7 +194,10 @@ impl Plan {
             cycles,
             stats_every,
             limits,
-            stop_when: sweep.stop.when.clone(),
+            stop_when,
+            keep_runs,
+            first_cycle,
+            fork,
         })
     }
 
@@ -166,14 +210,17 @@ impl Plan {
         let refuse = |why: &dyn std::fmt::Display| Error::bad_input(format!("{}: {why}", path.display()));
         let text = std::fs::read_to_string(&path).map_err(|error| refuse(&error))?;
         match serde_json::from_str(&text).map_err(|error| refuse(&error))? {
-            Version { format: FORMAT } => {}
+            Version { format: 1..=FORMAT } => {}
             Version { format } => {
                 return Err(refuse(&format!(
                     "it has format {format}, which needs a later release of darwinjit"
                 )));
             }
         }
-        let plan: Self = serde_json::from_str(&text).map_err(|error| refuse(&error))?;
+        let mut plan: Self = serde_json::from_str(&text).map_err(|error| refuse(&error))?;
+        plan.format = FORMAT;
+        let reloaded = plan.fork.as_mut().map(|fork| fork.reload(folder)).transpose();
+        reloaded.map_err(|error| refuse(&format!("cannot read its {}: {error}", fork::NAME)))?;
         let runs = (plan.settings.len() as u64).saturating_mul(plan.seeds);
         let is_sound = (1..=MOST_RUNS).contains(&runs) && plan.first_seed <= i64::MAX as u64;
         let is_sound =
@@ -189,6 +236,14 @@ impl Plan {
         let is_same = |(a, b): (&Setting, &Setting)| a == b || a.values == b.values && text(a) == text(b);
         let differences = [
             (old.keys != self.keys || old.settings.len() != self.settings.len(), "varies other settings"),
+            (
+                old.fork.as_ref().map(|it| &it.state_hash) != self.fork.as_ref().map(|it| &it.state_hash),
+                "begins with another world",
+            ),
+            (
+                old.keep_runs != self.keep_runs,
+                if old.keep_runs { "has --keep-runs" } else { "has no --keep-runs" },
+            ),
             (old.first_seed != self.first_seed, "begins with another seed"),
             (!old.settings.iter().zip(&self.settings).all(is_same), "has another scenario, or other values"),
             (old.stats_every != self.stats_every, "has another --stats-every"),
@@ -203,6 +258,7 @@ impl Plan {
     }
 
     pub fn write(&self, folder: &Folder) -> Result {
+        self.fork.iter().try_for_each(|fork| fork.write_if_missing(folder))?;
         folder.replace(NAME, |file| Ok(serde_json::to_writer_pretty(file, self)?))
     }
 
@@ -234,6 +290,11 @@ impl Plan {
     }
 
     pub fn scenario(&self, job: Job) -> Result<Scenario> {
+        if let Some(fork) = &self.fork {
+            let mut scenario = Scenario::parse(&self.settings[job.setting].scenario)?;
+            scenario.schedule(fork.cycle, &[format!("seed={}", job.seed)])?;
+            return Ok(scenario);
+        }
         Ok(ScenarioBuilder::from_text(&self.settings[job.setting].scenario)?
             .set(&format!("seed={}", job.seed))?
             .build()?)

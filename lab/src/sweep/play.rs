@@ -9,7 +9,7 @@ use std::time::Instant;
 use super::folder::SweepFolder;
 use super::plan::{Job, Plan};
 use super::worker::Worker;
-use super::{Sweep, SweepResult, report, tables};
+use super::{Sweep, SweepResult, differences, report, tables};
 use crate::error::{Error, ErrorKind, Result};
 use crate::machine;
 use crate::monitor::Progress;
@@ -33,6 +33,7 @@ pub fn play(sweep: &Sweep, processes: &Processes) -> Result<SweepResult> {
         cycles: plan.cycles,
         runs: Vec::new(),
         table: Table::default(),
+        differences: Vec::new(),
     };
     let (mut stop, mut attempts) = (None, 0);
     // More than one pass is needed only if the folder loses finished runs, as when it is deleted.
@@ -133,7 +134,8 @@ fn publish(folder: &SweepFolder, plan: &Plan, result: SweepResult) -> Result<Swe
     let folder = folder.current();
     let mut files = ResultFiles::open(&folder)?.keeping_unlisted();
     let runs = tables::write(plan, &mut files)?;
-    let table = report::write(plan, &runs, &mut files)?;
+    let differences = differences::write(plan, &runs, &mut files)?;
+    let table = report::write(plan, &runs, &differences, &mut files)?;
     files.finish()?;
-    Ok(SweepResult { folder: folder.path(), runs, table, ..result })
+    Ok(SweepResult { folder: folder.path(), runs, table, differences, ..result })
 }

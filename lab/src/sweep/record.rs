@@ -4,10 +4,11 @@
 use std::path::Path;
 
 use darwinjit_world::unstable::Head;
-use darwinjit_world::{CheckpointError, StateHash, World};
+use darwinjit_world::{CheckpointError, World};
 use serde::{Deserialize, Serialize};
 
 use crate::islands::Islands;
+use crate::record::genomes::Genomes;
 use crate::record::{Log, tables};
 use crate::storage::PartsReader;
 
@@ -17,6 +18,8 @@ const FIRST_FIGURES: &str = "births,planted,immigrants,emigrants,deaths,deaths_s
     generation_max,mutations_mean,dna_length_mean,dna_length_max,effective_share,genomes,diversity\n";
 const FIRST_LEADS: [&str; 2] =
     ["cycle,island,population,plants,corpses,shots,species,", "cycle,island,species,color,population,"];
+
+const MOST_GENOMES: usize = 10;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -48,6 +51,8 @@ pub struct End {
     /// The rows that a sample would give, each under its header. They are empty if this cycle has been sampled.
     pub stats: String,
     pub species: String,
+    /// The most numerous genome of each of the largest species: the species' name, and the text of a bot file.
+    pub genomes: Vec<(String, String)>,
 }
 
 fn text(bytes: Vec<u8>) -> String {
@@ -81,6 +86,15 @@ impl Record {
         Some(self)
     }
 
+    /// Takes the rows of a run that has been recorded in a folder of its own.
+    pub fn of_folder(folder: &Path) -> std::io::Result<Self> {
+        let rows = |log: Log| {
+            let table = std::fs::read_to_string(folder.join(log.name()))?;
+            std::io::Result::Ok(table.split_once('\n').map_or("", |(_, rows)| rows).to_owned())
+        };
+        Ok(Self { stats: rows(Log::Stats)?, species: rows(Log::Species)?, ..Self::default() })
+    }
+
     pub fn sample(&mut self, islands: &mut Islands) {
         for (island, world) in (0..).zip(&mut islands.worlds) {
             let census = world.sample().census;
@@ -91,9 +105,7 @@ impl Record {
 
     /// Brings the closing figures up to date, and gives the record as JSON. `is_sampled` tells whether this cycle is.
     pub fn close(&mut self, islands: &Islands, is_sampled: bool) -> String {
-        let hashes: Vec<StateHash> = islands.worlds.iter().map(World::state_hash).collect();
-        (self.population, self.state_hash) =
-            (islands.population(), StateHash::of_islands(&hashes).to_string());
+        (self.population, self.state_hash) = (islands.population(), islands.state_hash());
         // The count, the generations and the DNA lengths, of the animals and of the plants.
         let mut sums = [[0_u64; 3]; 2];
         for bot in islands.worlds.iter().flat_map(World::bots).filter(|bot| !bot.is_corpse()) {
@@ -104,6 +116,9 @@ impl Record {
         let [count, totals @ ..] = sums[usize::from(animals == 0)];
         let means = (!died_out).then(|| totals.map(|total| total as f64 / count as f64));
         let mut end = End { islands: islands.count, animals, died_out, means, ..End::default() };
+        let mut genomes = Genomes::default();
+        islands.worlds.iter().for_each(|world| genomes.add(world));
+        end.genomes = genomes.best_of_each_species().take(MOST_GENOMES).collect();
         if !is_sampled {
             [end.stats, end.species] = todays_headers();
             for (island, world) in islands.numbered() {

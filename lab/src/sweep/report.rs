@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::SweepRun;
+use super::differences::MEASURES;
 use super::plan::Plan;
 use super::record::Record;
 use super::tables::record_of;
+use super::{Difference, SweepRun};
 use crate::chart::{self, Chart, Series, Style};
 use crate::error::Result;
 use crate::palette::{self, AMBER, BLUE, Color, GREEN, ROSE, TEAL, VIOLET};
@@ -70,7 +71,8 @@ impl Layout {
     fn titles(&self) -> impl Iterator<Item = (String, &str)> {
         let of_all =
             OF_ALL_BOTS.iter().map(|(_, title)| ((*title).to_owned(), "animals and plants together"));
-        let of_species = |name| {
+        let of_species = |name: &String| {
+            let name = text::uncell(name).to_owned();
             OF_ALL_BOTS[..OF_EACH_SPECIES].iter().map(move |(_, title)| (format!("{title} of {name}"), ""))
         };
         of_all.chain(self.species.iter().flat_map(of_species))
@@ -126,16 +128,24 @@ fn table_row(label: String, runs: &[SweepRun]) -> Vec<String> {
 }
 
 /// Writes the page, and gives its table.
-pub fn write(plan: &Plan, runs: &[SweepRun], files: &mut ResultFiles) -> Result<Table> {
+pub fn write(
+    plan: &Plan,
+    runs: &[SweepRun],
+    differences: &[Difference],
+    files: &mut ResultFiles,
+) -> Result<Table> {
     let (folder, every, samples) = (files.folder, plan.stats_every.get(), plan.cycles / plan.stats_every);
-    let stride = samples.div_ceil(MOST_POINTS).max(1);
-    let thinned =
-        (0..=samples).filter(|sample| (samples - sample).is_multiple_of(stride)).map(|sample| sample * every);
+    let first_sample = plan.first_cycle.div_ceil(every).min(samples);
+    let stride = (samples - first_sample).div_ceil(MOST_POINTS).max(1);
+    let thinned = (first_sample..=samples)
+        .filter(|sample| (samples - sample).is_multiple_of(stride))
+        .map(|sample| sample * every);
     let cycles = Vec::from_iter(thinned.chain([plan.cycles]).collect::<BTreeSet<u64>>());
     let first = plan.jobs().next().map(|job| record_of(job, folder)).transpose()?.unwrap_or_default().1;
-    let founders =
-        rows(Log::Species, &first).into_iter().take_while(|row| row["cycle"] == "0" && row["island"] == "0");
-    let founders: Vec<String> = founders.map(|row| row["species"].clone()).collect();
+    let species = rows(Log::Species, &first);
+    let is_first = |row: &&Row| ["cycle", "island"].iter().all(|&column| row[column] == species[0][column]);
+    let founders: Vec<String> =
+        species.iter().take_while(is_first).map(|row| row["species"].clone()).collect();
     let layout = Layout { cycles, species: founders.iter().take(MOST_SPECIES).cloned().collect() };
 
     let by_setting: Vec<&[SweepRun]> = runs.chunks(plan.seeds as usize).collect();
@@ -154,6 +164,18 @@ pub fn write(plan: &Plan, runs: &[SweepRun], files: &mut ResultFiles) -> Result<
     let note = "medians; generation and DNA length are the animals', unless the scenario has only plants";
     page.card(&format!("<h3>At the end <small>{note}</small></h3>{}", html_table(&table.rows)));
 
+    for (measure, _) in MEASURES {
+        let rows = differences.iter().filter(|it| it.measure == measure).take(MOST_CHARTED);
+        let rows = Vec::from_iter(rows.map(|it| (it.label.clone(), it.difference)));
+        if !rows.is_empty() {
+            let note = format!("at the end, minus that of {}, seed by seed", plan.label(0));
+            page.titled(
+                &format!("Difference in {measure}"),
+                &note,
+                &chart::intervals(["setting", "mean (95% interval)"], &rows),
+            );
+        }
+    }
     let (axis, charted) =
         (Vec::from_iter(layout.cycles.iter().map(|&cycle| cycle as f64)), by_setting.len().min(MOST_CHARTED));
     let has_stopped_runs = runs.iter().any(|run| run.stopped_by.is_some());

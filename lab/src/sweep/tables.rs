@@ -1,5 +1,6 @@
 //! The CSV files of a sweep. They hold the rows of all runs in order, each led by its run's setting, seed and values.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use serde::Serialize;
@@ -8,8 +9,8 @@ use super::SweepRun;
 use super::plan::{Job, Plan};
 use super::record::{End, Record};
 use crate::error::{Error, Result};
-use crate::record::Log;
 use crate::record::tables::{self, Fixed};
+use crate::record::{Log, genomes};
 use crate::stop::StopReason;
 use crate::storage::{Folder, ResultFiles};
 use crate::text;
@@ -45,6 +46,7 @@ pub fn write(plan: &Plan, files: &mut ResultFiles) -> Result<Vec<SweepRun>> {
     let ([overall, species, ends], folder) = (NAMES, files.folder);
     table(plan, files, overall, &Log::Stats.header(), |job| Ok(record_of(job, folder)?.1.stats.into()))?;
     table(plan, files, species, &Log::Species.header(), |job| Ok(record_of(job, folder)?.1.species.into()))?;
+    write_genomes(plan, files)?;
     let mut runs = Vec::new();
     table(plan, files, ends, &tables::header::<RunRow>(), |job| {
         let (cycles, record) = record_of(job, folder)?;
@@ -79,6 +81,21 @@ pub fn write(plan: &Plan, files: &mut ResultFiles) -> Result<Vec<SweepRun>> {
         Ok(row)
     })?;
     Ok(runs)
+}
+
+fn write_genomes(plan: &Plan, files: &mut ResultFiles) -> Result {
+    let mut names = BTreeSet::new();
+    files.folder.make_subfolder(genomes::NAME)?;
+    for job in plan.jobs() {
+        for (rank, (species, text)) in
+            (1..).zip(record_of(job, files.folder)?.1.end.unwrap_or_default().genomes)
+        {
+            let name = format!("{}-{rank:02}-{}.txt", job.name(), text::file_name(&species));
+            files.write(&format!("{}/{name}", genomes::NAME), |file| file.write_all(text.as_bytes()))?;
+            names.insert(name);
+        }
+    }
+    genomes::remove_others(files, genomes::NAME, &names)
 }
 
 fn table(

@@ -50,6 +50,7 @@ const LAST_FRAME_TIMEOUT: Duration = Duration::from_secs(2);
 pub struct Watch {
     port: Option<u16>,
     paused: bool,
+    open_browser: bool,
 }
 
 impl Watch {
@@ -63,12 +64,17 @@ impl Watch {
         port(Option<u16>) => port;
         /// Waits before the first cycle, until the page lets the run go.
         paused(bool) => paused;
+        /// Opens the page in the user's browser, if this machine has a display.
+        open_browser(bool) => open_browser;
     }
 
     pub(crate) fn start(&self, monitor: &Monitor) -> Result<Viewer> {
         let mailbox = Arc::new(Mailbox::new(self.paused));
         let server = Server::start(self.port.unwrap_or(0), mailbox.clone())?;
         monitor.send(Message::Watching(format!("http://{}/", server.address)));
+        if self.open_browser {
+            let _ = open::that_detached(format!("http://{}/", server.address));
+        }
         let (frames, samples) = (Budget::new(FRAME_SHARE), Budget::new(SAMPLE_SHARE));
         Ok(Viewer {
             mailbox,

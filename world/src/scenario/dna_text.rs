@@ -12,7 +12,8 @@ pub(crate) fn raw_token(word: &str) -> Option<Token> {
     Some(Token::new(*Class::ALL.get(class.parse::<usize>().ok()?)?, value.parse().ok()?))
 }
 
-pub(crate) fn parse(text: &str) -> Result<BotFile, LoadError> {
+/// Reads such text, or that of any bot file.
+pub fn parse(text: &str) -> Result<BotFile, LoadError> {
     let file = BotFile::parse(text)?;
     if !file.unknown_words().iter().any(|word| raw_token(word.text()).is_some()) {
         return Ok(file);
@@ -22,7 +23,8 @@ pub(crate) fn parse(text: &str) -> Result<BotFile, LoadError> {
     Ok(BotFile::new(Dna::from_tokens(tokens.map(|(index, &token)| raw(index).unwrap_or(token)).collect())))
 }
 
-pub(crate) fn write(dna: &Dna) -> String {
+/// Text that [`parse`] turns into the same tokens.
+pub fn write(dna: &Dna) -> String {
     let loads_as =
         |text: &str, tokens: &[Token]| BotFile::parse(text).is_ok_and(|file| file.dna().tokens() == tokens);
     let text = dna.to_string();

@@ -40,7 +40,7 @@ pub(crate) use self::events::{Addition, Event, Moment, Placement};
 pub use self::files::load_bot;
 use self::key::{Key, Section};
 pub use self::legacy::{LegacySettings, SetError};
-pub(crate) use self::rates::{Operator, Rate, Rates};
+pub(crate) use self::rates::{Operator, Operators, Rate, Rates};
 pub(crate) use self::scenery::{MOST_ZONES, Obstacle, Scenery, Teleporter, Zone};
 pub(crate) use self::selection::{BotChange, Kin, Selection};
 pub(crate) use self::settings::Settings;

@@ -46,6 +46,24 @@ operators! {
     MinorDeletion "minor_deletion" [1.0, 0.0],
 }
 
+/// A set of operators. Phylogenies store it, with a bit for each in the order above.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Operators(u16);
+
+impl Operators {
+    /// Adds an operator if it has made any mutations, and passes their number on.
+    pub fn note(&mut self, operator: Operator, mutations: u32) -> u32 {
+        self.0 |= u16::from(mutations > 0) << operator as u16;
+        mutations
+    }
+
+    /// Their keys, as in `point+insertion`.
+    pub fn names(self) -> String {
+        let members = Operator::ALL.into_iter().filter(|&operator| self.0 >> operator as u16 & 1 == 1);
+        Vec::from_iter(members.map(Operator::key)).join("+")
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rate {
     /// The operator strikes once in so many chances. 0 turns it off.

@@ -4,6 +4,7 @@ use darwinjit_runtime::Genome;
 use serde::{Deserialize, Serialize};
 
 use super::{Attacker, Behaviour, BotId, Genotype, Identity, SpeciesId};
+use crate::scenario::Operators;
 
 /// The number of a node of the phylogeny.
 ///
@@ -50,6 +51,8 @@ impl LifeEvents {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct BotHistory {
     pub events: LifeEvents,
+    /// The operators that have changed its genome in this cycle.
+    pub operators: Operators,
     /// Why it has died in this cycle, and the species that it had until then.
     pub death: Option<(Cause, SpeciesId)>,
     pub lineage: LineageId,
@@ -90,6 +93,7 @@ impl BotHistory {
                 species: death.map_or(bot.species, |(_, species)| species),
                 age,
                 events,
+                operators: std::mem::take(&mut self.operators),
                 cause: death.map(|(cause, _)| cause),
                 lineage: self.lineage,
                 donor: std::mem::take(&mut self.donor),
@@ -114,6 +118,7 @@ pub(crate) struct Report {
     /// For a bot that has died, the species that it had.
     pub species: SpeciesId,
     pub age: u32,
+    pub operators: Operators,
     pub events: LifeEvents,
     pub cause: Option<Cause>,
     /// The lineage that it had when the cycle began. For a newborn, that of its parent.

@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::scenario::key::Listed;
-use crate::scenario::{Edit, Event, MOST_ZONES, Moment, ScenarioError};
+use crate::scenario::{Edit, Event, MOST_ZONES, Moment, Scenario, ScenarioError};
 
 impl World {
     /// Changes settings from the next cycle on. Each assignment is `KEY=VALUE`, as in `sun.energy=20`, `seed=7` or
@@ -23,14 +23,25 @@ impl World {
     /// The edit joins the [scenario](Self::scenario) as an event, so that still repeats the whole run. An edit that is wrong,
     /// or names a bot or an obstacle that the world does not have, is refused and changes nothing.
     pub fn edit(&mut self, edit: Edit) -> Result<(), ScenarioError> {
+        self.scenario_with(edit).map(|scenario| self.follow(scenario))
+    }
+
+    /// The first half of an edit, which may fail and changes nothing.
+    #[doc(hidden)]
+    pub fn scenario_with(&self, edit: Edit) -> Result<Scenario, ScenarioError> {
         let mut scenario = self.setup.scenario.clone();
         scenario.append_if(edit.with("at_once=true"), self.cycle(), |event| self.check(event))?;
+        Ok(scenario)
+    }
+
+    /// The second half, which takes what [`scenario_with`](Self::scenario_with) has just given.
+    #[doc(hidden)]
+    pub fn follow(&mut self, scenario: Scenario) {
         self.setup.scenario = scenario;
         self.setup.intern_new_species();
         self.environment.species.learn_names(&self.setup.scenario.species);
         self.note_change();
         self.settle();
-        Ok(())
     }
 
     /// Lets the events happen that are due, and checks those from this index on as [`edit`](Self::edit) would.

@@ -15,6 +15,7 @@ mod picture;
 mod sampling;
 mod selection;
 mod stepper;
+mod stock;
 mod view;
 
 use std::fmt;
@@ -34,6 +35,7 @@ pub use self::options::Options;
 pub use self::picture::{Patch, Picture, ShotMark};
 pub use self::sampling::{Band, Feeding, Leader, RankBy, Sample};
 use self::stepper::Stepper;
+pub use self::stock::Stock;
 pub use self::view::BotView;
 use crate::fast::{Disagreement, StageTime, Stopwatch};
 use crate::history::History;

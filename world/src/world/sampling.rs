@@ -140,6 +140,16 @@ impl World {
         }
     }
 
+    /// Keeps no phylogeny any more, which saves its time and its memory.
+    pub fn forget_lineages(&mut self) {
+        self.history.phylogeny = None;
+    }
+
+    /// Keeps the dead branches of its phylogeny too, until that is restarted.
+    pub fn keep_extinct_lineages(&mut self) {
+        self.history.phylogeny.iter_mut().for_each(|tree| tree.keeps_extinct = true);
+    }
+
     /// Makes roots of the living, for when their ancestry is lost. No id is used again.
     pub fn restart_lineages(&mut self) {
         self.note_change();
@@ -168,6 +178,11 @@ impl World {
     /// Returns the comings and goings since the last call. The first call begins the log.
     pub fn take_lives(&mut self) -> Vec<Life> {
         self.history.log.replace(Vec::new()).unwrap_or_default()
+    }
+
+    /// Ends that log.
+    pub fn stop_logging_lives(&mut self) {
+        self.history.log = None;
     }
 
     /// Takes a sample. What later ones show depends on when the earlier were taken; the world itself does not.
@@ -258,6 +273,12 @@ impl BotView<'_> {
     /// Its node of the phylogeny, if the world keeps one and the bot lives.
     pub fn lineage(self) -> Option<u64> {
         self.parts().history.lineage.some().filter(|_| !self.is_corpse()).map(|id| id.0)
+    }
+
+    /// That node and its first parents, up to so many.
+    pub fn ancestry(self, most: usize) -> Ancestors {
+        let phylogeny = self.world.history.phylogeny.as_ref();
+        phylogeny.map(|tree| tree.line(self.parts().history.lineage, most)).unwrap_or_default()
     }
 
     /// The band of the Muller plot that it counts under, likewise.

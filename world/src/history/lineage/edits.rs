@@ -25,13 +25,21 @@ struct Edit {
 pub struct Edits(Box<[Edit]>);
 
 impl Edits {
-    pub(crate) fn between(old: &[Token], new: &[Token]) -> Self {
+    /// Few and short edits that turn one list of tokens into another.
+    pub fn between(old: &[Token], new: &[Token]) -> Self {
         let edit = |[removed, inserted]: Hunk| Edit {
             at: removed.start as u32,
             removed: removed.len() as u32,
             inserted: new[inserted].iter().copied().map(PlainToken).collect(),
         };
         Self(hunks(old, new).into_iter().map(edit).collect())
+    }
+
+    /// For each edit, the indices of the parent's tokens that it removes, and the tokens that it puts in their place.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (std::ops::Range<usize>, Vec<Token>)> {
+        self.0.iter().map(|Edit { at, removed, inserted }| {
+            (*at as usize..*at as usize + *removed as usize, inserted.iter().map(|token| token.0).collect())
+        })
     }
 
     /// The child's DNA; `None` if these are no edits of this parent.

@@ -15,12 +15,14 @@ use serde::{Deserialize, Serialize};
 
 pub use self::edits::Edits;
 pub use self::pruning::{Ancestor, Ancestors};
+use crate::scenario::Operators;
 use crate::state::{LifeEvents, LineageId, Report, SpeciesId, SpeciesTable, Taxon};
 
 /// How a node arose. Where several things happened to a bot in one cycle, it is the last of them in this list.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 enum Origin {
     Founder,
+    /// Format 1 did not store the operators.
     Mutation,
     Delgene,
     Infection,
@@ -28,6 +30,7 @@ enum Origin {
     Migration,
     /// An event has given bots other DNA, or made them a new species.
     Edit,
+    MutationBy(Operators),
 }
 
 /// A band of the Muller plot: a node that was once common, with all its descendants that are not in a younger band.
@@ -68,6 +71,8 @@ pub(crate) struct Phylogeny {
     roots: usize,
     /// The number of nodes that the last pruning left.
     pruned: usize,
+    /// Whether dead branches stay.
+    pub keeps_extinct: bool,
     /// Where founders that belong to no lasting root were last put. It only saves a search.
     later_roots: HashMap<(SpeciesId, GenomeId), LineageId>,
 }
@@ -88,6 +93,7 @@ impl Phylogeny {
             islands: islands.into(),
             roots: founders.len(),
             pruned: 0,
+            keeps_extinct: false,
             later_roots: HashMap::new(),
         };
         let mut roots: HashMap<(SpeciesId, GenomeId), LineageId> = HashMap::new();
@@ -131,6 +137,7 @@ impl Phylogeny {
             next_id,
             islands: islands.into(),
             roots: founders.len(),
+            keeps_extinct: false,
             later_roots: HashMap::new(),
         };
         for (lineage, genome) in living {
@@ -282,7 +289,13 @@ impl Phylogeny {
                 changes.push([old.clone(), report.genome.clone()]);
                 let donor = if report.donor == before { LineageId::NONE } else { report.donor };
                 let taxon = table.entry(report.species).taxon;
-                let node = self.add(origin.unwrap_or(Origin::Mutation), &report.genome, taxon, cycle);
+                let origin = origin.filter(|origin| !matches!(origin, Origin::Mutation));
+                let node = self.add(
+                    origin.unwrap_or(Origin::MutationBy(report.operators)),
+                    &report.genome,
+                    taxon,
+                    cycle,
+                );
                 (node.parents, node.clade, report.lineage) = ([before, donor], clade, node.id);
                 if !is_born {
                     self.leave(before, cycle);

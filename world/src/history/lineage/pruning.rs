@@ -18,7 +18,7 @@ impl Phylogeny {
     /// Drops every node that has no carrier and no descendant with one. The `donors` are spared too: the lineages whose
     /// sperm or virus may yet get into a genome.
     pub fn prune(&mut self, donors: impl IntoIterator<Item = LineageId>) {
-        let mut wanted = vec![false; self.nodes.len()];
+        let mut wanted = vec![self.keeps_extinct; self.nodes.len()];
         let donors = donors.into_iter().filter_map(|donor| self.place(donor));
         donors.chain(0..self.roots).for_each(|place| wanted[place] = true);
         for (place, node) in self.nodes.iter().enumerate().rev() {
@@ -51,6 +51,13 @@ impl Phylogeny {
         Ancestors(retired)
     }
 
+    /// A node and its first parents, up to so many, as far as they are kept here.
+    pub fn line(&self, id: LineageId, most: usize) -> Ancestors {
+        let node = |id| self.place(id).map(|place| &self.nodes[place]);
+        let line = std::iter::successors(node(id), |child| node(child.parents[0])).take(most);
+        Ancestors(line.map(|node| Node { genome: None, ..node.clone() }).collect())
+    }
+
     /// A copy of all its nodes.
     pub fn ancestors(&self) -> Ancestors {
         Ancestors(self.nodes.iter().map(|node| Node { genome: None, ..node.clone() }).collect())
@@ -74,6 +81,8 @@ pub struct Ancestor<'a> {
     pub species: String,
     /// How it arose, in one word.
     pub origin: &'static str,
+    /// For a mutation, the operators that made it, as in `point+insertion`.
+    pub operators: String,
     /// When it did.
     pub arose: u64,
     /// When its last carrier went.
@@ -89,6 +98,11 @@ pub struct Ancestor<'a> {
 }
 
 impl Ancestors {
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Each of them. The scenario names their species.
     pub fn iter<'a>(&'a self, scenario: &'a Scenario) -> impl Iterator<Item = Ancestor<'a>> {
         self.0.iter().map(|node| Ancestor {
@@ -100,12 +114,17 @@ impl Ancestors {
                 .name(scenario.species.get(node.taxon.origin as usize).map_or("", |species| &species.name)),
             origin: match node.origin {
                 Origin::Founder => "founder",
-                Origin::Mutation => "mutation",
+                Origin::Mutation | Origin::MutationBy(_) => "mutation",
                 Origin::Delgene => "delgene",
                 Origin::Infection => "infection",
                 Origin::Sex => "sex",
                 Origin::Migration => "migration",
                 Origin::Edit => "edit",
+            },
+            operators: if let Origin::MutationBy(operators) = node.origin {
+                operators.names()
+            } else {
+                String::new()
             },
             arose: node.arose,
             ended: (node.carriers == 0).then_some(node.ended),

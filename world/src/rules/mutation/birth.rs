@@ -11,8 +11,56 @@ use crate::math::{max, round};
 use crate::rules::Cycle;
 use crate::rules::random::Dice;
 use crate::scenario::settings::Mutation;
-use crate::scenario::{Operator, Rates};
+use crate::scenario::{Operator, Operators, Rates};
 use crate::state::Heredity;
+
+/// The operators of birth, in the order in which they run.
+const AT_BIRTH: [Operator; 8] = {
+    use Operator::*;
+    [
+        CopyError,
+        SysvarCopyError,
+        Insertion,
+        Reversal,
+        Translocation,
+        Amplification,
+        MajorDeletion,
+        MinorDeletion,
+    ]
+};
+
+/// The DNA after one strike of one operator of birth, which is drawn in proportion to these rates. It is `None` if no
+/// operator finds anything to change.
+pub(crate) fn single_mutant(
+    dna: &Dna,
+    rates: &Rates,
+    extras: bool,
+    dice: &mut Dice,
+) -> Option<(Dna, Operator)> {
+    const ATTEMPTS: usize = 1000;
+    let weight = |operator: Operator| match rates[operator].one_in {
+        one_in if one_in > 0.0 && (extras || !operator.is_extra()) => 1.0 / one_in,
+        _ => 0.0,
+    };
+    let (total, count): (f64, _) = (AT_BIRTH.map(weight).iter().sum(), dna.tokens().len());
+    (0..ATTEMPTS).take_while(|_| count > 0 && total > 0.0).find_map(|_| {
+        let (mut lot, position) = (dice.uniform() * total, dice.index(count));
+        let operator = AT_BIRTH.into_iter().find(|&operator| {
+            lot -= weight(operator);
+            lot < 0.0
+        })?;
+        let mut child =
+            Embryo { tokens: dna.tokens().into(), mutations: 0, operators: Operators::default(), dice };
+        match operator {
+            Operator::SysvarCopyError => {
+                _ = edits::edit_sysvar(&mut child.tokens.to_mut()[position..], child.dice)
+            }
+            Operator::Insertion => child.insertions(rates, Trials::new(position..position + 1, 1.0)),
+            _ => _ = child.hit(operator, position, rates),
+        }
+        Some((Dna::from_tokens(child.tokens.into_owned()), operator)).filter(|(mutant, _)| mutant != dna)
+    })
+}
 
 /// Whether the operators run on a child at all.
 pub(crate) fn mutates_at_birth(heredity: &Heredity, eager: bool, rules: &Mutation) -> bool {
@@ -20,7 +68,8 @@ pub(crate) fn mutates_at_birth(heredity: &Heredity, eager: bool, rules: &Mutatio
 }
 
 /// Turns a copy of the parent's heredity into the child's. `mixed` is the outcome of a crossover, and `eager` is true
-/// under `.mrepro`. Returns the child's DNA, unless it is the parent's, and whether the child inherits memory.
+/// under `.mrepro`. Returns the child's DNA, unless it is the parent's, the operators that have changed it, and whether
+/// the child inherits memory.
 pub(crate) fn mutate_at_birth(
     heredity: &mut Heredity,
     parent: &Dna,
@@ -28,26 +77,26 @@ pub(crate) fn mutate_at_birth(
     eager: bool,
     cycle: &Cycle,
     dice: &mut Dice,
-) -> (Option<Dna>, bool) {
+) -> (Option<Dna>, Operators, bool) {
     let rules = &cycle.settings.mutation;
     let mut child = Embryo {
         tokens: mixed.map_or(Cow::Borrowed(parent.tokens()), Cow::Owned),
         mutations: 0,
-        cycle,
+        operators: Operators::default(),
         dice,
     };
     match (mutates_at_birth(heredity, eager, rules), rules.drift) {
         (false, _) => {}
-        (true, false) if eager => child.pass(&heredity.rates.hastened()),
-        (true, false) => child.pass(&heredity.rates),
+        (true, false) if eager => child.pass(&heredity.rates.hastened(), cycle),
+        (true, false) => child.pass(&heredity.rates, cycle),
         (true, true) => {
             for _ in 0..if eager { child.dice.between(2, 4) } else { 1 } {
                 Arc::make_mut(&mut heredity.rates).drift(false, rules, child.dice);
-                child.pass(&heredity.rates);
+                child.pass(&heredity.rates, cycle);
             }
         }
     }
-    let Embryo { tokens, mutations, .. } = child;
+    let Embryo { tokens, mutations, operators, .. } = child;
 
     let parent_is_loaded = heredity.load > 0.0;
     (heredity.generation, heredity.clocks) = (heredity.generation.saturating_add(1), [0; 2]);
@@ -56,7 +105,7 @@ pub(crate) fn mutate_at_birth(
     if forgets {
         heredity.load = 0.0;
     }
-    (if let Cow::Owned(tokens) = tokens { Some(Dna::from_tokens(tokens)) } else { None }, !forgets)
+    (if let Cow::Owned(tokens) = tokens { Some(Dna::from_tokens(tokens)) } else { None }, operators, !forgets)
 }
 
 /// One independent trial for each of a range of positions. Only the distances between the hits are drawn.
@@ -79,29 +128,20 @@ impl Trials {
 struct Embryo<'a, 'b> {
     tokens: Cow<'a, [Token]>,
     mutations: u32,
-    cycle: &'b Cycle<'b>,
+    operators: Operators,
     dice: &'b mut Dice,
 }
 
 impl Embryo<'_, '_> {
-    fn pass(&mut self, rates: &Rates) {
+    fn pass(&mut self, rates: &Rates, cycle: &Cycle) {
         use Operator::*;
-        let extras = self.cycle.settings.mutation.extra_operators;
-        for operator in [
-            CopyError,
-            SysvarCopyError,
-            Insertion,
-            Reversal,
-            Translocation,
-            Amplification,
-            MajorDeletion,
-            MinorDeletion,
-        ] {
+        let extras = cycle.settings.mutation.extra_operators;
+        for operator in AT_BIRTH {
             if rates[operator].one_in == 0.0 || (operator.is_extra() && !extras) {
                 continue;
             }
-            let count = self.tokens.len();
-            let one_in = rates.effective(operator, count, self.cycle.mutation_factor);
+            let (count, before) = (self.tokens.len(), self.mutations);
+            let one_in = rates.effective(operator, count, cycle.mutation_factor);
             let mut trials = Trials::new(usize::from(operator == Amplification)..count, one_in);
             match operator {
                 SysvarCopyError => self.sysvar_copy_errors(rates, one_in),
@@ -114,6 +154,7 @@ impl Embryo<'_, '_> {
                     }
                 }
             }
+            self.operators.note(operator, self.mutations - before);
         }
     }
 

@@ -93,11 +93,12 @@ fn mutate(
         ([0, 1].map(|clock| due.clocked(clock)), due.rate_change(), due.drift());
     let (rules, dice) = (&cycle.settings.mutation, &mut cycle.chance.dice(bot, Purpose::Mutation));
     let dna = genotype.dna();
-    let (mut tokens, mut mutations) = (Cow::Borrowed(dna.tokens()), 0);
+    let (mut tokens, mut mutations, mut operators) = (Cow::Borrowed(dna.tokens()), 0, history.operators);
     for (clock, operator) in CLOCKED.into_iter().enumerate() {
         if clocked[clock] && !tokens.is_empty() {
-            let operator = Clocked { operator, rates: &heredity.rates, factor: cycle.mutation_factor };
-            mutations += operator.run(&mut heredity.clocks[clock], age, &mut tokens, dice);
+            let clocked = Clocked { operator, rates: &heredity.rates, factor: cycle.mutation_factor };
+            mutations +=
+                operators.note(operator, clocked.run(&mut heredity.clocks[clock], age, &mut tokens, dice));
         }
         if clock == 0 && rate_change {
             Arc::make_mut(&mut heredity.rates).change_one(dice);
@@ -112,7 +113,7 @@ fn mutate(
         heredity.record(mutations, rules, dice);
         if let Cow::Owned(tokens) = tokens {
             *genotype = Genotype::of(cycle.runtime.intern_mutant(Dna::from_tokens(tokens), &genotype.genome));
-            history.events |= LifeEvents::MUTATED;
+            (history.events, history.operators) = (history.events | LifeEvents::MUTATED, operators);
         }
     }
     mutations > 0

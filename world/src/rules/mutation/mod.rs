@@ -7,7 +7,7 @@ mod rates;
 
 use std::f64::consts::PI;
 
-pub(crate) use self::birth::{mutate_at_birth, mutates_at_birth};
+pub(crate) use self::birth::{mutate_at_birth, mutates_at_birth, single_mutant};
 pub(crate) use self::life::mutate_in_life;
 use crate::math::CAP;
 use crate::rules::random::Dice;

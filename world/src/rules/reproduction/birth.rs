@@ -124,13 +124,14 @@ fn conceive<C>(
     let own_dna = genome.assemble_dna();
     let mixed = other_genome.map(|other| crossover::mix(&own_dna, &other.assemble_dna(), &mut dice));
     let mut heredity = parent.heredity.clone();
-    let (dna, inherits_memory) =
+    let (dna, operators, inherits_memory) =
         mutation::mutate_at_birth(&mut heredity, &own_dna, mixed, is_eager, cycle, &mut dice);
     let genome = dna.map_or_else(|| genome.clone(), |dna| cycle.runtime.intern_mutant(dna, genome));
 
     let identity = Identity { id, parent: parent.identity.id, ..*parent.identity };
     let mut child = founding::blank(identity, genome, heredity);
     (child.history.events, child.history.lineage) = (LifeEvents::BORN, parent.lineage);
+    child.history.operators = operators;
     if let Some(sperm) = sperm {
         child.history.events |= LifeEvents::MATED;
         child.history.donor = sperm.donor;
