@@ -1,5 +1,6 @@
 //! The flags that several commands share.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -101,7 +102,7 @@ impl StopFlags {
 #[derive(clap::Args)]
 #[group(id = "watching")]
 pub struct WatchFlags {
-    /// Show the run in a browser, at the address that is printed
+    /// Show the run in a browser, where you can also change it
     #[arg(long)]
     watch: bool,
     /// The port of that address [default: any that is free]
@@ -110,10 +111,14 @@ pub struct WatchFlags {
     /// Wait before the first cycle, until the page lets the run go
     #[arg(long, requires = "watch")]
     paused: bool,
+    /// Only print the address. Otherwise the browser is opened, if there is a terminal and a display
+    #[arg(long, requires = "watch")]
+    no_open: bool,
 }
 
 impl WatchFlags {
     pub fn watch(&self) -> Option<Watch> {
-        self.watch.then(|| Watch::new().port(self.port).paused(self.paused))
+        let opens = !self.no_open && std::io::stderr().is_terminal();
+        self.watch.then(|| Watch::new().port(self.port).paused(self.paused).open_browser(opens))
     }
 }

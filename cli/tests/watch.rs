@@ -17,6 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 struct Watched {
     run: Child,
     port: u16,
+    secret: String,
     folder: TempDir,
 }
 
@@ -39,16 +40,17 @@ impl Watched {
         let folder = TempDir::new().unwrap();
         let mut run = command(&folder, flags).arg("--watch").stderr(Stdio::piped()).spawn().unwrap();
         let line = BufReader::new(run.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
-        let port =
-            line.strip_prefix("watch: http://127.0.0.1:").unwrap().trim_end_matches('/').parse().unwrap();
-        Self { run, port, folder }
+        let address = line.strip_prefix("watch: http://127.0.0.1:").unwrap().trim_end_matches('/');
+        let (port, secret) = address.split_once('/').unwrap();
+        Self { run, port: port.parse().unwrap(), secret: secret.to_owned(), folder }
     }
 
-    /// In the headers, `PORT` stands for the viewer's.
+    /// In the headers, `PORT` stands for the viewer's. In the first line, `SECRET` stands for its secret.
     fn open(&self, start: &str, headers: &str, body: &str) -> TcpStream {
         let mut stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         let (headers, length) = (headers.replace("PORT", &self.port.to_string()), body.len());
+        let start = start.replace("SECRET", &self.secret);
         let rest = format!(
             "Connection: close\r\nContent-Type: application/json\r\nContent-Length: {length}\r\n\r\n"
         );
@@ -58,11 +60,24 @@ impl Watched {
 
     fn post(&self, route: &str, body: &Value) -> TcpStream {
         let own = "Host: 127.0.0.1:PORT\r\nOrigin: http://127.0.0.1:PORT\r\n";
-        self.open(&format!("POST /api/{route}"), own, &body.to_string())
+        self.open(&format!("POST /SECRET/api/{route}"), own, &body.to_string())
     }
 
     fn order(&self, order: Value) -> u16 {
         answer(self.post("order", &order)).0
+    }
+
+    /// The status, and what was done or why not.
+    fn act(&self, action: Value) -> (u16, String) {
+        let (status, words) = answer(self.post("act", &action));
+        (status, String::from_utf8(words).unwrap())
+    }
+
+    fn step_to(&self, cycle: u64) {
+        for _ in self.frame(json!({})).0["cycle"].as_u64().unwrap()..cycle {
+            assert_eq!(self.order(json!("step")), 204);
+        }
+        self.wait_for_cycle(cycle);
     }
 
     /// The header of a frame, and the bytes of its lists.
@@ -145,7 +160,7 @@ fn only_its_own_page_is_answered() {
     }
     assert_eq!(status("GET /", ""), 403);
     for origin in ["null", "http://example.test:PORT", "http://localhost:1", "https://localhost:PORT"] {
-        for start in ["GET /viewer.js", "POST /api/order", "POST /api/presence"] {
+        for start in ["GET /viewer.js", "POST /SECRET/api/order", "POST /api/presence"] {
             assert_eq!(
                 status(start, &format!("Host: localhost:PORT\r\nOrigin: {origin}\r\n")),
                 403,
@@ -153,8 +168,8 @@ fn only_its_own_page_is_answered() {
             );
         }
     }
-    assert_eq!(status("POST /api/order", "Host: localhost:PORT\r\n"), 403);
-    assert_eq!(status("GET /api/order", "Host: localhost:PORT\r\n"), 405);
+    assert_eq!(status("POST /SECRET/api/order", "Host: localhost:PORT\r\n"), 403);
+    assert_eq!(status("GET /SECRET/api/order", "Host: localhost:PORT\r\n"), 405);
     assert_eq!(watched.frame(json!({})).0["cycle"], 0);
 }
 
@@ -163,7 +178,7 @@ fn a_page_behind_a_tunnel_is_answered_and_one_beside_it_is_not() {
     let watched = Watched::start("--paused");
     let status = |origin: &str| {
         let headers = format!("Host: localhost:9000\r\nOrigin: {origin}\r\n");
-        answer(watched.open("POST /api/order", &headers, "\"pause\"")).0
+        answer(watched.open("POST /SECRET/api/order", &headers, "\"pause\"")).0
     };
     assert_eq!(
         ["http://localhost:9000", "http://localhost:PORT", "http://example.test:9000"].map(status),
@@ -198,13 +213,91 @@ fn a_frame_holds_only_what_the_view_needs() {
 }
 
 #[test]
-fn a_page_that_closes_while_paused_lets_the_run_go() {
-    let mut watched = Watched::start("--cycles 50 --paused");
-    let mut page = watched.post("presence", &Value::Null);
-    page.read_exact(&mut [0; 12]).unwrap();
-    assert_eq!(watched.order(json!({"speed": 0.1})), 204);
-    drop(page);
+fn without_the_secret_a_page_can_only_look() {
+    let watched = Watched::start("--paused");
+    let own = "Host: 127.0.0.1:PORT\r\nOrigin: http://127.0.0.1:PORT\r\n";
+    let status = |path: &str, body| answer(watched.open(&format!("POST {path}"), own, body)).0;
+    let kill = r#"{"island": 0, "kill": 1}"#;
+    assert_eq!(["act", "order", "upload", "check"].map(|it| status(&format!("/api/{it}"), kill)), [403; 4]);
+    assert_eq!(status(&format!("/{}/api/act", "0".repeat(32)), kill), 404);
+    assert_eq!(status("/api/panel", "0"), 200);
+    assert_eq!(watched.frame(json!({})).0["population"], 60);
+    assert_eq!(status("/SECRET/api/act", kill), 200);
+    assert_eq!(watched.frame(json!({})).0["population"], 59);
+}
+
+#[test]
+fn a_refused_edit_says_why_and_changes_nothing() {
+    let folder = TempDir::new().unwrap();
+    assert!(command(&folder, "--cycles 30").status().unwrap().success());
+
+    let mut watched = Watched::start("--cycles 30 --paused");
+    fs::write(watched.folder.path().join("private.txt"), "start stop").unwrap();
+    watched.step_to(10);
+    for (mut action, reason) in [
+        (json!({"feed": 9999}), "bot 9999"),
+        (json!({"set": "sun.enrgy=3"}), "sun.enrgy"),
+        (json!({"set": "species.a.file=private.txt"}), "file"),
+        (json!({"cell": {"id": 1, "cell": "nonsense", "value": 1}}), "nonsense"),
+        (json!({"dna": {"id": 1, "text": "start 99999 stop", "whole_species": true}}), "line 1"),
+        (json!({"remove_wall": 1}), "obstacle"),
+    ] {
+        action["island"] = json!(0);
+        let (status, words) = watched.act(action);
+        assert!(status == 422 && words.contains(reason), "{status}: {words}");
+    }
+    let _last_request = watched.post("order", &json!("resume"));
     assert_eq!(watched.exit_status(), 0);
+    assert_eq!(state_hash(&watched.folder), state_hash(&folder));
+}
+
+#[test]
+fn a_run_with_edits_and_a_rewind_repeats_from_its_scenario() {
+    for flags in ["--out run", "--out run --set islands.count=2 --set islands.migrate_every=7"] {
+        let mut watched = Watched::start(&format!("--cycles 80 --stats-every 10 --paused {flags}"));
+        let edit = |mut action: Value| {
+            action["island"] = json!(0);
+            let (status, words) = watched.act(action);
+            assert_eq!(status, 200, "{words}");
+        };
+        let best = || watched.frame(json!({"subject": {"by": "energy"}})).0["subject"].clone();
+        let id = || best()["id"].clone();
+        watched.step_to(10);
+        edit(json!({"feed": id()}));
+        edit(json!({"clone": id()}));
+        edit(json!({"wall": [100, 100, 900, 300]}));
+        watched.step_to(24);
+        let then = best();
+        watched.step_to(30);
+        edit(json!({"kill": id()}));
+        watched.step_to(40);
+        assert_eq!(watched.act(json!({"go_to": 25})).0, 200);
+        assert_eq!(watched.act(json!("back")).0, 200);
+        assert_eq!(best(), then);
+
+        edit(json!({"dna": {"id": id(), "text": "start 5 .up store stop", "whole_species": false}}));
+        watched.step_to(35);
+        edit(json!({"move": {"id": id(), "to": [2000, 2000]}}));
+        edit(json!({"new_species": {"id": id(), "name": "b"}}));
+        edit(json!({"set": "sun.energy=3"}));
+        let _last_request = watched.post("order", &json!("resume"));
+        assert_eq!(watched.exit_status(), 0);
+
+        let (folder, forked) = (&watched.folder, state_hash(&watched.folder));
+        let hash_of = |arguments: &str| {
+            let mut command = Command::new(env!("CARGO_BIN_EXE_darwinjit"));
+            command.current_dir(folder.path()).args(arguments.split(' '));
+            assert!(command.args(["--quiet", "--summary", "summary.json"]).status().unwrap().success());
+            state_hash(folder)
+        };
+        assert_eq!(hash_of("run run-fork-1/scenario.toml --cycles 80 --stats-every 10 --out again"), forked);
+        let table = |run: &str| fs::read_to_string(folder.path().join(run).join("species.csv")).unwrap();
+        assert_eq!(table("run-fork-1"), table("again"));
+        // The run that was left is whole too.
+        let left = hash_of("resume run");
+        assert_ne!(left, forked);
+        assert_eq!(hash_of("run run/scenario.toml --cycles 80"), left);
+    }
 }
 
 #[test]

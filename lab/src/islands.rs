@@ -79,11 +79,11 @@ impl<'a> Islands<'a> {
     }
 
     /// The worlds of this process without their scenario, for [`from_bytes`](Self::from_bytes).
-    pub fn to_bytes(&self) -> Vec<u8> {
+    pub fn to_bytes(&self, compresses: bool) -> Vec<u8> {
         let mut bytes = Vec::new();
         self.worlds
             .iter()
-            .for_each(|world| world.write_island(&mut bytes).expect("a vector takes any bytes"));
+            .for_each(|world| world.write_frames(&mut bytes, compresses).expect("a vector takes any bytes"));
         bytes
     }
 
@@ -100,10 +100,14 @@ impl<'a> Islands<'a> {
         })
     }
 
+    /// The scenario that each world would have after an edit, unless one of them refuses it.
+    pub fn check(&self, edit: &Edit) -> Result<Vec<Scenario>> {
+        Ok(self.worlds.iter().map(|world| world.scenario_with(edit.clone())).collect::<Result<_, _>>()?)
+    }
+
     /// Makes an edit on all islands, or on none. This process must have them all.
     pub fn edit(&mut self, edit: &Edit) -> Result {
-        let scenarios = self.worlds.iter().map(|world| world.scenario_with(edit.clone()));
-        let scenarios = scenarios.collect::<Result<Vec<_>, _>>()?;
+        let scenarios = self.check(edit)?;
         self.worlds.iter_mut().zip(scenarios).for_each(|(world, scenario)| world.follow(scenario));
         Ok(())
     }

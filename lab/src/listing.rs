@@ -8,7 +8,7 @@ use darwinjit_compiler::{Class, Dna};
 use crate::text;
 
 pub struct Listing<'a> {
-    dna: &'a Dna,
+    pub dna: &'a Dna,
     /// Each token as a bot file spells it.
     words: Vec<String>,
     pub lines: Vec<Line>,
@@ -22,6 +22,12 @@ pub struct Line {
 
 impl<'a> Listing<'a> {
     pub fn of(dna: &'a Dna) -> Self {
+        Self::spelt(dna, &dna.to_string())
+    }
+
+    /// The words are those of a text that has `def` lines and then a word for each token.
+    pub fn spelt(dna: &'a Dna, text: &str) -> Self {
+        let words = text.lines().filter(|line| !line.starts_with("def ")).flat_map(str::split_whitespace);
         let tokens = dna.tokens();
         let mut genes = vec![None; tokens.len()];
         (1..).zip(dna.gene_spans()).for_each(|(gene, span)| genes[span].fill(Some(gene)));
@@ -43,7 +49,7 @@ impl<'a> Listing<'a> {
                 _ => lines.push(Line { gene, tokens: index..index + 1 }),
             }
         }
-        Self { dna, words: dna.to_string().split_whitespace().map(str::to_owned).collect(), lines }
+        Self { dna, words: words.map(str::to_owned).collect(), lines }
     }
 
     pub fn words(&self, line: &Line) -> &[String] {

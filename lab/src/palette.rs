@@ -30,6 +30,11 @@ impl Color {
         Self(std::array::from_fn(|channel| blend(self.0[channel], other.0[channel]) as u8))
     }
 
+    /// The colour, faded so that others stand out from it.
+    pub fn muted(self) -> Self {
+        self.towards(CORPSE, 0.6)
+    }
+
     /// The colour, lightened if it would be too dark to see.
     fn legible(self) -> Self {
         const DARKEST: f64 = 90.0;
@@ -65,18 +70,57 @@ pub fn species<'a>(species: impl Iterator<Item = (&'a str, [u8; 3])>) -> Vec<Col
     species.map(color).collect()
 }
 
-/// One of many colours, fixed by the number alone.
+/// One of many colours, fixed by the number alone. Numbers that lie near each other get unlike hues.
 #[inline]
 pub fn lineage(id: u64) -> Color {
-    static COLORS: LazyLock<[Color; 64]> = LazyLock::new(|| {
-        // The last colour of each scheme is a grey. Steps of 7 give neighbours, such as the founders, unlike hues.
-        let hues = [&colorous::TABLEAU10[..9], &colorous::SET2[..7]].concat();
+    static COLORS: LazyLock<[Color; 1024]> = LazyLock::new(|| {
         std::array::from_fn(|index| {
-            let (tint, share) = [(255, 0.0), (30, 0.18), (255, 0.28), (30, 0.36)][index / 16];
-            Color(hues[(7 * index + 13) % 16].as_array()).towards(Color([tint; 3]), share).legible()
+            let (tint, share) = [(255, 0.25), (110, 0.35), (255, 0.5), (60, 0.25)][index % 4];
+            Color(colorous::SINEBOW.eval_rational(index / 4, 256).as_array())
+                .towards(Color([tint; 3]), share)
+                .legible()
         })
     });
-    COLORS[id as usize % 64]
+    // This is the golden ratio, in steps of which no two multiples come close soon.
+    COLORS[(id.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize]
+}
+
+/// Colours that are easily told apart, for the few things that a legend names.
+pub const DISTINCT: [Color; 10] = [
+    AMBER,
+    TEAL,
+    ROSE,
+    BLUE,
+    VIOLET,
+    GREEN,
+    Color([255, 140, 60]),
+    Color([240, 130, 220]),
+    Color([235, 235, 130]),
+    Color([230, 235, 245]),
+];
+
+/// What each source of energy looks like: light, shots and ties.
+pub const DIETS: [(&str, Color); 3] = [("light", GREEN), ("shots", ROSE), ("ties", BLUE)];
+
+/// The colour of the source from which a bot has had most of its energy.
+pub fn diet(bot: BotView) -> Color {
+    let done = bot.behaviour();
+    let sources =
+        [done.energy_from_light, done.energy_from_shots, done.energy_from_ties].into_iter().zip(DIETS);
+    sources
+        .filter(|(energy, _)| *energy > 0.0)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or(OTHERS, |(_, (_, color))| color)
+}
+
+/// Grey for 0, and else from blue for −32000 to yellow for 32000. It follows the logarithm, since most values are small.
+pub fn cell(value: i16) -> Color {
+    let size = f64::from(value).abs().ln_1p() / MOST_ENERGY.ln_1p();
+    match value.signum() {
+        0 => OTHERS,
+        1 => Color(colorous::PLASMA.eval_continuous(0.4 + 0.6 * size).as_array()),
+        _ => TEAL.towards(Color([50, 90, 255]), size),
+    }
 }
 
 /// The colour of the bot's band in the Muller plot.

@@ -133,7 +133,7 @@ fn a_stopped_league_goes_on_and_its_rounds_replay() {
     assert!(
         resumed.standings[0].bot == "breeder" && resumed.standings.iter().any(|row| row.bot == "stone 2")
     );
-    let replayed = League::resume(folder.path()).replay(2, 3, None).unwrap();
+    let replayed = League::resume(folder.path()).replay(2, 3).unwrap();
     assert_eq!(replayed.rounds, [resumed.matches[1].rounds[2].clone()]);
 }
 
@@ -152,7 +152,7 @@ fn values_that_the_command_would_refuse_are_errors_here_too() {
         (Sweep::resume(&out).play().err(), "sweep.json"),
         (Fight::new().play().err(), "from 2 to 20"),
         (duel().rules(Rules::new().most_rounds(0)).play().err(), "--most-rounds"),
-        (duel().replay(0, None).err(), "from 1"),
+        (duel().replay(0).err(), "from 1"),
         (League::new().out(&out).play().err(), "from 2 to 2000"),
     ];
     for (error, words) in errors {

@@ -96,29 +96,42 @@ export class Camera {
 }
 
 /**
+ * @typedef {object} Gestures What the page does with the pointer. Points are on the field.
+ * @property {(point: number[]) => void} click
+ * @property {(point: number[]) => void} hover
+ * @property {(from: number[]) => boolean} grab A drag begins. If the page takes it, the camera stays.
+ * @property {(point: number[]) => void} release A drag that the page has taken ends.
+ * @property {() => void} cancel
+ * @property {() => boolean} isFollowing
+ */
+
+/**
  * Lets mouse, pen and fingers move the camera.
  * @param {HTMLCanvasElement} canvas
  * @param {Camera} camera
- * @param {{ clicked: (point: number[]) => void, dragged: () => void, isFollowing: () => boolean }} page
+ * @param {Gestures} page
  */
-export function steer(canvas, camera, { clicked, dragged, isFollowing }) {
+export function steer(canvas, camera, { click, hover, grab, release, cancel, isFollowing }) {
   /** @type {Map<number, number[]>} */
   const pointers = new Map();
-  let isDragging = false;
+  /** @type {"click" | "pan" | "grab"} */
+  let gesture = "click";
 
   canvas.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     canvas.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, [event.offsetX, event.offsetY]);
-    isDragging = pointers.size > 1;
+    if (gesture === "grab") cancel();
+    gesture = pointers.size > 1 ? "pan" : "click";
   });
   canvas.addEventListener("pointermove", ({ pointerId, offsetX, offsetY }) => {
     const last = pointers.get(pointerId);
-    if (!last || (!isDragging && Math.hypot(offsetX - last[0], offsetY - last[1]) < SLACK)) return;
-    isDragging = true;
+    if (last && gesture === "click" && Math.hypot(offsetX - last[0], offsetY - last[1]) >= SLACK)
+      gesture = grab(camera.pointAt(last[0], last[1])) ? "grab" : "pan";
+    hover(camera.pointAt(offsetX, offsetY));
+    if (!last || gesture !== "pan") return;
     canvas.classList.add("dragged");
     pointers.set(pointerId, [offsetX, offsetY]);
-    dragged();
     const other = [...pointers].find(([id]) => id !== pointerId)?.[1];
     camera.pan((last[0] - offsetX) / pointers.size, (last[1] - offsetY) / pointers.size);
     if (!other) return;
@@ -128,8 +141,10 @@ export function steer(canvas, camera, { clicked, dragged, isFollowing }) {
   for (const ending of /** @type {const} */ (["pointerup", "pointercancel"])) {
     canvas.addEventListener(ending, ({ pointerId, offsetX, offsetY }) => {
       canvas.classList.remove("dragged");
-      if (pointers.delete(pointerId) && !isDragging && ending === "pointerup")
-        clicked(camera.pointAt(offsetX, offsetY));
+      if (!pointers.delete(pointerId) || gesture === "pan") return;
+      const finish = ending === "pointercancel" ? cancel : gesture === "grab" ? release : click;
+      gesture = "click";
+      finish(camera.pointAt(offsetX, offsetY));
     });
   }
   const roll = (/** @type {WheelEvent} */ event) => {

@@ -4,7 +4,6 @@
  * @typedef {{ name: string, color: string, from: number, values: (number | null)[], band: [number, number][] }} Series
  * @typedef {object} Readout What `chart/mod.rs` leaves in a chart's `data-readout`.
  * @property {"lines" | "stack" | "shares"} style
- * @property {[number, number, number, number]} area
  * @property {[number, number]} span
  * @property {number[]} cycles
  * @property {Series[]} series
@@ -72,7 +71,9 @@ function point({ target, clientX, clientY }) {
   const readout = readouts.get(figure) ?? JSON.parse(figure.dataset.readout);
   readouts.set(figure, readout);
 
-  const { area, span, cycles } = readout;
+  const { span, cycles } = readout;
+  /** @type {number[]} The left, top, right and bottom of the axes, in shares of the plot. */
+  const area = JSON.parse(plot.getAttribute("data-area") ?? "[0, 0, 1, 1]");
   const bounds = plot.getBoundingClientRect();
   const [left, right] = [area[0], area[2]].map((share) => bounds.left + share * bounds.width);
   const [top, bottom] = [area[1], area[3]].map((share) => bounds.top + share * bounds.height);
@@ -91,6 +92,7 @@ function point({ target, clientX, clientY }) {
 }
 
 document.addEventListener("pointermove", point);
+document.addEventListener("pointerdown", point);
 for (const event of ["scroll", "mouseleave"]) {
   document.addEventListener(event, () => (rule.hidden = box.hidden = true), event === "scroll");
 }

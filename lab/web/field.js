@@ -4,7 +4,7 @@ import { circle, css, drawBot, GLOW } from "./cells.js";
 import { drawDots } from "./dots.js";
 
 /** @import { Camera } from "./camera.js" */
-/** @import { Dossier, Frame } from "./frame.js" */
+/** @import { BotDetails, Frame } from "./frame.js" */
 
 /**
  * @typedef {object} View In the canvas's own pixels.
@@ -14,19 +14,46 @@ import { drawDots } from "./dots.js";
  * @property {number} hair A CSS pixel.
  */
 
+/** @typedef {{ kind: "wall" | "bot", from: number[], to: number[] }} Sketch What the user is drawing or carrying. */
+
 const OUTSIDE = 0x05080d;
 const DAY = 0x0a1420;
 const NIGHT = 0x080b16;
 /** By flavour, from −1 to −8. Any other shot writes to memory. */
 const SHOTS = ["#ff6b6b", "#ffffff", "#6aa8ff", "#9a8458", "#f5e050", "#ff9f45", "#4ee6f0", "#ffb3e6"];
 const MEMORY_SHOT = "#c4a7ff";
+const SHOT_NAMES = [
+  "takes energy",
+  "gives energy",
+  "of venom",
+  "of waste",
+  "of poison",
+  "takes body",
+  "of virus",
+  "of sperm",
+];
+
+/** @type {[string, string][]} What the colours on the field mean, other than those of the bots. */
+export const KEY = [
+  ...SHOTS.map((color, index) => /** @type {[string, string]} */ ([`shot ${SHOT_NAMES[index]}`, color])),
+  ["shot writes memory", MEMORY_SHOT],
+  ["ring of shell", "#e8eef8"],
+  ["ring of slime", "#7cc4ff"],
+  ["ring of poison", "#f5e050"],
+  ["grey bot: a corpse", "#586070"],
+  ["line: a tie, thick once hard", "#dfe6f1"],
+  ["box: a wall", "#566a8c"],
+  ["circles: a teleporter", "#4ee6f0"],
+  ["dashed box: a zone", "#fabe50"],
+];
 
 /**
  * @param {CanvasRenderingContext2D} pen
  * @param {Frame} frame
  * @param {Camera} camera
+ * @param {Sketch | null} sketch
  */
-export function drawField(pen, frame, camera) {
+export function drawField(pen, frame, camera, sketch) {
   const { width, height } = pen.canvas;
   const hair = width / camera.width;
   const scale = camera.scale * hair;
@@ -57,6 +84,21 @@ export function drawField(pen, frame, camera) {
   pen.resetTransform();
   drawShots(pen, frame, view);
   if (frame.subject) drawSights(pen, frame.subject, view);
+  if (sketch) drawSketch(pen, sketch, frame.subject?.radius ?? 0, view);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Sketch} sketch
+ * @param {number} radius That of the chosen bot.
+ * @param {View} view
+ */
+function drawSketch(pen, { kind, from, to }, radius, { scale, left, top, hair }) {
+  const [x, y] = [left + to[0] * scale, top + to[1] * scale];
+  [pen.strokeStyle, pen.lineWidth] = ["#4ed6be", 2 * hair];
+  if (kind === "wall") return pen.strokeRect(x, y, (from[0] - to[0]) * scale, (from[1] - to[1]) * scale);
+  circle(pen, x, y, radius * scale);
+  pen.stroke();
 }
 
 /**
@@ -81,7 +123,16 @@ function drawGrid(pen, { field }, { scale, left, top, hair }) {
  * @param {Frame} frame
  * @param {View} view
  */
-function drawScenery(pen, { obstacles, teleporters }, { scale, left, top, hair }) {
+function drawScenery(pen, { obstacles, teleporters, zones }, { scale, left, top, hair }) {
+  pen.setLineDash([6 * hair, 6 * hair]);
+  for (const [x0, y0, x1, y1, light] of zones) {
+    [pen.fillStyle, pen.strokeStyle] = [light < 1 ? "#00000050" : "#fabe500c", "#fabe5070"];
+    pen.beginPath();
+    pen.rect(left + x0 * scale, top + y0 * scale, (x1 - x0) * scale, (y1 - y0) * scale);
+    pen.fill();
+    pen.stroke();
+  }
+  pen.setLineDash([]);
   [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = ["#27344add", "#566a8c", 1.5 * hair];
   for (const [x0, y0, x1, y1] of obstacles) {
     pen.beginPath();
@@ -139,7 +190,7 @@ function drawShots(pen, { shots }, { scale, left, top, hair }) {
 /**
  * Each eye's sector, lit as far as what it sees.
  * @param {CanvasRenderingContext2D} pen
- * @param {Dossier} bot
+ * @param {BotDetails} bot
  * @param {View} view
  */
 function drawEyes(pen, { position, radius, heading, eyes, species }, { scale, left, top, hair }) {
@@ -171,7 +222,7 @@ function drawEyes(pen, { position, radius, heading, eyes, species }, { scale, le
 /**
  * Four arcs around the chosen bot.
  * @param {CanvasRenderingContext2D} pen
- * @param {Dossier} bot
+ * @param {BotDetails} bot
  * @param {View} view
  */
 function drawSights(pen, { position, radius }, { scale, left, top, hair }) {

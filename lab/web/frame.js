@@ -2,11 +2,15 @@
 
 /**
  * @typedef {{ edges: [number, number], reach: number, reading: number, distance: number | null, focused: boolean }} Eye
- * @typedef {{ name: string, text: string, html: string }} Genome
- * @typedef {object} Dossier
+ * @typedef {{ name: string, text: string, source: string, html: string, changes: string | null,
+ *   ancestry: string[] }} Genome
+ * @typedef {object} BotDetails
  * @property {number} id
  * @property {string | null} species
  * @property {string | null} lineage
+ * @property {number | null} parent
+ * @property {[number, boolean][]} ties
+ * @property {Record<string, number> | null} behaviour
  * @property {string} color
  * @property {[number, number]} position
  * @property {number} radius
@@ -25,6 +29,14 @@
  * @property {boolean} paused
  * @property {number | null} speed
  * @property {boolean} ended
+ * @property {string | null} saved_in
+ * @property {boolean} is_contest
+ * @property {string | null} banner
+ * @property {string | null} news
+ * @property {number} present
+ * @property {number | null} earliest
+ * @property {string | null} condition
+ * @property {[number, number, number] | null} met
  * @property {number} cycle
  * @property {number} islands
  * @property {number} population
@@ -36,7 +48,10 @@
  * @property {number[]} lengths
  * @property {number[][]} obstacles
  * @property {number[][]} teleporters
- * @property {Dossier | null} subject
+ * @property {number[][]} zones
+ * @property {[string, string][]} legend
+ * @property {BotDetails | null} subject
+ * @property {string | null} fate
  */
 
 /**

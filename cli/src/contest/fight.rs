@@ -28,16 +28,17 @@ const EXAMPLES: &str = "\
 Examples:
   darwinjit fight mine.txt rival.txt
   darwinjit fight mine.txt rival.txt --class f2 --rounds 21 --json
-  darwinjit fight mine.txt rival.txt --replay 3 --watch --paused";
+  darwinjit fight mine.txt rival.txt --watch";
 
 pub fn main(Args { bots, replay, flags, rules }: &Args) -> Outcome {
     let fight = bots.iter().fold(Fight::new(), Fight::file).rules(rules.rules());
-    let (fight, watch) = (
-        fight.threads(flags.threads).engine(flags.engine).monitor(monitor::new(flags.quiet)),
-        flags.watch.watch(),
-    );
-    if let Some(round) = replay.or(watch.is_some().then_some(1)) {
-        return print_replay(&fight.replay(round, watch)?, flags.json);
+    let fight = fight
+        .threads(flags.threads)
+        .engine(flags.engine)
+        .monitor(monitor::new(flags.quiet))
+        .watch(flags.watch.watch());
+    if let Some(round) = *replay {
+        return print_replay(&fight.replay(round)?, flags.json);
     }
     let result = fight.play()?;
     monitor::clear_bar();

@@ -51,7 +51,7 @@ Examples:
   darwinjit league bots
   darwinjit league bots mine.txt --format swiss --class f2 --out spring
   darwinjit league --resume spring
-  darwinjit league --resume spring --replay 17:2 --watch --paused";
+  darwinjit league --resume spring --replay 17:2 --watch";
 
 fn match_and_round(text: &str) -> Result<(usize, u32), String> {
     let (number, round) = text.split_once(':').unwrap_or((text, "1"));
@@ -75,11 +75,11 @@ pub fn main(args: &Args) -> Outcome {
         .rules(args.rules.rules())
         .threads(flags.threads)
         .engine(flags.engine)
-        .monitor(monitor::new(flags.quiet));
-    let watch = flags.watch.watch();
-    if let Some((number, round)) = args.replay.or(watch.is_some().then_some((1, 1))) {
+        .monitor(monitor::new(flags.quiet))
+        .watch(flags.watch.watch());
+    if let Some((number, round)) = args.replay {
         return print_replay(
-            &league.replay(number, round, watch).inspect_err(monitor::tell_how_to_go_on)?,
+            &league.replay(number, round).inspect_err(monitor::tell_how_to_go_on)?,
             flags.json,
         );
     }

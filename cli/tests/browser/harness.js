@@ -15,12 +15,16 @@ export const DARWINJIT =
   process.env.DARWINJIT ?? fileURLToPath(new URL("../../../target/debug/darwinjit", import.meta.url));
 export const HOSTILE = "<img src=x onerror=alert(1)>";
 
-export function launch() {
-  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  assert(executablePath, "put chromium on the PATH, or name it in CHROMIUM");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+/** The program that an environment variable names, or else the one of this name on the PATH. */
+export function findProgram(name, variable) {
+  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
+  const program = process.env[variable] ?? onPath.find(existsSync);
+  assert(program, `put ${name} on the PATH, or name it in ${variable}`);
+  return program;
 }
+
+export const launch = () =>
+  chromium.launch({ executablePath: findProgram("chromium", "CHROMIUM"), args: ["--disable-gpu", "--disable-quic"] });
 
 /** A folder with a scenario in it, for as long as the test lasts. */
 export function desk(test, scenario) {
@@ -30,9 +34,9 @@ export function desk(test, scenario) {
   return folder;
 }
 
-/** Starts a watched run. `exit` comes with its status. */
+/** Starts a command with `--watch`. `exit` comes with its status. */
 export async function watch(test, cwd, args) {
-  const run = spawn(DARWINJIT, ["run", "--watch", "--quiet", ...args], { cwd, stdio: ["ignore", "ignore", "pipe"] });
+  const run = spawn(DARWINJIT, [...args, "--watch", "--quiet"], { cwd, stdio: ["ignore", "ignore", "pipe"] });
   test.after(() => run.kill("SIGKILL"));
   const exit = once(run, "exit").then(([status]) => status);
   let said = "";

@@ -37,7 +37,7 @@ test("the report shows a run offline, and names stay text", async (t) => {
   const chart = (title) =>
     page.locator(".chart", { has: page.locator("figcaption", { hasText: new RegExp(`^${title} `) }) });
   const readAt = async (title, x, y) => {
-    const plot = chart(title).locator(".plot");
+    const plot = chart(title).locator(".plot:visible");
     await plot.scrollIntoViewIfNeeded();
     await page.waitForTimeout(100);
     const { width, height } = await plot.boundingBox();
@@ -60,6 +60,12 @@ test("the report shows a run offline, and names stay text", async (t) => {
   await page.getByLabel("by lineage").check();
   assert.notEqual(await stroke(), bySpecies);
   assert((await page.locator(".changes").first().innerText()).includes("*.robage 30 mod 0 ="));
+
+  await page.setViewportSize({ width: 390, height: 800 });
+  assert(await page.evaluate(() => document.documentElement.scrollWidth <= 390));
+  const { x, width } = await chart("Population").locator(".plot:visible").boundingBox();
+  assert(x + width <= 390, "a chart is partly off the screen");
+  assert((await chart("Population").locator(".plot:visible text").first().boundingBox()).height >= 9);
 
   assert.equal(await page.locator("img").count(), 0);
   assert.deepEqual(faults, []);

@@ -1,70 +1,15 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { DUEL, isGround, isRed, visit } from "./duel.js";
 import { DARWINJIT, desk, eventually, HOSTILE, launch, open, watch } from "./harness.js";
-
-/** A red bot in the middle of the field shoots past an obstacle, and sees a blue one. */
-const DUEL = `
-[field]
-width = 8000
-height = 6000
-
-[mutation]
-enabled = false
-
-[[species]]
-name = "${HOSTILE}"
-color = "#ff0000"
-dna = "cond *.eye5 0 > start 77 60 store -2 .shoot store stop cond *.eye5 0 = start 5 61 store stop"
-count = 0
-
-[[species]]
-name = "stone"
-color = "#0080ff"
-dna = "start stop"
-count = 0
-
-[[bot]]
-species = "${HOSTILE}"
-x = 4000
-y = 3000
-
-[[bot]]
-species = "stone"
-x = 4900
-y = 3000
-
-[[obstacle]]
-x = 1000
-y = 1000
-width = 1000
-height = 1000
-`;
 
 const browser = await launch();
 after(() => browser.close());
 
-async function start(t, flags, scenario = DUEL) {
-  const folder = desk(t, scenario);
-  const run = await watch(t, folder, ["world.toml", ...flags]);
-  const { page, faults } = await open(browser, run.address);
-  t.after(() => page.close());
-  const cycle = async () => Number((await page.textContent("#cycle")).replaceAll(",", ""));
-  await eventually(cycle, (value) => value >= 0);
-  /** The colour at a place on the canvas, in shares of its sides. */
-  const pixel = (x = 0.5, y = 0.5) =>
-    page.$eval(
-      "#field",
-      (it, [x, y]) => [...it.getContext("2d").getImageData(x * it.width, y * it.height, 1, 1).data],
-      [x, y],
-    );
-  return { ...run, folder, page, faults, cycle, pixel };
-}
-
-const isRed = ([red, green, blue]) => red > 1.5 * green && red > 1.5 * blue;
-const isGround = ([red, green, blue]) => red + green + blue < 110;
+const start = (...rest) => visit(browser, ...rest);
 
 test("pause, step and speed", async (t) => {
   const { page, faults, cycle } = await start(t, ["--paused"]);
@@ -99,10 +44,11 @@ test("the field is drawn, coloured, moved and zoomed", async (t) => {
     !isGround(await pixel(0.2, 0.26)) && isGround(await pixel(0.8, 0.26)),
     "the obstacle is not where it should be",
   );
-  for (const coloring of ["Lineage", "Energy"]) {
+  for (const coloring of ["Lineage", "Energy", "Diet"]) {
     const before = String(await pixel());
     await page.getByRole("button", { name: coloring, exact: true }).click();
     await eventually(pixel, (color) => String(color) !== before && !isGround(color));
+    assert((await page.locator("#legend li").count()) >= 2, `${coloring} has no legend`);
   }
   await page.keyboard.press("1");
 
@@ -133,7 +79,7 @@ test("a bot is followed, read and downloaded, and its name stays text", async (t
   }
   assert.equal(await fired(), "1");
   assert(Number(await page.textContent("#eyes li:nth-child(5)")) > 0);
-  await page.getByRole("button", { name: "Memory" }).click();
+  await page.getByRole("button", { name: "Memory", exact: true }).click();
   assert.equal(
     await page
       .locator("#memory li", { has: page.getByText("60", { exact: true }) })
@@ -188,7 +134,7 @@ test("the page outlasts the run, which ends as if unwatched", async (t) => {
   await page.click("#field");
   await page.click("#pause");
   assert.equal(await exit, 0);
-  await eventually(() => page.textContent("#notice"), "The run has ended, at cycle 20.");
+  await eventually(() => page.textContent("#notice"), "The run has ended, at cycle 20. It was not saved.");
   await eventually(pixel, isRed);
   assert.deepEqual(faults, []);
 
@@ -197,8 +143,85 @@ test("the page outlasts the run, which ends as if unwatched", async (t) => {
   assert.equal(hash("watched.json"), hash("plain.json"));
 });
 
-test("a run goes on when its paused page is closed", async (t) => {
-  const { page, exit } = await start(t, ["--paused", "--cycles", "100"]);
-  await page.close();
+test("a pause outlasts the page, and the address keeps the view", async (t) => {
+  const { page, faults, shows, press } = await start(t, ["--paused"]);
+  await page.click("#field");
+  await press("Cell");
+  await page.fill("#cell", "nrg");
+  const address = await eventually(
+    () => page.url(),
+    (url) => url.includes("bot=1") && url.includes("cell=nrg"),
+  );
+  await page.goto("about:blank");
+  await page.waitForTimeout(11_000);
+  await page.goto(address);
+  await shows("#bot-id", "bot 1");
+  await shows("#legend", "3,000");
+  assert.equal(await page.textContent("#cycle"), "0");
+  assert.deepEqual(faults, []);
+});
+
+test("quick presses all count, and steps never wait for the speed", async (t) => {
+  const { page, cycle, shows } = await start(t, ["--paused"]);
+  await page.focus("#speed");
+  for (let notch = 0; notch < 8; notch++) await page.keyboard.press("ArrowLeft");
+  await shows("#speed-name", "1 cycle/s");
+  // At that speed, these steps would outlast the wait for them.
+  for (let step = 0; step < 40; step++) await page.keyboard.press(".");
+  await eventually(cycle, 40);
+  for (let press = 0; press < 5; press++) await page.keyboard.press(" ");
+  await eventually(cycle, (value) => value > 42);
+});
+
+test("a resumed run's charts begin with its history, and its end says where it is saved", async (t) => {
+  const cwd = desk(t, DUEL);
+  execFileSync(DARWINJIT, ["run", "world.toml", "--cycles", "50", "--stats-every", "10", "--out", "run", "--quiet"], {
+    cwd,
+  });
+  const { address, run } = await watch(t, cwd, ["resume", "run", "--cycles", "500", "--paused"]);
+  const { page } = await open(browser, address);
+  const readout = JSON.parse(await page.locator("#charts .chart").first().getAttribute("data-readout"));
+  assert.deepEqual(readout.cycles, [0, 10, 20, 30, 40, 50]);
+  run.kill("SIGINT");
+  await eventually(() => page.textContent("#notice"), "The run has ended, at cycle 50. It is saved in run.");
+});
+
+test("a fight waits for the page, and shows its round, score and winner", async (t) => {
+  const cwd = desk(t, "");
+  writeFileSync(join(cwd, "idler.txt"), "start stop");
+  writeFileSync(join(cwd, "waster.txt"), "start 100 .shootval store -2 .shoot store stop");
+  const { address, exit } = await watch(t, cwd, ["fight", "idler.txt", "waster.txt", "--rounds", "2"]);
+  const { page, faults } = await open(browser, address);
+  const banner = (pattern) =>
+    eventually(
+      () => page.textContent("#banner"),
+      (text) => pattern.test(text),
+    );
+  await banner(/round 1.*idler 0.*waster/i);
+  assert.equal(await page.textContent("#speed-name"), "120 cycles/s");
+  await banner(/round 2.*idler 1/i);
+  await page.click("#skip");
+  await eventually(() => page.textContent("#notice"), "The match is over.");
+  await banner(/idler wins/);
   assert.equal(await exit, 0);
+  assert.deepEqual(faults, []);
+});
+
+test("a phone has room for the field and the DNA, and a tap gives values", async (t) => {
+  const { page, faults, shows, stepTo } = await start(t, ["--paused"], DUEL, {
+    viewport: { width: 390, height: 800 },
+    hasTouch: true,
+  });
+  await stepTo(3);
+  assert((await page.locator("header").boundingBox()).height < 80);
+  assert(await page.evaluate(() => document.documentElement.scrollWidth <= 390));
+  await eventually(async () => {
+    await page.locator("#charts .plot").first().tap();
+    return page.isVisible(".readout");
+  }, true);
+  await shows(".readout", "stone");
+  await page.tap("#field");
+  await shows("#bot-id", "bot 1");
+  assert((await page.locator("#genes").boundingBox()).height > 250);
+  assert.deepEqual(faults, []);
 });

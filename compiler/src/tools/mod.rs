@@ -15,7 +15,7 @@ mod survey;
 
 pub use check::{Finding, Fix, Lint, check};
 pub use energy::energy_bounds;
-pub use explain::explain;
+pub use explain::{explain, explain_by_gene};
 pub use neutral::{Phenotype, gene_knockouts, token_knockouts};
 pub use simplify::{Keep, Simplified, simplify};
 

@@ -91,26 +91,41 @@ impl Chart {
     }
 
     pub fn html(&self, size: Size) -> String {
+        self.html_in(&[(size, "plot")])
+    }
+
+    /// The figure with a second plot, which `report.css` shows on a phone in place of the first.
+    pub fn html_for_any_screen(&self, size: Size) -> String {
+        self.html_in(&[(size, "plot broad"), (Size(320, size.1.min(240)), "plot narrow")])
+    }
+
+    /// Each plot has its size and its classes.
+    fn html_in(&self, plots: &[(Size, &str)]) -> String {
         let (title, note) = (text::html(&self.title), text::html(&self.note));
         let caption = format!("<figcaption>{title} <small>{note}</small></figcaption>");
-        let Some(plot) = plot::draw(self, size) else {
+        let Some(plots) = plots
+            .iter()
+            .map(|&(size, class)| Some((plot::draw(self, size)?, class)))
+            .collect::<Option<Vec<_>>>()
+        else {
             return format!(
                 "<figure class=\"chart\">{caption}<p class=\"empty\">Nothing to show.</p></figure>"
             );
         };
         let readout = Readout {
             style: self.style,
-            area: plot.area,
-            span: plot.span,
+            span: plots[0].0.span,
             cycles: &self.cycles,
             series: self.series.iter().map(|series| Values::of(series, self.style)).collect(),
         };
         let readout = serde_json::to_string(&readout).expect("it holds only text and numbers");
         let readout = html_escape::encode_single_quoted_attribute(&readout);
+        let plots = plots.iter().map(|(plot::Plot { svg, area, .. }, class)| {
+            format!("<div class=\"{class}\" data-area=\"{area:.4?}\" role=\"img\" aria-label=\"{title}\">{svg}</div>")
+        });
         format!(
-            "<figure class=\"chart\" data-readout='{readout}'>{caption}\
-             <div class=\"plot\" role=\"img\" aria-label=\"{title}\">{}</div>{}</figure>",
-            plot.svg,
+            "<figure class=\"chart\" data-readout='{readout}'>{caption}{}{}</figure>",
+            String::from_iter(plots),
             legend(self.series.iter().filter(|it| it.in_legend)),
         )
     }
@@ -131,7 +146,6 @@ pub fn swatch(color: Color) -> String {
 #[derive(Serialize)]
 struct Readout<'a> {
     style: Style,
-    area: [f64; 4],
     span: [f64; 2],
     cycles: &'a [f64],
     series: Vec<Values<'a>>,

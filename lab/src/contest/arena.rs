@@ -108,7 +108,7 @@ impl<'a> Arena<'a> {
         &self,
         pairing: &Pairing,
         round: u32,
-        mut before_cycle: impl FnMut(&World) -> bool,
+        mut before_cycle: impl FnMut(&mut World) -> bool,
     ) -> Result<(World, Option<Round>)> {
         let seeding = self.seeding(pairing, round);
         let mut world = self
@@ -116,7 +116,7 @@ impl<'a> Arena<'a> {
             .open(self.scenario(self.rules, pairing, &seeding, round)?, self.rules.class.forbidden());
         let mut referee = Referee::new(self.rules, &seeding);
         let (mut bot_cycles, mut result) = (0, None);
-        while result.is_none() && before_cycle(&world) {
+        while result.is_none() && before_cycle(&mut world) {
             bot_cycles += world.population() as u64;
             world.step()?;
             result = referee.judge(&mut world);

@@ -8,7 +8,7 @@ use super::arena::Arena;
 use super::formats::Schedule;
 use super::roster::{self, Entrant};
 use super::scoreboard::{Pairing, Scoreboard};
-use super::{Execution, MatchResult, Rules, workers};
+use super::{Execution, MatchResult, Rules};
 use crate::error::{Error, Result};
 use crate::monitor::Monitor;
 use crate::watch::Watch;
@@ -63,6 +63,8 @@ impl Fight {
         threads(Option<usize>) => execution.threads;
         /// What runs the DNA. It never changes a result.
         engine(Engine) => execution.engine;
+        /// Shows the rounds in a browser, one after another. The match waits until the page is open.
+        watch(Option<Watch>) => execution.watch;
         /// Receives messages and progress, and can stop the match.
         monitor(Monitor) => execution.monitor;
     }
@@ -71,18 +73,14 @@ impl Fight {
     pub fn play(self) -> Result<MatchResult> {
         self.in_arena(|arena, pairing| {
             let mut schedule = Schedule::single(pairing);
-            workers::play(arena, &mut schedule, Scoreboard::new(arena.rules), None, &self.execution)?;
+            super::play(arena, &mut schedule, Scoreboard::new(arena.rules), None, &self.execution)?;
             Ok(MatchResult::of(&schedule.played[0], arena))
         })
     }
 
-    /// Plays only one round of the match, counted from 1, and shows it if there is a [`Watch`].
-    pub fn replay(self, round: u32, watch: impl Into<Option<Watch>>) -> Result<MatchResult> {
-        let monitor = &self.execution.monitor;
-        self.in_arena(|arena, pairing| {
-            let viewer = watch.into().map(|watch| watch.start(monitor)).transpose()?;
-            super::replay(arena, pairing, round, viewer, monitor)
-        })
+    /// Plays only one round of the match, counted from 1.
+    pub fn replay(self, round: u32) -> Result<MatchResult> {
+        self.in_arena(|arena, pairing| super::replay(arena, pairing, round, &self.execution))
     }
 
     fn in_arena(&self, play: impl FnOnce(&Arena, Pairing) -> Result<MatchResult>) -> Result<MatchResult> {

@@ -10,7 +10,7 @@ use super::formats::{Format, Schedule};
 use super::roster::{self, Entrant};
 use super::scoreboard::Scoreboard;
 use super::standings::standings;
-use super::{Execution, LeagueResult, MatchResult, Rules, workers};
+use super::{Execution, LeagueResult, MatchResult, Rules};
 use crate::error::{Error, ErrorKind, Result};
 use crate::monitor::Monitor;
 use crate::watch::Watch;
@@ -94,6 +94,8 @@ impl League {
         threads(Option<usize>) => execution.threads;
         /// What runs the DNA. It never changes a result.
         engine(Engine) => execution.engine;
+        /// Shows the rounds in a browser, one after another. The league waits until the page is open.
+        watch(Option<Watch>) => execution.watch;
         /// Receives messages and progress, and can stop the league.
         monitor(Monitor) => execution.monitor;
     }
@@ -116,17 +118,12 @@ impl League {
         Ok(result)
     }
 
-    /// Plays one round again, and shows it if there is a [`Watch`]. Matches and rounds are counted from 1, as in
+    /// Plays one round again. Matches and rounds are counted from 1, as in
     /// `rounds.csv`. Who meets in a match can depend on the matches before it, so those are played first if need be.
-    pub fn replay(
-        self,
-        match_number: usize,
-        round: u32,
-        watch: impl Into<Option<Watch>>,
-    ) -> Result<MatchResult> {
-        let definition = self.definition()?;
+    pub fn replay(mut self, match_number: usize, round: u32) -> Result<MatchResult> {
+        let (definition, shown) = (self.definition()?, self.execution.clone());
+        self.execution.watch = None;
         let arena = Arena::new(&definition.rules, &definition.fighters, &self.execution)?;
-        let viewer = watch.into().map(|watch| watch.start(&self.execution.monitor)).transpose()?;
         let (schedule, _) = self.play_matches(&definition, &arena, match_number)?;
         let Some(played) = match_number.checked_sub(1).and_then(|index| schedule.played.get(index)) else {
             let matches = schedule.played.len();
@@ -140,7 +137,7 @@ impl League {
                 "there is no round {round}: match {match_number} has {rounds}"
             )));
         }
-        super::replay(&arena, played.pairing.clone(), round, viewer, &self.execution.monitor)
+        super::replay(&arena, played.pairing.clone(), round, &shown)
     }
 
     fn definition(&self) -> Result<Definition> {
@@ -177,7 +174,7 @@ impl League {
         let mut folder = self.folder.as_deref().map(open).transpose()?;
         let mut schedule = Schedule::new(definition.format, arena.draw());
         schedule.end_after(most);
-        let Err(error) = workers::play(arena, &mut schedule, scoreboard, folder.as_mut(), &self.execution)
+        let Err(error) = super::play(arena, &mut schedule, scoreboard, folder.as_mut(), &self.execution)
         else {
             return Ok((schedule, folder));
         };

@@ -16,23 +16,26 @@ mod rules;
 mod scoreboard;
 mod standings;
 mod tables;
+mod watching;
 mod workers;
 
 use darwinjit_world::Engine;
 
 use self::arena::Arena;
 pub use self::fight::Fight;
+use self::folder::LeagueFolder;
 pub use self::formats::Format;
+use self::formats::Schedule;
 pub use self::league::League;
 pub use self::referee::{Ending, Round};
 pub use self::results::{LeagueResult, MatchResult};
 pub use self::rules::{Class, Judge, Rules, Ruleset};
-use self::scoreboard::{Pairing, PlayedMatch};
+use self::scoreboard::{Pairing, PlayedMatch, Scoreboard};
 pub use self::standings::Standing;
 use crate::error::{Error, ErrorKind, Result};
 use crate::machine;
 use crate::monitor::Monitor;
-use crate::watch::Viewer;
+use crate::watch::Watch;
 
 /// How a contest is played. None of it changes a result.
 #[derive(Clone, Debug)]
@@ -40,11 +43,12 @@ struct Execution {
     threads: Option<usize>,
     engine: Engine,
     monitor: Monitor,
+    watch: Option<Watch>,
 }
 
 impl Default for Execution {
     fn default() -> Self {
-        Self { threads: None, engine: Engine::Auto, monitor: Monitor::new() }
+        Self { threads: None, engine: Engine::Auto, monitor: Monitor::new(), watch: None }
     }
 }
 
@@ -52,22 +56,47 @@ fn interrupted() -> Error {
     Error::new(ErrorKind::Interrupted, "the contest was interrupted")
 }
 
+/// Plays all matches that the scoreboard does not yet decide, before the viewer or else on all threads.
+fn play(
+    arena: &Arena,
+    schedule: &mut Schedule,
+    scoreboard: Scoreboard,
+    folder: Option<&mut LeagueFolder>,
+    execution: &Execution,
+) -> Result {
+    match &execution.watch {
+        Some(watch) => watching::play(
+            arena,
+            schedule,
+            scoreboard,
+            folder,
+            watch.start_contest(&execution.monitor)?,
+            &execution.monitor,
+        ),
+        None => workers::play(arena, schedule, scoreboard, folder, execution),
+    }
+}
+
 /// Plays one round by itself. `number` counts from 1.
 fn replay(
     arena: &Arena,
     pairing: Pairing,
     number: u32,
-    mut viewer: Option<Viewer>,
-    monitor: &Monitor,
+    Execution { watch, monitor, .. }: &Execution,
 ) -> Result<MatchResult> {
     let index = number.checked_sub(1).ok_or_else(|| Error::bad_input("rounds are counted from 1"))?;
-    let (world, round) = machine::pool(1)?.install(|| {
-        arena.play(&pairing, index, |world| {
-            viewer.iter_mut().for_each(|viewer| viewer.before_cycle(std::slice::from_ref(world)));
-            !monitor.is_stopped()
-        })
-    })?;
-    viewer.into_iter().for_each(|viewer| viewer.finish(std::slice::from_ref(&world)));
-    let played = PlayedMatch { pairing, rounds: vec![round.ok_or_else(interrupted)?], winner: None };
+    let round = match watch.as_ref().map(|watch| watch.start_contest(monitor)).transpose()? {
+        Some(mut viewer) => {
+            let (world, round) =
+                watching::round(arena, &pairing, index, &format!("Round {number}"), &mut viewer, monitor)?;
+            viewer.finish(std::slice::from_ref(&world), None);
+            round
+        }
+        None => machine::pool(1)?
+            .install(|| arena.play(&pairing, index, |_| !monitor.is_stopped()))?
+            .1
+            .ok_or_else(interrupted)?,
+    };
+    let played = PlayedMatch { pairing, rounds: vec![round], winner: None };
     Ok(MatchResult { first_round: number, ..MatchResult::of(&played, arena) })
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::{self, Write};
 
-use super::LeagueResult;
+use super::{Format, LeagueResult};
 use crate::text::{Table, html};
 
 /// With more fighters, a table of everyone against everyone is too large to read.
@@ -41,14 +41,30 @@ fn ranking(page: &mut dyn Write, league: &LeagueResult) -> fmt::Result {
     let cells = |tag: &str, cells: &mut dyn Iterator<Item = &str>| -> String {
         cells.map(|cell| format!("<{tag}>{}</{tag}>", html(cell))).collect()
     };
-    writeln!(page, "<h2>Standings</h2>\n<table class=\"ranking\">")?;
-    writeln!(page, "<tr>{}<th>rounds won</th></tr>", cells("th", &mut heading.iter().map(String::as_str)))?;
+    let rule = match league.format {
+        Format::RoundRobin | Format::DoubleRoundRobin | Format::Swiss => {
+            "Equal points are ranked by the opponents' points, then by Elo, then by rounds won by extinction."
+        }
+        _ => "The ranks follow from the format, and not from the points.",
+    };
+    writeln!(page, "<h2>Standings</h2>\n<p>{rule}</p>\n<table class=\"ranking\">")?;
+    let further = ["opponents' points", "by extinction", "rounds won"];
+    writeln!(page, "<tr>{}</tr>", cells("th", &mut heading.iter().map(String::as_str).chain(further)))?;
     for (row, standing) in rows.iter().zip(&league.standings) {
         let share = 100 * standing.rounds_won / (standing.rounds_won + standing.rounds_lost).max(1);
         let bar = format!("<div class=\"bar\" title=\"{share}%\"><div style=\"width:{share}%\"></div></div>");
-        writeln!(page, "<tr>{}<td>{bar}</td></tr>", cells("td", &mut row.iter().map(String::as_str)))?;
+        let tie_breaks = [format!("{:.1}", standing.opponents_points), standing.extinctions.to_string()];
+        writeln!(
+            page,
+            "<tr>{}<td>{bar}</td></tr>",
+            cells("td", &mut row.iter().chain(&tie_breaks).map(String::as_str))
+        )?;
     }
-    writeln!(page, "</table>")
+    writeln!(
+        page,
+        "</table>\n<p>To watch a round, give its match and its number. In this folder, round 2 of match 1 is"
+    )?;
+    writeln!(page, "<code>darwinjit league --resume . --replay 1:2 --watch</code></p>")
 }
 
 fn crosstable(page: &mut dyn Write, league: &LeagueResult) -> fmt::Result {
@@ -72,7 +88,7 @@ fn crosstable(page: &mut dyn Write, league: &LeagueResult) -> fmt::Result {
         "<h2>Matches</h2>\n<p>Rounds won by the row's bot, and by the column's. Point at a score"
     )?;
     writeln!(page, "for the number of its match, which <code>--replay</code> takes.</p>")?;
-    writeln!(page, "<table class=\"cross\">\n<tr><th>#</th><th>bot</th>{ranks}</tr>")?;
+    writeln!(page, "<div class=\"scroll\"><table class=\"cross\">\n<tr><th>#</th><th>bot</th>{ranks}</tr>")?;
     for row in standings {
         let scores: String = standings
             .iter()
@@ -80,5 +96,5 @@ fn crosstable(page: &mut dyn Write, league: &LeagueResult) -> fmt::Result {
             .collect();
         writeln!(page, "<tr><th>{}</th><th>{}</th>{scores}</tr>", row.rank, html(&row.bot))?;
     }
-    writeln!(page, "</table>")
+    writeln!(page, "</table></div>")
 }

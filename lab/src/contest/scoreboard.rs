@@ -89,6 +89,11 @@ impl<'a> Scoreboard<'a> {
         self.cards.get(pairing).is_some_and(|card| card.is_over(self.rules))
     }
 
+    /// The rounds that each place has won so far.
+    pub fn wins(&self, pairing: &Pairing) -> Vec<u32> {
+        self.cards.get(pairing).map_or_else(|| vec![0; pairing.fighters.len()], |card| card.wins.clone())
+    }
+
     /// Removes a match and returns it, if it is finished.
     pub fn close(&mut self, pairing: Pairing) -> Option<PlayedMatch> {
         let card = self.is_over(&pairing).then(|| self.cards.remove(&pairing))??;

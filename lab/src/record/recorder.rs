@@ -130,6 +130,11 @@ impl Recorder {
         self.unsaved_edit.get_or_insert_with(Instant::now);
     }
 
+    pub fn has_edit_to_save(&self) -> bool {
+        self.unsaved_edit
+            .is_some_and(|then| then.elapsed() >= EDIT_DELAY.0.max(EDIT_DELAY.1 * self.save_time))
+    }
+
     /// How the run is recorded, and how far its logs go now. Only the root has this.
     pub fn metadata(&mut self, islands: &Islands) -> Option<Metadata> {
         self.write_rows(islands);
@@ -148,9 +153,7 @@ impl Recorder {
             self.last_folder_check = now;
         }
         now - self.last_save >= self.metadata.checkpoint_interval
-            || self
-                .unsaved_edit
-                .is_some_and(|then| now - then >= EDIT_DELAY.0.max(EDIT_DELAY.1 * self.save_time))
+            || self.has_edit_to_save()
             || files.has_failed_write()
             || checks_folder && files.has_lost_files()
     }

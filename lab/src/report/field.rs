@@ -19,7 +19,7 @@ const SMALLEST: f64 = 10.0;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct DotStyle {
     species: Option<usize>,
-    lineage: Color,
+    clade: Option<u64>,
     diameter: u32,
 }
 
@@ -43,7 +43,7 @@ impl Field {
             let diameter = (2.0 * bot.radius() * scale / share.sqrt()).max(SMALLEST);
             let look = DotStyle {
                 species: picture.species_of(bot),
-                lineage: palette::lineage_of(bot),
+                clade: bot.clade(),
                 diameter: 1.1_f64.powf(diameter.log(1.1).round()) as u32,
             };
             (look, bot.position().map(|place| (place * scale) as i32))
@@ -85,13 +85,14 @@ impl Field {
     }
 
     /// `report.css` chooses between a path's two colours.
-    pub fn svg(&self, color_of: impl Fn(&str) -> Color) -> String {
+    pub fn svg(&self, color_of: impl Fn(&str) -> Color, clade_color: impl Fn(u64) -> Color) -> String {
         let ([width, height], scenery) = (self.size, &self.scenery);
         let mut svg = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" stroke-linecap=\"round\" stroke-width=\"10\" class=\"field\" role=\"img\" aria-label=\"The field\" viewBox=\"0 0 {width:.0} {height:.0}\">\
              <rect fill=\"#080e18\" width=\"100%\" height=\"100%\"/>{scenery}"
         );
-        for (DotStyle { species, lineage, diameter }, dots) in &self.paths {
+        for (DotStyle { species, clade, diameter }, dots) in &self.paths {
+            let lineage = clade.map_or(palette::CORPSE, &clade_color);
             let species = species.map_or(palette::CORPSE, |species| color_of(&self.species[species]));
             let _ = write!(
                 svg,

@@ -27,50 +27,67 @@ pub struct Leader {
 
 impl Leader {
     pub fn html(&self) -> String {
-        let (old, new) = (Listing::of(&self.founder), Listing::of(&self.dna));
-        let deadline = Some(Instant::now() + DIFF_TIMEOUT);
-        let [old_lines, new_lines] = [&old, &new]
-            .map(|listing| listing.lines.iter().map(|line| listing.words(line)).collect::<Vec<_>>());
-        let (mut rows, mut lost, mut gained) = (String::new(), 0, 0);
-        for change in capture_diff_slices_deadline(Algorithm::Myers, &old_lines, &new_lines, deadline) {
-            if change.tag() == DiffTag::Equal {
-                rows += &unchanged(&old, &new, change);
-                continue;
-            }
-            let (before, after) = (old.tokens(change.old_range()), new.tokens(change.new_range()));
-            let (mut is_lost, mut is_gained) = (vec![false; before.len()], vec![false; after.len()]);
-            let (from, to) = (&self.founder.tokens()[before.clone()], &self.dna.tokens()[after.clone()]);
-            for edit in capture_diff_slices_deadline(Algorithm::Myers, from, to, deadline) {
-                is_lost[edit.old_range()].fill(edit.tag() != DiffTag::Equal);
-                is_gained[edit.new_range()].fill(edit.tag() != DiffTag::Equal);
-            }
-            lost += is_lost.iter().filter(|&&is| is).count() as u64;
-            gained += is_gained.iter().filter(|&&is| is).count() as u64;
-            let (old_range, new_range) = (change.old_range(), change.new_range());
-            for row in 0..old_range.len().max(new_range.len()) {
-                rows +=
-                    &side(&old, old_range.clone().nth(row), "lost", |token| is_lost[token - before.start]);
-                rows +=
-                    &side(&new, new_range.clone().nth(row), "gained", |token| is_gained[token - after.start]);
-            }
-        }
-        // Like every other length, this one counts the closing `end`, as `.dnalen` does.
-        let size = |dna: &Dna| {
-            format!("{}, {}", counted(dna.length() as u64, "token"), counted(dna.gene_count() as u64, "gene"))
-        };
+        let Changes { html, gained, lost } = changes(&Listing::of(&self.founder), &Listing::of(&self.dna));
         format!(
-            "<h3><bdi>{}</bdi> <small>lineage {} · {} · {} from its founder · {} gained, {} lost</small></h3>\
-             <div class=\"dna changes\"><p>Founder <small>{}</small></p><p>Now <small>{}</small></p>{rows}</div>",
+            "<h3><bdi>{}</bdi> <small>lineage {} · {} · {} from its founder · {} gained, {} lost</small></h3>{html}",
             text::html(&self.species),
             self.lineage,
             counted(self.carriers, "carrier"),
             counted(self.steps, "step"),
             counted(gained, "token"),
             grouped(lost),
-            size(&self.founder),
-            size(&self.dna),
         )
     }
+}
+
+/// How a genome differs from its founder's, and in how many tokens.
+pub struct Changes {
+    pub html: String,
+    gained: u64,
+    lost: u64,
+}
+
+pub fn changes(old: &Listing, new: &Listing) -> Changes {
+    // Like every other length, this one counts the closing `end`, as `.dnalen` does.
+    let size = |dna: &Dna| {
+        format!("{}, {}", counted(dna.length() as u64, "token"), counted(dna.gene_count() as u64, "gene"))
+    };
+    if old.dna == new.dna {
+        return Changes {
+            html: format!("<p>It is its founder's DNA, unchanged: {}.</p>", size(new.dna)),
+            gained: 0,
+            lost: 0,
+        };
+    }
+    let deadline = Some(Instant::now() + DIFF_TIMEOUT);
+    let [old_lines, new_lines] =
+        [old, new].map(|listing| listing.lines.iter().map(|line| listing.words(line)).collect::<Vec<_>>());
+    let (mut rows, mut lost, mut gained) = (String::new(), 0, 0);
+    for change in capture_diff_slices_deadline(Algorithm::Myers, &old_lines, &new_lines, deadline) {
+        if change.tag() == DiffTag::Equal {
+            rows += &unchanged(old, new, change);
+            continue;
+        }
+        let (before, after) = (old.tokens(change.old_range()), new.tokens(change.new_range()));
+        let (mut is_lost, mut is_gained) = (vec![false; before.len()], vec![false; after.len()]);
+        let (from, to) = (&old.dna.tokens()[before.clone()], &new.dna.tokens()[after.clone()]);
+        for edit in capture_diff_slices_deadline(Algorithm::Myers, from, to, deadline) {
+            is_lost[edit.old_range()].fill(edit.tag() != DiffTag::Equal);
+            is_gained[edit.new_range()].fill(edit.tag() != DiffTag::Equal);
+        }
+        lost += is_lost.iter().filter(|&&is| is).count() as u64;
+        gained += is_gained.iter().filter(|&&is| is).count() as u64;
+        let (old_range, new_range) = (change.old_range(), change.new_range());
+        for row in 0..old_range.len().max(new_range.len()) {
+            rows += &side(old, old_range.clone().nth(row), "lost", |token| is_lost[token - before.start]);
+            rows += &side(new, new_range.clone().nth(row), "gained", |token| is_gained[token - after.start]);
+        }
+    }
+    let (before, now) = (size(old.dna), size(new.dna));
+    let html = format!(
+        "<div class=\"dna changes\"><p>Founder <small>{before}</small></p><p>Now <small>{now}</small></p>{rows}</div>"
+    );
+    Changes { html, gained, lost }
 }
 
 /// Both sides of some rows, of which a long middle is folded away.

@@ -1,7 +1,10 @@
 //! `report.html`: what happened in a run, from the tables in its folder. They are streamed, so a run of months takes
 //! little more memory than one of minutes.
 
+mod behaviour;
+mod fates;
 mod field;
+mod food_web;
 mod leader;
 mod muller;
 mod overall;
@@ -16,8 +19,11 @@ use std::path::Path;
 
 use darwinjit_world::World;
 
+pub use self::fates::cause_in_words;
 use self::field::Field;
-pub use self::leader::Leader;
+use self::food_web::FoodWeb;
+pub use self::leader::{Leader, changes};
+use self::muller::Muller;
 use self::overall::Overall;
 use self::page::Page;
 use self::rows::CsvTable;
@@ -63,7 +69,13 @@ impl RunReport {
         let timeline = Timeline::read(&stats)?;
         let overall = Overall::read(&stats, &timeline)?;
         let species = Species::read(&table(Log::Species, &self.last_species), &timeline)?;
-        let muller = muller::chart(&table(Log::Lineages, &[]))?;
+        let muller = Muller::read(&table(Log::Lineages, &[]))?;
+        // A folder of the first release has these two only once it has been resumed.
+        let optional = |log: Log| Some(table(log, &[])).filter(|table| table.path.exists());
+        let web =
+            optional(Log::FoodWeb).map(|table| FoodWeb::read(&table, &timeline, &species)).transpose()?;
+        let behaviour = optional(Log::Behaviour)
+            .map(|table| behaviour::charts(&table, &timeline, &species, &overall.samples));
 
         let name =
             dir.canonicalize().ok().and_then(|dir| Some(dir.file_name()?.to_string_lossy().into_owned()));
@@ -90,15 +102,33 @@ impl RunReport {
             page.card(&format!("<h3>Species at the end <small>means of the living</small></h3>{table}"))
         });
 
+        let extinctions = fates::extinctions(&species, &overall.samples, web.as_ref());
+        if !extinctions.rows.is_empty() {
+            page.table("Species that died out", "among those of the charts", &extinctions);
+        }
+        let causes = fates::CAUSES.iter().filter(|(cause, _)| species.has_died_of(cause));
+        let causes = Vec::from_iter(causes.map(|(cause, words)| format!("<b>{cause}</b>: {words}")));
+        if !causes.is_empty() {
+            page.card(&format!("<small>The causes of a bot's death. {}.</small>", causes.join("; ")));
+        }
+        if let Some(web) = web.filter(|web| !web.is_empty()) {
+            page.heading("Who ate whom", "An arrow leads from the eaten to the eater, and a ring marks a species that feeds on itself.");
+            page.titled("Food web", "over the whole run", &web.svg());
+            page.table("Meals", "by shots and through ties", &web.table());
+        }
+        if let Some(charts) = behaviour.transpose()?.filter(|charts| !charts.is_empty()) {
+            page.heading("Behaviour", "What the mean bot of each species did.");
+            charts.iter().for_each(|chart| page.half_chart(chart));
+        }
         page.heading(
             "Evolution",
             "In the Muller plot a lineage gets a band of its own once it has become common, inside the band that it arose in.",
         );
-        page.chart(&muller, 400);
+        page.chart(&muller.chart, 400);
         page.half_chart(&species.dna_chart(&timeline));
         overall.evolution_charts().iter().for_each(|chart| page.half_chart(chart));
 
-        self.show_fields(&mut page, &species, overall.island_count);
+        self.show_fields(&mut page, &species, &muller, overall.island_count);
         if let Some(leader) = &self.leader {
             page.heading("What changed", "The leading genome, beside that of its founder.");
             page.card(&leader.html());
@@ -106,7 +136,7 @@ impl RunReport {
         Ok(page.html())
     }
 
-    fn show_fields(&self, page: &mut Page, species: &Species, islands: u64) {
+    fn show_fields(&self, page: &mut Page, species: &Species, muller: &Muller, islands: u64) {
         let explanation = match self.fields.len() as u64 {
             0 => return,
             shown if shown < islands => {
@@ -120,7 +150,8 @@ impl RunReport {
              <label><input type=\"radio\" name=\"coloring\" id=\"by-lineage\"> by lineage</label>",
         );
         for (island, field) in self.fields.iter().enumerate() {
-            let (caption, svg) = (&field.caption, field.svg(|name| species.color(name)));
+            let (caption, svg) =
+                (&field.caption, field.svg(|name| species.color(name), |clade| muller.color(clade)));
             match self.fields.len() {
                 1 => page.card(&format!("<h3>At the end <small>{caption}</small></h3>{svg}")),
                 _ => page.half_card(&format!("<h3>Island {island} <small>{caption}</small></h3>{svg}")),
@@ -148,7 +179,7 @@ pub fn picture(world: &World) -> String {
     });
     format!(
         "<figure style=\"max-width:640px\">{}<figcaption>{}<br>{}</figcaption></figure>",
-        field.svg(|name| colors[name]),
+        field.svg(|name| colors[name], crate::palette::lineage),
         field.caption,
         String::from_iter(legend)
     )

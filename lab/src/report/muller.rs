@@ -6,11 +6,14 @@ use super::rows::{CsvTable, Rows};
 use super::timeline::Timeline;
 use crate::chart::{Chart, Series, Style};
 use crate::error::Result;
-use crate::palette;
+use crate::palette::{self, Color};
 
 /// Only this many lineages are drawn. Each of the others is counted with its nearest ancestor that is.
 const MOST_BANDS: usize = 500;
-const MOST_IN_LEGEND: usize = 8;
+/// The legend names up to so many lineages that have swept, and then the largest at the end.
+const MOST_SWEEPS: usize = 5;
+/// A lineage has swept if it and its descendants were ever this share of all that descend from their founder.
+const SWEPT: f64 = 0.5;
 
 struct Lineage {
     parent: Option<u64>,
@@ -34,16 +37,72 @@ struct Band {
     low: Vec<f64>,
 }
 
-pub fn chart(table: &CsvTable) -> Result<Chart> {
-    // The file holds only some of a long run's samples.
-    let timeline = &Timeline::read(table)?;
-    let mut bands = Lineages::read(table, timeline)?.bands(timeline.len());
-    let order = lay_out(&mut bands);
-    let mut finals: Vec<f64> = bands.iter().filter_map(|band| band.own.last().copied()).collect();
-    finals.sort_by(|a, b| b.total_cmp(a));
-    let listed_above = finals.get(MOST_IN_LEGEND).copied().unwrap_or(0.0);
-    let series = order.into_iter().filter_map(|band| bands[band].series(listed_above));
-    Ok(Chart::new("Lineages", Style::Shares, timeline.axis(), series).note("share of the living"))
+pub struct Muller {
+    pub chart: Chart,
+    /// The colours of the lineages in the legend.
+    colors: HashMap<u64, Color>,
+}
+
+impl Muller {
+    pub fn read(table: &CsvTable) -> Result<Self> {
+        // The file holds only some of a long run's samples.
+        let timeline = &Timeline::read(table)?;
+        let mut bands = Lineages::read(table, timeline)?.bands(timeline.len());
+        let order = lay_out(&mut bands);
+        let named = name_leaders(&mut bands, &order);
+        let colors: HashMap<u64, Color> =
+            named.iter().filter_map(|&band| bands[band].id).zip(palette::DISTINCT).collect();
+        // One sample shows no change, and would fill the plot as if it had lasted.
+        let series =
+            order.into_iter().filter(|_| timeline.len() > 1).filter_map(|band| bands[band].series(&colors));
+        let note = "share of the living, with their descendants";
+        Ok(Self { chart: Chart::new("Lineages", Style::Shares, timeline.axis(), series).note(note), colors })
+    }
+
+    pub fn color(&self, lineage: u64) -> Color {
+        color(lineage, &self.colors)
+    }
+}
+
+fn color(lineage: u64, named: &HashMap<u64, Color>) -> Color {
+    named.get(&lineage).copied().unwrap_or_else(|| palette::lineage(lineage).muted())
+}
+
+/// Gives the bands for the legend, and says in their names what is special about them.
+fn name_leaders(bands: &mut [Band], order: &[usize]) -> Vec<usize> {
+    let mut founders = vec![0; bands.len()];
+    for &band in order {
+        bands[band]
+            .children
+            .iter()
+            .for_each(|&child| founders[child] = if band == 0 { child } else { founders[band] });
+    }
+    let has_swept = |&band: &usize| {
+        let mut shares = bands[band].whole.iter().zip(&bands[founders[band]].whole);
+        founders[band] != band && shares.any(|(own, all)| *own > SWEPT * all)
+    };
+    let mut sweeps = Vec::from_iter((1..bands.len()).filter(has_swept));
+    // The first sweep stays, and of the others those that had the most members of their own.
+    let area = |band: usize| bands[band].own.iter().sum::<f64>();
+    sweeps.get_mut(1..).into_iter().for_each(|later| later.sort_by(|&a, &b| area(b).total_cmp(&area(a))));
+    sweeps.truncate(MOST_SWEEPS);
+    let at_end = |band: usize| bands[band].own.last().copied().unwrap_or(0.0);
+    let mut largest = Vec::from_iter((1..bands.len()).filter(|&band| at_end(band) > 0.0));
+    largest.sort_by(|&a, &b| at_end(b).total_cmp(&at_end(a)));
+    let leader = largest
+        .first()
+        .copied()
+        .filter(|&first| largest.get(1).is_some_and(|&second| at_end(second) < at_end(first)));
+    let mut named = Vec::new();
+    for band in leader.into_iter().chain(sweeps.iter().copied()).chain(largest) {
+        if !named.contains(&band) && named.len() < palette::DISTINCT.len() {
+            let remarks =
+                [(Some(band) == leader, " · largest at the end"), (sweeps.contains(&band), " · swept")];
+            bands[band].name.extend(remarks.into_iter().filter_map(|(holds, words)| holds.then_some(words)));
+            named.push(band);
+        }
+    }
+    named
 }
 
 impl Lineages {
@@ -146,14 +205,14 @@ fn lay_out(bands: &mut [Band]) -> Vec<usize> {
 
 impl Band {
     /// The band from just before it has members of its own until just after. Outside that span its children cover it.
-    fn series(&self, listed_above: f64) -> Option<Series> {
+    fn series(&self, named: &HashMap<u64, Color>) -> Option<Series> {
         let first = self.own.iter().position(|&share| share > 0.0)?;
         let span = first.saturating_sub(1)..=self.own.iter().rposition(|&share| share > 0.0)? + 1;
         let shown = |point: usize, value: f64| if span.contains(&point) { value } else { f64::NAN };
         let points = 0..self.own.len();
         let edges = |at: usize| [self.low[at], self.low[at] + self.whole[at]].map(|edge| shown(at, edge));
-        let color = self.id.map_or(palette::OTHERS, palette::lineage);
-        let series = Series::new(&self.name, color, points.clone().map(|at| shown(at, self.own[at])));
-        Some(series.band(points.map(edges)).in_legend(*self.own.last()? > listed_above))
+        let color = self.id.map_or(palette::OTHERS, |id| color(id, named));
+        let series = Series::new(&self.name, color, points.clone().map(|at| shown(at, self.whole[at])));
+        Some(series.band(points.map(edges)).in_legend(self.id.is_some_and(|id| named.contains_key(&id))))
     }
 }

@@ -148,7 +148,8 @@ impl<'a> Overall<'a> {
         ];
         let causes =
             self.tracks.iter().filter_map(|track| Some((track.name.strip_prefix(CAUSE)?, &track.name)));
-        let causes = causes.zip([AMBER, VIOLET, ROSE, BLUE, TEAL, GREEN, OTHERS].into_iter().cycle());
+        let causes =
+            causes.zip([AMBER, VIOLET, ROSE, BLUE, TEAL, GREEN, palette::CORPSE, OTHERS].into_iter().cycle());
         let causes = causes.filter(|((_, name), _)| self.total(name) > 0.0);
         let causes = causes.map(|((cause, name), color)| rate(cause, name, color));
         let totals = [self.line("all", "population", BLUE), self.line("plants", "plants", GREEN)];

@@ -72,11 +72,11 @@ impl Page {
     }
 
     pub fn chart(&mut self, chart: &Chart, height: u32) {
-        self.card(&chart.html(Size(1080, height)));
+        self.card(&chart.html_for_any_screen(Size(1080, height)));
     }
 
     pub fn half_chart(&mut self, chart: &Chart) {
-        self.half_card(&chart.html(Size(514, 200)));
+        self.half_card(&chart.html_for_any_screen(Size(514, 200)));
     }
 
     pub fn html(&self) -> String {

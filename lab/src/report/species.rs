@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 
+use super::fates::CAUSES;
 use super::overall::Overall;
 use super::rows::{CsvTable, Rows};
 use super::timeline::{Spread, Timeline};
@@ -34,10 +35,14 @@ struct Candidate {
     color: [u8; 3],
 }
 
-struct Charted {
-    name: String,
+pub struct Charted {
+    pub name: String,
     /// The bots on all islands, summed over a point's samples.
-    members: Vec<f64>,
+    pub members: Vec<f64>,
+    /// Its deaths at each point, by [`CAUSES`].
+    pub deaths: Vec<[f64; CAUSES.len()]>,
+    /// The last sample at which it lived, and the one after that.
+    pub last_seen: (u64, Option<u64>),
     dna_length: Vec<Spread>,
 }
 
@@ -49,7 +54,7 @@ struct Survivor {
 }
 
 pub struct Species {
-    charted: Vec<Charted>,
+    pub charted: Vec<Charted>,
     has_others: bool,
     /// The species that live at the last sample, the most numerous first.
     survivors: Vec<(String, Survivor)>,
@@ -62,6 +67,8 @@ impl Species {
         let track = |(name, _): &(String, Candidate)| Charted {
             name: name.clone(),
             members: vec![0.0; timeline.len()],
+            deaths: vec![[0.0; _]; timeline.len()],
+            last_seen: (0, None),
             dna_length: vec![Spread::EMPTY; timeline.len()],
         };
         let mut charted: Vec<Charted> = leaders.iter().map(track).collect();
@@ -71,11 +78,20 @@ impl Species {
         let [cycle, name, color, population, dna_length] =
             rows.columns(["cycle", "species", "color", "population", "dna_length_mean"])?;
         let means = rows.columns(MEANS.map(|(name, ..)| name))?;
+        let causes = CAUSES.map(|(cause, _)| rows.column(&format!("deaths_{cause}")).ok());
         while rows.advance()? {
             let (cycle, name, population) = (rows.count(cycle)?, rows.name(name), rows.count(population)?);
             let Some(point) = timeline.point_of(cycle) else { break };
             if let Some(species) = charted.iter_mut().find(|species| species.name == name) {
                 species.members[point] += population as f64;
+                for (deaths, column) in species.deaths[point].iter_mut().zip(causes) {
+                    *deaths += column.map(|column| rows.amount(column)).transpose()?.unwrap_or(0.0).max(0.0);
+                }
+                match &mut species.last_seen {
+                    seen if population > 0 => *seen = (cycle, None),
+                    (alive, after @ None) if cycle > *alive => *after = Some(cycle),
+                    _ => {}
+                }
                 species.dna_length[point].add(rows.amount(dna_length)?, population as f64);
             }
             if population > 0 && timeline.cycles.last() == Some(&cycle) {
@@ -97,6 +113,11 @@ impl Species {
         let colors = palette::species(named.iter().copied());
         let colors = named.iter().map(|&(name, _)| name.to_owned()).zip(colors).collect();
         Ok(Self { charted, has_others, survivors, colors })
+    }
+
+    pub fn has_died_of(&self, cause: &str) -> bool {
+        let is_it = |(deaths, (name, _)): (&f64, (&str, &str))| name == cause && *deaths > 0.0;
+        self.charted.iter().flat_map(|it| &it.deaths).any(|deaths| deaths.iter().zip(CAUSES).any(is_it))
     }
 
     pub fn living(&self) -> usize {

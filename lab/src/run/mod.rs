@@ -2,9 +2,11 @@
 
 mod changes;
 mod outputs;
+mod past;
 mod play;
 mod session;
 mod start;
+mod steering;
 mod summary;
 mod trace;
 

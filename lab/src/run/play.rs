@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use darwinjit_world::{Edit, Scenario, World};
 
 use super::outputs::SummaryFile;
+use super::past::Past;
 use super::start::{self, RootState};
 use super::summary::Summary;
 use super::trace::{self, Trace};
@@ -54,7 +55,7 @@ pub struct Running<'a> {
     /// As it was at the start. The worlds' own scenarios also hold the edits since.
     scenario: Scenario,
     pub islands: Islands<'a>,
-    last_cycle: u64,
+    pub last_cycle: u64,
     checker: StopChecker,
     pub recorder: Option<Recorder>,
     /// Whether every ancestor of the living is still in the worlds' phylogenies or in the run's folder.
@@ -64,6 +65,7 @@ pub struct Running<'a> {
     trace: Option<Trace>,
     summary_file: Option<SummaryFile>,
     pub viewer: Option<Viewer>,
+    pub past: Past,
     /// Of this process alone.
     bot_cycles: u64,
     time: Duration,
@@ -97,6 +99,9 @@ impl<'a> Running<'a> {
                 islands.settle();
             }
         }
+        if let Some((viewer, folder)) = viewer.as_ref().zip(recorder.as_ref().and_then(Recorder::folder)) {
+            viewer.load_history(&folder, islands.worlds.len());
+        }
         let checker =
             StopChecker::new(run.stop.clone(), Instant::now(), processes.on_this_machine(), growth)?;
         let has_all_ancestors = recorder.is_some() || !has_retired;
@@ -125,6 +130,7 @@ impl<'a> Running<'a> {
             trace: None,
             summary_file: None,
             viewer: None,
+            past: Past::default(),
             bot_cycles: 0,
             time: Duration::ZERO,
         }
@@ -133,7 +139,7 @@ impl<'a> Running<'a> {
     /// The same worlds, in a run that writes nothing.
     pub fn copy(&self, monitor: Monitor) -> Result<Self> {
         let (scenario, old) = (self.islands.worlds[0].scenario().clone(), &self.run);
-        let islands = Islands::from_bytes(&self.islands.to_bytes(), &scenario, old.options)?;
+        let islands = Islands::from_bytes(&self.islands.to_bytes(false), &scenario, old.options)?;
         let run = Run::new(crate::Source::new()).options(old.options).monitor(monitor).stop(old.stop.clone());
         let checker = StopChecker::new(old.stop.clone(), Instant::now(), 1, 0.0)?;
         let has_all_ancestors = self.has_all_ancestors && self.recorder.is_none();
@@ -151,7 +157,7 @@ impl<'a> Running<'a> {
     fn cycles(&mut self, last_cycle: u64, deadline: Option<Instant>) -> Result<Option<Stop>> {
         let mut reported: Option<Instant> = None;
         while self.islands.cycle < last_cycle {
-            self.viewer.iter_mut().for_each(|viewer| viewer.before_cycle(&self.islands.worlds));
+            self.attend()?;
             let local = || LocalState {
                 // A trace that cannot be written ends the run as an interrupt does, so that the run is saved.
                 is_interrupted: self.run.monitor.is_stopped()
@@ -178,7 +184,9 @@ impl<'a> Running<'a> {
                     recorder.after_poll(&self.islands, poll.wants_checkpoint)?;
                 }
             }
+            let start = Instant::now();
             self.cycle()?;
+            self.past.add_work(start.elapsed());
             if let bot @ Some(_) = self.checker.bot_meeting_condition(&self.islands) {
                 return Ok(Some(Stop { reason: StopReason::Condition, shortage: None, bot }));
             }
@@ -240,7 +248,10 @@ impl<'a> Running<'a> {
             if !std::mem::replace(&mut self.has_all_ancestors, true) {
                 self.islands.worlds.iter_mut().for_each(World::restart_lineages);
             }
-            self.recorder.insert(Recorder::new(files.flatten(), metadata)).begin(&mut self.islands, true)?;
+            let recorder = self.recorder.insert(Recorder::new(files.flatten(), metadata));
+            recorder
+                .begin(&mut self.islands, true)
+                .and_then(|()| recorder.after_poll(&self.islands, true))?;
         }
         Ok(())
     }
@@ -278,7 +289,10 @@ impl<'a> Running<'a> {
             self.recorder.iter_mut().for_each(|recorder| recorder.note_growth(self.checker.memory.growth));
         }
         let folder = if failure.is_none() { self.publish()? } else { None };
-        self.viewer.take().into_iter().for_each(|viewer| viewer.finish(&self.islands.worlds));
+        self.viewer
+            .take()
+            .into_iter()
+            .for_each(|viewer| viewer.finish(&self.islands.worlds, folder.as_deref()));
         let shortage = shortage.map(|figures| out_of_memory(&figures, folder.as_deref()));
         let (condition_island, condition_bot) = met_by.unzip();
         let summary = Summary { stopped_by, condition_island, condition_bot, folder, ..self.summary() };

@@ -100,8 +100,10 @@ impl Session {
         self.running.viewer = Some(watch.start(&monitor)?);
         let own = std::mem::replace(&mut self.running.run.monitor, monitor);
         let stopped = self.step(cycles);
-        self.running.run.monitor = own;
-        self.on_pool(|running| running.viewer.take().map(|viewer| viewer.finish(&running.islands.worlds)));
+        (self.running.run.monitor, self.running.past) = (own, Default::default());
+        self.on_pool(|running| {
+            running.viewer.take().map(|viewer| viewer.finish(&running.islands.worlds, None))
+        });
         stopped
     }
 

@@ -231,8 +231,11 @@ impl Plan {
     /// Fails unless this is the `old` plan of a folder, perhaps with more seeds or cycles.
     pub fn check_extends(&self, old: &Self, folder: &Path) -> Result {
         // A later release may write the same scenario in other words.
-        let text =
-            |setting: &Setting| Scenario::parse(&setting.scenario).map(|scenario| scenario.to_toml()).ok();
+        let text = |setting: &Setting| {
+            let mut scenario = Scenario::parse(&setting.scenario).ok()?;
+            scenario.forget_cell_names();
+            Some(scenario.to_toml())
+        };
         let is_same = |(a, b): (&Setting, &Setting)| a == b || a.values == b.values && text(a) == text(b);
         let differences = [
             (old.keys != self.keys || old.settings.len() != self.settings.len(), "varies other settings"),

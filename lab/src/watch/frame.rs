@@ -10,13 +10,16 @@
 //! | tie | x, y, the partner's x and y (f32), red, green, blue, whether it is hard |
 //! | shot | x, y, velocity (f32), flavour (i32) |
 
+use std::collections::HashMap;
+
 use darwinjit_world::unstable::{Patch, Picture};
-use darwinjit_world::{BotView, World};
+use darwinjit_world::{BotView, Cell, World};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::details::{BotDetails, Selection};
+use super::details::{self, BotDetails};
 use super::mailbox::Status;
+use super::selection::Selection;
 use crate::palette::{self, Color};
 
 /// If more than `MOST_BOTS` are in view they are sent as dots. Of more than `MOST_DOTS`, an even sample is sent.
@@ -33,6 +36,9 @@ pub struct Request {
     /// The left, top, right and bottom.
     window: [f64; 4],
     coloring: Coloring,
+    /// The cell that `Coloring::Cell` shows, by its sysvar or its address.
+    #[serde(default)]
+    cell: String,
     /// The stamp of the frame that the page already has. If it is given, the answer waits for a newer one.
     pub seen: Option<u64>,
     subject: Option<Selection>,
@@ -47,6 +53,8 @@ enum Coloring {
     Species,
     Lineage,
     Energy,
+    Diet,
+    Cell,
 }
 
 pub struct Frame {
@@ -73,7 +81,12 @@ struct Header {
     lengths: [usize; 3],
     obstacles: Vec<[f64; 4]>,
     teleporters: Vec<[f64; 3]>,
+    zones: Vec<[f64; 5]>,
+    /// What the colours mean, unless they are those of the species.
+    legend: Vec<(String, Color)>,
     subject: Option<BotDetails>,
+    /// How the selected bot has died or gone.
+    fate: Option<String>,
 }
 
 impl Frame {
@@ -86,6 +99,7 @@ impl Frame {
             picture,
             window: window(request.window, centre, picture.field()),
             coloring: request.coloring,
+            cell: request.cell.trim().parse().ok(),
             species: palette::species(picture.species()),
         };
 
@@ -103,7 +117,14 @@ impl Frame {
             (crowds.par_iter().map(|bots| painter.dots(bots, share)).collect(), Vec::new(), Vec::new())
         };
 
+        let id = match request.subject {
+            Some(Selection::Known { id, .. }) => Some(id),
+            _ => subject.map(|(bot, _)| bot.id()),
+        };
         let header = Header {
+            zones: picture.zones().collect(),
+            legend: painter.legend(&crowds),
+            fate: id.and_then(|id| picture.fate(id)).map(details::fate),
             status,
             cycle: world.cycle(),
             islands: worlds.len(),
@@ -141,6 +162,7 @@ struct Painter<'a> {
     picture: Picture<'a>,
     window: [f64; 4],
     coloring: Coloring,
+    cell: Option<Cell>,
     species: Vec<Color>,
 }
 
@@ -163,8 +185,45 @@ impl<'a> Painter<'a> {
             Coloring::Species => self.picture.species_of(bot).map(|species| self.species[species]),
             Coloring::Lineage => Some(palette::lineage_of(bot)),
             Coloring::Energy => Some(palette::energy(bot.energy())),
+            Coloring::Diet => Some(palette::diet(bot)),
+            Coloring::Cell => self.cell.map(|cell| palette::cell(bot.memory().get(cell))),
         };
         color.unwrap_or(palette::CORPSE)
+    }
+
+    fn legend(&self, crowds: &[Vec<BotView>]) -> Vec<(String, Color)> {
+        const MOST_LINEAGES: usize = 10;
+        let named = |(name, color): (&str, Color)| (name.to_owned(), color);
+        match self.coloring {
+            Coloring::Species => Vec::new(),
+            Coloring::Energy => palette::energy_scale()
+                .map(|(energy, color)| (crate::text::grouped(energy as u64), color))
+                .collect(),
+            Coloring::Diet => {
+                palette::DIETS.into_iter().chain([("nothing yet", palette::OTHERS)]).map(named).collect()
+            }
+            Coloring::Cell if self.cell.is_none() => {
+                vec![named(("that is no cell: type a sysvar or an address", palette::CORPSE))]
+            }
+            Coloring::Cell => [-1000, -1, 0, 1, 30, 1000, 32000]
+                .map(|value| (value.to_string(), palette::cell(value)))
+                .into(),
+            Coloring::Lineage => {
+                let (mut clades, stride) =
+                    (HashMap::new(), crowds.iter().map(Vec::len).sum::<usize>().div_ceil(MOST_BOTS).max(1));
+                for (clade, species) in
+                    crowds.iter().flatten().step_by(stride).filter_map(|bot| bot.clade().zip(bot.species()))
+                {
+                    clades.entry(clade).or_insert((0, species)).0 += 1;
+                }
+                let mut clades = Vec::from_iter(clades);
+                clades.sort_unstable_by_key(|&(id, (count, _))| (std::cmp::Reverse(count), id));
+                let entry = |&(id, (_, species)): &(u64, (u64, &str))| {
+                    (format!("{species} · lineage {id}"), palette::lineage(id))
+                };
+                clades.iter().take(MOST_LINEAGES).map(entry).collect()
+            }
+        }
     }
 
     fn dots(&self, bots: &[BotView], share: f64) -> Vec<u8> {

@@ -2,14 +2,17 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use darwinjit_world::{Census, SpeciesFigures, World};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::chart::{Chart, Series, Size, Style};
 use crate::palette::{self, Color};
+use crate::record::Log;
+use crate::text;
 
 const MOST_SAMPLES: usize = 300;
 /// A sample keeps this many of its most numerous species. A chart shows the `MOST_SERIES` with the highest peaks.
@@ -58,7 +61,6 @@ struct Species {
 pub struct Panel {
     species: Vec<Species>,
     species_count: usize,
-    energy_scale: Vec<(f64, Color)>,
     charts: String,
 }
 
@@ -121,17 +123,102 @@ impl History {
         self.latest = Some(sample);
     }
 
+    pub fn forget_after(&mut self, cycle: Option<u64>) {
+        self.samples.retain(|sample| Some(sample.cycle) <= cycle);
+        (self.latest, self.stride) = (self.samples.last().cloned(), cycle.map_or(0, |_| self.stride));
+    }
+
     pub fn panel(self) -> Panel {
         let mut samples = self.samples;
         samples.extend(self.latest);
         samples.dedup_by_key(|sample| sample.cycle);
         Panel {
-            species: samples.last().map_or(Vec::new(), |latest| latest.species.clone()),
+            species: samples.last().map_or(Vec::new(), |latest| {
+                // A species that has died out stays in the legend for as long as it is in the chart.
+                let gone =
+                    most_numerous(&samples).into_iter().filter(|(name, _)| latest.species(name).is_none());
+                let gone = gone.map(|(name, color)| Species {
+                    name: name.to_owned(),
+                    color,
+                    population: 0,
+                    dna_length: None,
+                });
+                latest.species.iter().cloned().chain(gone).collect()
+            }),
             species_count: samples.last().map_or(0, |latest| latest.species_count),
-            energy_scale: palette::energy_scale().collect(),
             charts: charts(&samples).iter().map(|chart| chart.html(SIZE)).collect(),
         }
     }
+}
+
+/// The columns of `stats.csv` and `species.csv` that a sample is made from.
+#[derive(Deserialize)]
+struct Row {
+    cycle: u64,
+    island: usize,
+    population: u64,
+    births: u64,
+    planted: u64,
+    immigrants: u64,
+    emigrants: u64,
+    deaths: u64,
+    diversity: Option<f64>,
+    dna_length_mean: Option<f64>,
+    species: String,
+    #[serde(default)]
+    color: String,
+}
+
+/// The history of each island from the tables of a run's folder, as far as they can be read.
+pub fn read(folder: &Path, islands: usize) -> Vec<History> {
+    let rows = |log: Log| {
+        csv::Reader::from_path(folder.join(log.name()))
+            .into_iter()
+            .flat_map(|table| table.into_deserialize::<Row>().map_while(Result::ok))
+    };
+    let (mut histories, mut totals) = (vec![History::default(); islands], vec![[0_u64; 5]; islands]);
+    let mut species_rows = rows(Log::Species).peekable();
+    for row in rows(Log::Stats).filter(|row| row.island < islands) {
+        let more = [row.births, row.planted, row.immigrants, row.emigrants, row.deaths];
+        totals[row.island] = std::array::from_fn(|way| totals[row.island][way].saturating_add(more[way]));
+        let own = Vec::from_iter(std::iter::from_fn(|| {
+            species_rows.next_if(|it| (it.cycle, it.island) <= (row.cycle, row.island))
+        }));
+        if !histories[row.island].would_keep(row.cycle) {
+            continue;
+        }
+        let channels =
+            |row: &Row| u32::from_str_radix(row.color.trim_start_matches('#'), 16).unwrap_or(0).to_be_bytes();
+        let colors = palette::species(
+            own.iter().map(|it| (text::uncell(&it.species), *channels(it).last_chunk().unwrap_or(&[0; 3]))),
+        );
+        let describe = |(it, color): (&Row, Color)| Species {
+            name: text::uncell(&it.species).to_owned(),
+            color,
+            population: it.population,
+            dna_length: it.dna_length_mean,
+        };
+        let mut species = Vec::from_iter(own.iter().zip(colors).map(describe).filter(|it| it.population > 0));
+        species.sort_by_key(|species| Reverse(species.population));
+        let ([births, planted, immigrants, emigrants, deaths], species_count) =
+            (totals[row.island], species.len());
+        species.truncate(MOST_SPECIES);
+        let Row { cycle, population, diversity, .. } = row;
+        histories[row.island].add(Sample {
+            taken: Instant::now(),
+            cycle,
+            population,
+            births,
+            planted,
+            immigrants,
+            emigrants,
+            deaths,
+            diversity,
+            species,
+            species_count,
+        });
+    }
+    histories
 }
 
 fn charts(samples: &[Arc<Sample>]) -> [Chart; 4] {
@@ -140,8 +227,9 @@ fn charts(samples: &[Arc<Sample>]) -> [Chart; 4] {
             .in_legend(false)
     };
     let shown = most_numerous(samples);
-    let unnamed =
-        |it: &Sample| it.population - shown.iter().map(|(name, _)| it.population_of(name)).sum::<u64>();
+    let unnamed = |it: &Sample| {
+        it.population.saturating_sub(shown.iter().map(|(name, _)| it.population_of(name)).sum())
+    };
     let has_others = samples.iter().any(|sample| unnamed(sample) > 0);
     let others = has_others.then(|| line("others", palette::OTHERS, &|it| Some(unnamed(it) as f64)));
     let populations =
@@ -178,7 +266,7 @@ fn event_rates(samples: &[Arc<Sample>]) -> impl Iterator<Item = (&'static str, C
     ways.into_iter().enumerate().filter_map(|(place, (name, color, count))| {
         let rate = |(index, later): (usize, &Arc<Sample>)| {
             let earlier = &samples[index.saturating_sub(SMOOTHING)];
-            (count(later) - count(earlier)) as f64 / (later.cycle - earlier.cycle) as f64
+            (count(later) - count(earlier)).max(0) as f64 / (later.cycle - earlier.cycle) as f64
         };
         let rates: Vec<f64> = samples.iter().enumerate().map(rate).collect();
         (place < 2 || rates.iter().any(|&rate| rate > 0.0)).then_some((name, color, rates))

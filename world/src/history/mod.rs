@@ -5,6 +5,7 @@ pub(crate) mod behaviour;
 pub(crate) mod lineage;
 
 use std::collections::BTreeMap;
+use std::sync::atomic::AtomicU64;
 
 use darwinjit_runtime::Genome;
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,8 @@ use crate::state::{
     self, Attacker, BotId, BotRef, Cause, Handle, LifeEvents, LineageId, Report, SpeciesId, SpeciesTable,
     Taxon,
 };
+
+const MOST_CLOSED_ACCOUNTS: usize = 4096;
 
 /// A way into the world, or out of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,6 +150,10 @@ pub(crate) struct History {
     pub activity: Activity,
     pub phylogeny: Option<Phylogeny>,
     pub log: Option<Vec<Life>>,
+    /// The id of the bot that a viewer shows, or 0.
+    pub followed: AtomicU64,
+    /// How the last such bot has left the world.
+    pub fate: Option<Life>,
 }
 
 impl History {
@@ -181,8 +188,8 @@ impl History {
         if self.phylogeny.is_some() {
             return reports.into_iter().filter_map(|report| Some((report.handle?, report.lineage))).collect();
         }
-        // Without a phylogeny no samples are taken, so nothing else closes the accounts of extinct species.
-        if self.accounts.species.len() > 2 * species.entries().len() {
+        // A sample closes the accounts of extinct species, but a world without a phylogeny may never be sampled.
+        if self.accounts.species.len() > 2 * species.entries().len() + MOST_CLOSED_ACCOUNTS {
             self.accounts.forget_extinct(species);
             self.activity.retain(|id| species.has(id));
         }
@@ -211,8 +218,9 @@ impl History {
             self.phylogeny.iter_mut().for_each(|phylogeny| phylogeny.leave(bot.lineage, cycle));
             bot.behaviour.inspect(|behaviour| self.activity.add(bot.species, &behaviour.recent));
         }
-        if let Some(log) = &mut self.log {
-            log.push(Life {
+        let is_fate = goes && bot.id.0 == *self.followed.get_mut();
+        if is_fate || self.log.is_some() {
+            let life = Life {
                 cycle,
                 passage,
                 bot: bot.id.0,
@@ -225,7 +233,11 @@ impl History {
                     .killer
                     .filter(|_| goes)
                     .map(|it| (it.id.0, self.accounts.name(it.species, species))),
-            });
+            };
+            if is_fate {
+                self.fate = Some(life.clone());
+            }
+            self.log.as_mut().into_iter().zip([life]).for_each(|(log, life)| log.push(life));
         }
     }
 }

@@ -25,11 +25,20 @@ pub(crate) const NODES: usize = 4096;
 const MOST_BYTES: u64 = 1 << 30;
 
 pub(crate) fn seal(value: &impl Serialize, number: u64) -> Vec<u8> {
-    seal_bytes(&postcard::to_stdvec(value).expect("records hold nothing that cannot be written"), number)
+    seal_as(value, number, true)
 }
 
-pub(crate) fn seal_bytes(content: &[u8], number: u64) -> Vec<u8> {
-    let mut encoder = DeflateEncoder::new(vec![0; 12], Compression::fast());
+pub(crate) fn seal_as(value: &impl Serialize, number: u64, compresses: bool) -> Vec<u8> {
+    seal_bytes(
+        &postcard::to_stdvec(value).expect("records hold nothing that cannot be written"),
+        number,
+        compresses,
+    )
+}
+
+pub(crate) fn seal_bytes(content: &[u8], number: u64, compresses: bool) -> Vec<u8> {
+    let mut encoder =
+        DeflateEncoder::new(vec![0; 12], if compresses { Compression::fast() } else { Compression::none() });
     let mut frame =
         encoder.write_all(content).and_then(|()| encoder.finish()).expect("a vector takes any bytes");
     let (head, packed) = frame.split_at_mut(12);

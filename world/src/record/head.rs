@@ -85,7 +85,7 @@ pub fn tamper(
         }
         let mut content = Frame::read(&mut checkpoint, number)?.content()?;
         change(&mut content);
-        changed.extend(frames::seal_bytes(&content, number));
+        changed.extend(frames::seal_bytes(&content, number, true));
     }
     Ok(changed)
 }

@@ -163,6 +163,18 @@ impl Edit {
         Self { folder: folder.to_owned(), may_rename: true, ..edit.key("count", count) }
     }
 
+    /// Like [`add_file`](Self::add_file), for the content of a file with this name. It reads nothing from the disk.
+    #[doc(hidden)]
+    pub fn add_bytes(name: &str, bytes: &[u8], count: u32) -> Self {
+        let species = files::keys_in(Path::new(name), bytes, &mut Vec::new());
+        let edit =
+            Self::of(species.map(|keys| [("species".to_owned(), Value::Table(keys).unplaced())].into()));
+        Self {
+            may_rename: true,
+            ..edit.key("species.name", species::stem(name).unwrap_or_default()).key("count", count)
+        }
+    }
+
     /// Removes a species' members, and those of the species that have split off from it. It is not replanted.
     pub fn remove_species(name: &str) -> Self {
         Self::new("remove", name)

@@ -70,8 +70,8 @@ pub(crate) fn is_organism(path: &Path, bytes: &[u8]) -> bool {
     has_extension(path, "dbo") && (bytes.len() < 2 || bytes.iter().take(64).any(|&byte| byte == 0))
 }
 
-/// The keys of a species that a file stands for. A bot file gives `dna`, and the `.mrate` file beside it gives `mutation`.
-pub(crate) fn species_keys(
+/// The keys of a species that these bytes stand for. The path only names them, and nothing is read from the disk.
+pub(crate) fn keys_in(
     path: &Path,
     bytes: &[u8],
     warnings: &mut Vec<String>,
@@ -84,10 +84,21 @@ pub(crate) fn species_keys(
     }
     let bot = parse_bot(path, bytes)?;
     warnings.extend(remark(&name, &bot));
-    let mut keys = Entries::from([("dna".to_owned(), Value::Text(dna_text::write(bot.dna())).unplaced())]);
-    if let Some(path) =
-        ["mrate", "MRATE"].map(|ending| path.with_extension(ending)).into_iter().find(|path| path.is_file())
-    {
+    let dna =
+        dna_text::write_named(bot.dna(), &dna_text::cell_names(&bot, &darwinjit_compiler::decode(bytes)));
+    Ok(Entries::from([("dna".to_owned(), Value::Text(dna).unplaced())]))
+}
+
+/// The keys of a species that a file stands for. A bot file gives `dna`, and the `.mrate` file beside it gives `mutation`.
+pub(crate) fn species_keys(
+    path: &Path,
+    bytes: &[u8],
+    warnings: &mut Vec<String>,
+) -> Result<Entries, ScenarioError> {
+    let mut keys = keys_in(path, bytes, warnings)?;
+    let beside =
+        ["mrate", "MRATE"].map(|ending| path.with_extension(ending)).into_iter().find(|path| path.is_file());
+    if let Some(path) = beside.filter(|_| !is_organism(path, bytes)) {
         let name = path.display().to_string();
         let (rates, notes) =
             legacy::mrate::read(&read_named(&path, MIB)?).map_err(|error| error.in_file(&name))?;

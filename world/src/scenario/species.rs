@@ -56,6 +56,8 @@ impl SpeciesKeys {
 pub(crate) struct Species {
     pub name: String,
     pub dna: Dna,
+    /// They are only for showing the DNA.
+    pub cell_names: Arc<dna_text::CellNames>,
     pub count: u32,
     /// Where `count` was set, for the message if the founders do not fit.
     pub count_place: Place,
@@ -166,7 +168,9 @@ impl Species {
         let has_color = table.entries().contains_key("color");
         species.keys.count = SpeciesKeys::preset(Preset::Default).count;
         species.update(&mut table)?;
-        let bot = read_dna(&table, &dna_place, &species.keys.dna.take().unwrap_or_default())?;
+        let dna_source = species.keys.dna.take().unwrap_or_default();
+        let bot = read_dna(&table, &dna_place, &dna_source)?;
+        species.cell_names = dna_text::cell_names(&bot, &dna_source).into();
         if dna.is_some() {
             sources.warnings.extend(files::remark(
                 &format!("{}: the DNA of \"{}\"", sources.scenario, species.name),
@@ -187,6 +191,7 @@ impl Species {
         Self {
             name,
             dna: Dna::from_tokens(Vec::new()),
+            cell_names: Arc::default(),
             count: 0,
             count_place: Place::Nowhere,
             energy: keys.energy.into(),
@@ -245,7 +250,11 @@ impl Species {
         let color = Some(format!("#{red:02x}{green:02x}{blue:02x}"));
         *text += &format!("\n{header}\n");
         SpeciesKeys { name: Some(self.name.clone()), color, ..self.keys.clone() }.write(text);
-        *text += &format!("dna = '''\n{}'''\n{}", dna_text::write(&self.dna), self.organism_text);
+        *text += &format!(
+            "dna = '''\n{}'''\n{}",
+            dna_text::write_named(&self.dna, &self.cell_names),
+            self.organism_text
+        );
         *text += &format!("\n[{}.mutation]\n", header.trim_matches(['[', ']']));
         rates::write(&self.rates, text);
     }

@@ -32,6 +32,25 @@ impl Scenario {
         text
     }
 
+    /// Forgets what the species' authors call their cells, which has no effect on a run.
+    #[doc(hidden)]
+    pub fn forget_cell_names(&mut self) {
+        self.given_species.iter_mut().for_each(|species| species.cell_names = Default::default());
+    }
+
+    /// The values in force now, as TOML: the settings, and a `[[species]]` table for each species.
+    #[doc(hidden)]
+    pub fn current_values(&self) -> toml::Table {
+        let mut text = String::new();
+        self.settings.write(&mut text);
+        for species in &self.species {
+            let (mut keys, no_dna) = (species.clone(), darwinjit_compiler::Dna::from_tokens(Vec::new()));
+            (keys.dna, keys.organism_text) = (no_dna, Default::default());
+            keys.write("[[species]]", &mut text);
+        }
+        text.parse().unwrap_or_default()
+    }
+
     /// What the settings and the events hold in store for a world, in no form to be read back.
     pub(crate) fn rules_ahead(&self, now: Moment) -> String {
         let mut settings = String::new();

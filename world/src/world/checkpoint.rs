@@ -70,7 +70,13 @@ impl World {
 
     /// Writes its part of a checkpoint. Only a few frames are in memory at a time.
     #[doc(hidden)]
-    pub fn write_island(&self, mut writer: impl Write) -> io::Result<()> {
+    pub fn write_island(&self, writer: impl Write) -> io::Result<()> {
+        self.write_frames(writer, true)
+    }
+
+    /// The same. Unless it `compresses`, that is several times as quick and as large.
+    #[doc(hidden)]
+    pub fn write_frames(&self, mut writer: impl Write, compresses: bool) -> io::Result<()> {
         let Self { stepper, history, .. } = self;
         let mut contents: Vec<Content> = stepper.chunks().into_iter().map(Content::Inhabitants).collect();
         let (parcels, phylogeny) = (contents.len(), history.phylogeny.as_ref());
@@ -93,9 +99,9 @@ impl World {
         let seal = |&(number, ref content): &(u64, Content)| match content {
             Content::Inhabitants(chunk) => {
                 let bots = stepper.handles_in(chunk).map(|handle| stepper.bot(handle, settings));
-                frames::seal(&Parcel::of(bots, stepper.shots_in(chunk)), number)
+                frames::seal_as(&Parcel::of(bots, stepper.shots_in(chunk)), number, compresses)
             }
-            Content::Nodes(nodes) => frames::seal(nodes, number),
+            Content::Nodes(nodes) => frames::seal_as(nodes, number, compresses),
         };
         let contents: Vec<(u64, Content)> = (1..).zip(contents).collect();
         for batch in contents.chunks(16 * rayon::current_num_threads()) {
@@ -187,8 +193,12 @@ impl StoredIsland {
             )
             .ok_or(CheckpointError::NONSENSE)
         };
-        let history =
-            History { accounts, activity, phylogeny: next_lineage.map(tree).transpose()?, log: None };
+        let history = History {
+            accounts,
+            activity,
+            phylogeny: next_lineage.map(tree).transpose()?,
+            ..History::default()
+        };
         Ok(World { events_done, ..World::assemble(environment, stepper, history, setup, options) })
     }
 }

@@ -1,6 +1,8 @@
-//! What a picture of the world needs. Nothing here writes to the world, and nothing comes in a fixed order.
+//! What a picture of the world needs. Nothing here changes what the world does, and nothing comes in a fixed order.
 
-use darwinjit_compiler::Class;
+use std::sync::atomic::Ordering::Relaxed;
+
+use darwinjit_compiler::{Class, Dna};
 use darwinjit_runtime::Memory;
 use darwinjit_runtime::unstable::run_in_steps;
 use rayon::prelude::*;
@@ -8,9 +10,11 @@ use rayon::prelude::*;
 use super::stepper::Chunk;
 use super::{BotView, World};
 use crate::cells::Cells;
-use crate::math::Rect;
+use crate::history::Life;
+use crate::math::{Rect, UNITS_PER_RADIAN};
 use crate::rules::senses::cone::{Cone, cones};
 use crate::rules::senses::sight::{Disc, EYES, Viewer};
+use crate::scenario::{Bots, Edit, Species, dna_text};
 use crate::state::{BotRef, TieKind};
 
 /// A world between two cycles.
@@ -54,6 +58,69 @@ impl<'a> Picture<'a> {
     /// The centre and the radius of each one's mouth.
     pub fn teleporters(self) -> impl Iterator<Item = [f64; 3]> {
         self.0.environment.scenery.teleporters.iter().map(|it| [it.mouth.x, it.mouth.y, it.mouth_radius()])
+    }
+
+    /// The left, top, right and bottom of each, and then its factor on light.
+    pub fn zones(self) -> impl Iterator<Item = [f64; 5]> {
+        self.0
+            .environment
+            .scenery
+            .zones
+            .iter()
+            .map(|it| [it.rect.min.x, it.rect.min.y, it.rect.max.x, it.rect.max.y, it.light])
+    }
+
+    /// The name of each of the scenario's species, with its members at the last cycle's census.
+    pub fn head_counts(self) -> impl Iterator<Item = (&'a str, u64)> {
+        let (table, species) = (&self.0.environment.species, self.0.scenario().species.iter().enumerate());
+        species.filter_map(|(index, species)| Some((&*species.name, table.members(table.id_of(index)?))))
+    }
+
+    /// Has the world note how this bot leaves it, in place of the last that was asked for. Tells that, once it has.
+    pub fn fate(self, id: u64) -> Option<&'a Life> {
+        self.0.history.followed.store(id, Relaxed);
+        self.0.history.fate.as_ref().filter(|life| life.bot == id)
+    }
+
+    /// The scenario's species that a living bot descends from.
+    fn origin(self, bot: BotView) -> Option<&'a Species> {
+        let entry = &self.0.environment.species.entries()[self.species_of(bot)?];
+        Some(&self.0.scenario().species[entry.taxon.origin as usize])
+    }
+
+    /// The DNA that a bot's species was founded with, unless that was made of living bots.
+    pub fn founder(self, bot: BotView) -> Option<&'a Dna> {
+        self.origin(bot).filter(|species| species.has_founders).map(|species| &species.dna)
+    }
+
+    /// What the author of a bot's species calls a cell.
+    pub fn cell_name(self, bot: BotView, address: u16) -> Option<&'a str> {
+        self.origin(bot)?.cell_names.get(&(address as i16)).map(String::as_str)
+    }
+
+    /// Some DNA as text, with those names.
+    pub fn dna_text(self, bot: BotView, dna: &Dna) -> String {
+        dna_text::write_named(
+            dna,
+            &self.origin(bot).map(|species| species.cell_names.clone()).unwrap_or_default(),
+        )
+    }
+
+    /// How far a bot turns by itself in a cycle, in 1256ths of a turn.
+    pub fn spin(self, bot: BotView) -> f64 {
+        bot.parts().heading.spin * UNITS_PER_RADIAN
+    }
+
+    /// The edits that put a new bot beside a living one, with its DNA, energy and body. It is of the same species if that has
+    /// single founders, and else of a new one.
+    pub fn clone_edits(self, bot: BotView) -> Option<[Edit; 2]> {
+        let (species, [x, y], id) = (self.origin(bot)?, bot.position(), self.0.environment.last_id.0 + 1);
+        let addition = match species.has_founders && species.organism.is_empty() {
+            true => Edit::add(&species.name, 1),
+            false => Edit::add_species(&format!("clone {id}"), bot.dna(), 1),
+        };
+        let change = Edit::change(Bots::ids([id])).dna(bot.dna()).energy(bot.energy().clamp(0.0, 32000.0));
+        Some([addition.at(x + 2.5 * bot.radius(), y), change.body(bot.body().clamp(0.0, 32000.0))])
     }
 
     /// The name and the colour of each species.

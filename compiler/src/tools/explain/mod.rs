@@ -17,6 +17,12 @@ use crate::{BotFile, Cell, Class, Dna};
 
 /// The rules of each gene. Cells go by the names that the file, loaded from `source`, gives them.
 pub fn explain(file: &BotFile, source: &str) -> String {
+    let paragraphs = Vec::from_iter(explain_by_gene(file, source).into_iter().map(|(_, text)| text));
+    if paragraphs.is_empty() { "no genes\n".to_owned() } else { paragraphs.join("\n") }
+}
+
+/// The paragraphs of that text, each with the number of its first gene. That of the genes without effect has none.
+pub fn explain_by_gene(file: &BotFile, source: &str) -> Vec<(Option<usize>, String)> {
     let simplified = simplify(file.dna(), Keep { gene_numbers: true, ..Keep::default() });
     let dna = simplified.dna();
     let program = program(dna);
@@ -31,7 +37,7 @@ pub fn explain(file: &BotFile, source: &str) -> String {
         let last = rules.iter().map(|rule| *rule.genes.end()).fold(first, usize::max);
         let mut text = format!("{} {}:\n", if last > first { "genes" } else { "gene" }, numbers(first, last));
         rules.iter().for_each(|rule| rule.write(&mut text, 1));
-        paragraphs.push(text);
+        paragraphs.push((Some(first), text));
         idle.push((shown + 1, first - 1));
         shown = last;
     }
@@ -42,9 +48,9 @@ pub fn explain(file: &BotFile, source: &str) -> String {
         .map(|(first, last)| numbers(first, last))
         .collect();
     if !idle.is_empty() {
-        paragraphs.push(format!("genes without effect: {}\n", idle.join(", ")));
+        paragraphs.push((None, format!("genes without effect: {}\n", idle.join(", "))));
     }
-    if paragraphs.is_empty() { "no genes\n".to_owned() } else { paragraphs.join("\n") }
+    paragraphs
 }
 
 fn numbers(first: usize, last: usize) -> String {
