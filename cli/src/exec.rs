@@ -8,6 +8,7 @@ use darwinjit_compiler::{Cell, Dna};
 use darwinjit_lab::{Options, open_world};
 use darwinjit_runtime::{Engine, Memory, Prices, Runtime, Surroundings, draws};
 use darwinjit_world::World;
+use darwinjit_world::unstable::Picture;
 use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};
@@ -27,9 +28,9 @@ pub struct Args {
     /// The island of that bot, counted from 0
     #[arg(long, value_name = "N", default_value_t = 0, requires = "bot")]
     island: u32,
-    /// Set a cell first, by address or sysvar name. All others start at 0, or as --bot has them
+    /// Set a cell first, by address, sysvar or `def` name. All others start at 0, or as --bot has them
     #[arg(long = "set", value_name = "CELL=VALUE", value_parser = cell_value)]
-    cells: Vec<(Cell, i16)>,
+    cells: Vec<(String, i16)>,
     /// Where the bot stands, for `angle` and `dist`
     #[arg(long, value_name = "X,Y", value_parser = position, default_value = "0,0", allow_hyphen_values = true)]
     position: [f32; 2],
@@ -72,13 +73,10 @@ fn assignment<'a>(text: &'a str, form: &str) -> Result<(&'a str, &'a str), Strin
         .ok_or_else(|| format!("write it as {form}"))
 }
 
-fn cell_value(text: &str) -> Result<(Cell, i16), String> {
+fn cell_value(text: &str) -> Result<(String, i16), String> {
     let (cell, value) = assignment(text, "CELL=VALUE, such as eye5=60")?;
     let value = value.parse().ok().filter(|value| (-32000..=32000).contains(value));
-    Ok((
-        Cell::from_str(cell).map_err(|error| error.to_string())?,
-        value.ok_or("a cell holds a whole number from -32000 to 32000")?,
-    ))
+    Ok((cell.to_owned(), value.ok_or("a cell holds a whole number from -32000 to 32000")?))
 }
 
 pub fn class_price(text: &str) -> Result<(PriceOf, f64), String> {
@@ -134,6 +132,8 @@ struct Subject<'a> {
     dna: Dna,
     /// Each token as it is written.
     words: Vec<String>,
+    /// The names that its author has defined for cells, the latest first.
+    names: Vec<(String, Cell)>,
     memory: Memory,
     prices: Prices,
     /// For each cycle, counted from 1.
@@ -155,6 +155,7 @@ fn from_file(args: &Args) -> Outcome<Subject<'_>> {
     Ok(Subject {
         dna: source.file.dna().clone(),
         words: source.words(),
+        names: source.cell_names(),
         memory: Memory::default(),
         prices: Prices::default(),
         surroundings: Box::new(move |cycle| place.draws(key(cycle))),
@@ -170,6 +171,9 @@ fn from_world(world: &World, id: u64) -> Outcome<Subject<'_>> {
     Ok(Subject {
         dna: bot.dna().clone(),
         words: bot.dna().to_string().split_whitespace().map(str::to_owned).collect(),
+        names: Cell::all()
+            .filter_map(|cell| Some((Picture(world).cell_name(bot, cell.address())?.to_owned(), cell)))
+            .collect(),
         memory: bot.memory(),
         prices: bot.prices(),
         surroundings: Box::new(move |cycle| bot.surroundings_in(cycle)),
@@ -180,12 +184,21 @@ pub fn main(args: &Args) -> Outcome {
     let open = |_| open_world(&args.from, args.island, Options::default(), &monitor::messages_only(false));
     let mut world = args.bot.map(open).transpose()?;
     world.iter_mut().for_each(World::run_due_events);
-    let Subject { dna, words, mut memory, mut prices, surroundings } = match world.as_ref().zip(args.bot) {
-        Some((world, id)) => from_world(world, id)?,
-        None => from_file(args)?,
-    };
+    let Subject { dna, words, names, mut memory, mut prices, surroundings } =
+        match world.as_ref().zip(args.bot) {
+            Some((world, id)) => from_world(world, id)?,
+            None => from_file(args)?,
+        };
     args.costs.iter().for_each(|(class, price)| *class(&mut prices) = *price);
-    args.cells.iter().for_each(|&(cell, value)| memory.set(cell, value));
+    for (name, value) in &args.cells {
+        let defined =
+            names.iter().find(|(own, _)| own == name.trim_start_matches('.')).map(|&(_, cell)| cell);
+        let cell = defined.map_or_else(|| Cell::from_str(name), Ok);
+        memory.set(
+            cell.map_err(|error| Failure::bad_input(format_args!("--set {name}={value}: {error}")))?,
+            *value,
+        );
+    }
     let runtime = Runtime::new(args.engine)?;
     let genome = runtime.intern(dna.clone());
     let (mut energy, mut tie_flags) = (0.0, 0);
@@ -211,7 +224,12 @@ pub fn main(args: &Args) -> Outcome {
     let row = |(cell, value): (Cell, i16)| {
         vec![
             cell.address().to_string(),
-            cell.name().map_or_else(String::new, |name| format!(".{name}")),
+            names
+                .iter()
+                .find(|&&(_, own)| own == cell)
+                .map(|(name, _)| &**name)
+                .or(cell.name())
+                .map_or_else(String::new, |name| format!(".{name}")),
             value.to_string(),
         ]
     };

@@ -12,6 +12,7 @@ mod exec;
 mod failure;
 mod flags;
 mod init;
+mod lsp;
 mod monitor;
 mod phylogeny;
 mod report;
@@ -75,10 +76,12 @@ enum Command {
     Simplify(tools::simplify::Args),
     /// Write a commented scenario, from a preset or a DarwinBots .set file
     Init(init::Args),
-    /// Play an F1 match between two or more bots
+    /// Play an F1 match between two or more bots, or one bot against many
     Fight(contest::fight::Args),
     /// Rank many bots by F1 matches
     League(contest::league::Args),
+    /// Serve an editor: warnings as you type, completion, and the meaning of each word
+    Lsp(lsp::Args),
     /// Measure throughput
     Bench(bench::Args),
     /// Print a script that completes commands and flags in your shell
@@ -116,6 +119,7 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
         Command::Init(args) => init::main(&args),
         Command::Fight(args) => contest::fight::main(&args),
         Command::League(args) => contest::league::main(&args),
+        Command::Lsp(args) => lsp::main(&args),
         Command::Bench(args) => bench::main(&args),
     };
     outcome.map_or_else(Failure::report, |()| 0)

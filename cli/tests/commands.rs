@@ -2,6 +2,8 @@
 
 #[path = "commands/assays.rs"]
 mod assays;
+#[path = "commands/authors.rs"]
+mod authors;
 #[path = "commands/changes.rs"]
 mod changes;
 #[path = "commands/contest.rs"]
@@ -12,6 +14,8 @@ mod figures;
 mod files;
 #[path = "commands/init.rs"]
 mod init;
+#[path = "commands/lsp.rs"]
+mod lsp;
 #[path = "commands/runs.rs"]
 mod runs;
 #[path = "commands/saves.rs"]

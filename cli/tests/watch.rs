@@ -39,7 +39,8 @@ impl Watched {
     fn start(flags: &str) -> Self {
         let folder = TempDir::new().unwrap();
         let mut run = command(&folder, flags).arg("--watch").stderr(Stdio::piped()).spawn().unwrap();
-        let line = BufReader::new(run.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let mut lines = BufReader::new(run.stderr.as_mut().unwrap()).lines().map(Result::unwrap);
+        let line = lines.find(|line| line.starts_with("watch:")).unwrap();
         let address = line.strip_prefix("watch: http://127.0.0.1:").unwrap().trim_end_matches('/');
         let (port, secret) = address.split_once('/').unwrap();
         Self { run, port: port.parse().unwrap(), secret: secret.to_owned(), folder }
@@ -253,7 +254,7 @@ fn a_refused_edit_says_why_and_changes_nothing() {
 
 #[test]
 fn a_run_with_edits_and_a_rewind_repeats_from_its_scenario() {
-    for flags in ["--out run", "--out run --set islands.count=2 --set islands.migrate_every=7"] {
+    for flags in ["--out run", "--out run --set islands.count=2 --set islands.interval=7"] {
         let mut watched = Watched::start(&format!("--cycles 80 --stats-every 10 --paused {flags}"));
         let edit = |mut action: Value| {
             action["island"] = json!(0);

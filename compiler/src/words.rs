@@ -196,7 +196,7 @@ impl Class {
 }
 
 /// The token for a word of the table, in any case.
-pub(crate) fn spelt(text: &str) -> Option<Token> {
+pub fn spelt(text: &str) -> Option<Token> {
     let mut buffer = [0; LONGEST];
     let folded = buffer.get_mut(..text.len())?;
     folded.copy_from_slice(text.as_bytes());

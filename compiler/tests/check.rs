@@ -1,7 +1,7 @@
 //! Each lint on the mistakes that it must find, and on the look-alikes that it must leave alone.
 
 use darwinjit_compiler::BotFile;
-use darwinjit_compiler::unstable::tools::{Lint, check};
+use darwinjit_compiler::unstable::tools::{Lint, apply_sure_fixes, check, check_fully};
 
 /// Each warning as its lint and the text that it points at.
 fn warnings(text: &str) -> Vec<(Lint, &str)> {
@@ -123,7 +123,7 @@ fn words_that_never_run() {
     finds(Lint::StoreInConditions, &[("cond 1 .up store 2 .dn store start stop", "store")]);
     finds(Lint::OutsideGene, &[("start stop 1 .up store", "1 .up store"), ("def a 5\n7 start stop", "7")]);
     let dead = [
-        ("cond 1 2 > start 1 .up store stop", "start"),
+        ("start 1 50 store stop cond 50 2 < start 1 .up store stop", "start"),
         ("cond *.nrg 9 > *.nrg 5 < start 1 .up store stop", "start"),
         ("cond *.nrg 32000 > start 1 .up store stop", "start"),
         ("start stop end start stop", "start"),
@@ -179,7 +179,7 @@ fn stores_and_cells() {
         ("start 1 .up store cond *.nrg 9 > start 2 1 store else 3 1 store", ".up store"),
     ];
     finds(Lint::OverwrittenStore, &overwritten);
-    finds(Lint::WriteToSense, &[("start 1 .eye5 store", ".eye5 store"), ("start .up 10 store", "10 store")]);
+    finds(Lint::WriteToSense, &[("start 1 .eye5 store", ".eye5 store")]);
     finds(Lint::NeverWritten, &[("start *50 *50 add .up store", "*50")]);
     passes(&[
         "start 1 .up store *.up .dn store 2 .up store",
@@ -191,4 +191,86 @@ fn stores_and_cells() {
         "start 50 .tieloc store *50 .up store",
         "start *50 .up store *.nrg inc",
     ]);
+}
+
+#[test]
+fn common_slips_are_found_and_fixed() {
+    let cases = [
+        (Lint::SwappedOperands, "start .shoot -1 store", "start -1 .shoot store"),
+        (Lint::SwappedOperands, "start .repro 50 store", "start 50 .repro store"),
+        (Lint::SwappedOperands, "start .up 10 store", "start 10 .up store"),
+        (Lint::SwappedOperands, "start .aimdx 100 rnd addstore", "start 100 rnd .aimdx addstore"),
+        (Lint::SwappedOperands, "start .up *.eye5 store", "start *.eye5 .up store"),
+        (
+            Lint::SwappedOperands,
+            "def n 60\nstart .n 3 store *.n .up store",
+            "def n 60\nstart 3 .n store *.n .up store",
+        ),
+        (Lint::MissingStore, "start 50 .repro stop", "start 50 .repro store stop"),
+        (Lint::MissingStore, "start 20 .dn 100 .aimdx store", "start 20 .dn store 100 .aimdx store"),
+        (Lint::MissingStore, "start *.aim 9 add .setaim stop", "start *.aim 9 add .setaim store stop"),
+        (Lint::ValueAsAddress, "start 50 *.repro store", "start 50 .repro store"),
+        (Lint::ValueAsAddress, "start *.tie inc", "start .tie inc"),
+        (
+            Lint::AddressAsValue,
+            "start .refxpos *.refypos angle .setaim store",
+            "start *.refxpos *.refypos angle .setaim store",
+        ),
+        (Lint::AddressAsValue, "start .refvelup 20 add .up store", "start *.refvelup 20 add .up store"),
+        (
+            Lint::AddressAsValue,
+            "cond .nrg 2 div 900 > start 1 .up store",
+            "cond *.nrg 2 div 900 > start 1 .up store",
+        ),
+        (Lint::UnknownWord, "cond *.nrg 9 => start 1 .up store", "cond *.nrg 9 >= start 1 .up store"),
+    ];
+    for (lint, slip, meant) in cases {
+        assert_eq!(Vec::from_iter(warnings(slip).iter().map(|warning| warning.0)), [lint], "{slip}");
+        assert_eq!(apply_sure_fixes(slip, &[]), (meant.to_owned(), 1));
+        assert_eq!(apply_sure_fixes(slip, &[lint]).1, 0);
+        passes(&[meant]);
+    }
+    let missing = [
+        ("cond *.eye5 40 start 1 .up store", "*.eye5 40"),
+        ("cond *.nrg 9 > *.eye5 start 1 .up store", "*.eye5"),
+        ("cond *.nrg 2 div 90 *.eye5 0 > start 1 .up store", "*.nrg 2 div 90"),
+    ];
+    finds(Lint::MissingComparison, &missing);
+    finds(Lint::DefinedOnSysvar, &[("def course 410\nstart 5 .course store", "def course 410")]);
+    assert_eq!(apply_sure_fixes("start 5 .upp store stroe", &[]).1, 0, "a guess is not sure");
+}
+
+#[test]
+fn addresses_that_are_meant() {
+    passes(&[
+        "start .fixpos .tieloc store .dnalen .memloc store .nrg .out1 store .up .shoot store",
+        "start .eye1 *.robage 9 mod add * .up store 10 .up *.eye5 sgn mult store",
+        "start .up 50 store 10 *50 store .shootval 6 1 add store",
+        "def x 415 ' .tout6\ndef y 800\nstart 1 .x store *.in1 .y store",
+        "def target 60\nstart .up .target store 5 *.target store",
+        "cond *.nrg 9 > start 5 .up else 5 .dn stop start store stop",
+        "cond *.nrg dup 9 > start .up store stop",
+        "def limit 500\ncond *.nrg .limit > start 1 .up store",
+    ]);
+}
+
+#[test]
+fn a_sense_is_replaced_only_by_one_of_its_family() {
+    assert_eq!(fixed("start *.trefvelup .up store"), "start *.trefvelmyup .up store");
+    assert_eq!(fixed("start *.trefpoison .up store"), "start *.trefpoison .up store");
+    assert_eq!(fixed("start *.refvelmyup .up store"), "start *.refvelup .up store");
+}
+
+#[test]
+fn habits_are_reported_only_on_request() {
+    for (lint, text) in [
+        (Lint::ClearedSense, "start 0 .shflav store"),
+        (Lint::SwitchedOff, "cond 0 1 = *.eye5 0 > start 1 .up store"),
+        (Lint::SwitchedOff, "def debug 0\nstart .debug 1 = 1 .up store"),
+        (Lint::SwitchedOff, "cond false start 1 .up store"),
+    ] {
+        passes(&[text]);
+        let findings = check_fully(&BotFile::parse(text).unwrap(), text, &[]);
+        assert_eq!(Vec::from_iter(findings.iter().map(|finding| finding.lint)), [lint], "{text}");
+    }
 }

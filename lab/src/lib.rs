@@ -80,7 +80,8 @@ pub use darwinjit_world::{BotFile, Bots, Dna, Edit, Engine, Options, Scenario, S
 
 pub use self::assay::{Assay, AssayResult, Effect, Knockouts, TokenOrigin};
 pub use self::contest::{
-    Class, Ending, Fight, Format, Judge, League, LeagueResult, MatchResult, Round, Rules, Ruleset, Standing,
+    Class, Debrief, Ending, Fight, Format, Gauntlet, GauntletResult, Judge, League, LeagueResult,
+    MatchResult, Round, Rules, Ruleset, Score, Standing,
 };
 pub use self::error::{Error, ErrorKind, Result};
 pub use self::monitor::{Message, Monitor, Progress, StopToken};

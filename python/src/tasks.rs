@@ -38,7 +38,7 @@ pub fn fight(py: Python<'_>, fighters: Vec<Fighter>, options: FightOptions) -> P
         Fighter::File(path) => fight.file(path),
     });
     let fight = fight.rules(options.assignments.into_iter().fold(rules, Rules::set)).threads(options.threads);
-    calls::run(py, |monitor| Ok(fight.monitor(monitor).play()?.to_json()))
+    calls::run(py, |monitor| Ok(fight.debrief(true).monitor(monitor).play()?.to_json()))
 }
 
 #[derive(FromPyObject)]

@@ -71,13 +71,14 @@ pub mod unstable {
     pub use crate::record::{Head, tamper};
     pub use crate::rules::fouls::Act;
     pub use crate::rules::senses::cone::Cone;
+    pub use crate::rules::spending::Expense;
     pub use crate::scenario::dna_text::{parse as parse_dna, write as write_dna};
     pub use crate::scenario::files::{organism_lines, remark};
     pub use crate::scenario::key::{Bounds, Key, Shape};
     pub use crate::scenario::write::quoted;
     pub use crate::scenario::{Draft, LegacySettings, SetError};
     pub use crate::world::{
-        Band, Condition, Feeding, Leader, Migrants, Patch, Picture, RankBy, Sample, ShotMark, Stock,
+        Band, Condition, Feeding, GeneUse, Leader, Migrants, Patch, Picture, RankBy, Sample, ShotMark, Stock,
         StoredIsland, Strength, Venue,
     };
 

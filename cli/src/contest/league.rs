@@ -20,6 +20,8 @@ const FORMATS: &[(&str, Format, &str)] = &[
     ),
     ("swiss", Format::Swiss, "A few stages in which equal scores meet"),
     ("ladder", Format::Ladder, "Each newcomer challenges from the top rung down"),
+    ("knock-out", Format::KnockOut, "Winners go on to the next stage, until one is left"),
+    ("king-of-the-hill", Format::KingOfTheHill, "Each bot in turn challenges the winner so far"),
 ];
 
 #[derive(clap::Args)]
@@ -37,6 +39,10 @@ pub struct Args {
     /// Go on with the league in this folder, with the bots and rules that it began with
     #[arg(long, value_name = "DIR", conflicts_with_all = ["bots", "format", "out"])]
     resume: Option<PathBuf>,
+    /// With --resume: enter these bots, and play only their matches. One with the name of a fighter replaces it
+    #[arg(long, value_name = "BOT.txt", num_args = 1.., requires = "resume", conflicts_with_all = ["bots", "replay"])]
+    add: Vec<PathBuf>,
+
     /// Play one round again, by the numbers in rounds.csv
     #[arg(long, value_name = "MATCH:ROUND", value_parser = match_and_round)]
     replay: Option<(usize, u32)>,
@@ -51,6 +57,7 @@ Examples:
   darwinjit league bots
   darwinjit league bots mine.txt --format swiss --class f2 --out spring
   darwinjit league --resume spring
+  darwinjit league --resume spring --add challenger.txt
   darwinjit league --resume spring --replay 17:2 --watch";
 
 fn match_and_round(text: &str) -> Result<(usize, u32), String> {
@@ -64,7 +71,7 @@ fn match_and_round(text: &str) -> Result<(usize, u32), String> {
 pub fn main(args: &Args) -> Outcome {
     let (flags, start) = (&args.flags, Instant::now());
     let league = match &args.resume {
-        Some(folder) => League::resume(folder),
+        Some(folder) => args.add.iter().fold(League::resume(folder), League::path),
         None => args
             .out
             .iter()
@@ -96,7 +103,11 @@ pub fn main(args: &Args) -> Outcome {
         let (matches, seconds) = (result.matches.len(), start.elapsed().as_secs_f64());
         terminal::tell(
             "finished",
-            &format!("{matches} matches in {seconds:.1} s{}", page.unwrap_or_default()),
+            &format!(
+                "{matches} {} in {seconds:.1} s{}",
+                if matches == 1 { "match" } else { "matches" },
+                page.unwrap_or_default()
+            ),
         );
     }
     Ok(())

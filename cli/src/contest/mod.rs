@@ -2,7 +2,7 @@
 
 pub mod fight;
 pub mod league;
-mod rules;
+pub mod rules;
 
 use darwinjit_lab::{Engine, MatchResult};
 use serde_json::Value;

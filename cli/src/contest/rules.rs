@@ -7,7 +7,7 @@ use darwinjit_lab::{Class, Judge, Rules, Ruleset};
 
 use crate::flags::choice;
 
-const CLASSES: &[(&str, Class, &str)] = &[
+pub const CLASSES: &[(&str, Class, &str)] = &[
     ("f1", Class::F1, "Nothing is forbidden"),
     ("f2", Class::F2, "Less sun; no viruses, and no feeding through a tie with another species"),
     (

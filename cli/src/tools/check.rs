@@ -5,23 +5,29 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use darwinjit_compiler::unstable::tools::{Finding, Lint, check};
+use darwinjit_compiler::unstable::tools::{Finding, Lint, check_fully};
 use darwinjit_compiler::{BotFile, LoadError};
+use darwinjit_lab::Class;
 use darwinjit_runtime::Prices;
 use darwinjit_world::ScenarioError;
 use darwinjit_world::unstable::read_bot;
 use serde_json::{Value, json};
 
+use super::fix::fix_file;
 use super::render::Page;
 use super::{Pricing, counted, energy, interval};
+use crate::contest::rules::CLASSES;
 use crate::failure::{Failure, Outcome};
+use crate::flags::choice;
 use crate::terminal;
 
 /// How many warnings of one kind a file gets without `--all`.
 const SHOWN: usize = 10;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  darwinjit check bots/*.txt --allow outside-gene")]
+#[command(
+    after_help = "Examples:\n  darwinjit check bots/*.txt --allow outside-gene\n  darwinjit check mine.txt --fix --class f2"
+)]
 pub struct Args {
     /// The bot files
     #[arg(required = true, value_name = "BOT")]
@@ -29,9 +35,21 @@ pub struct Args {
     /// Leave out a kind of warning
     #[arg(long, value_name = "LINT", value_delimiter = ',', value_parser = lint_parser(), ignore_case = true)]
     allow: Vec<Lint>,
-    /// Show every warning in full: repeats too, and more than ten of a kind in a file
+    /// Show every warning in full: habits and repeats too, and more than ten of a kind in a file
     #[arg(long)]
     all: bool,
+    /// Also report what authors mostly do on purpose: clearing a sense, and switching a gene off
+    #[arg(long)]
+    habits: bool,
+
+    /// Also warn of stores that this class of contest forbids
+    #[arg(long, ignore_case = true, value_parser = choice(CLASSES))]
+    class: Option<Class>,
+
+    /// First make the fixes that are sure. The file as it was is kept beside it, with .bak after its name
+    #[arg(long)]
+    fix: bool,
+
     #[command(flatten)]
     pricing: Pricing,
     /// Print one JSON object, with every warning
@@ -55,6 +73,9 @@ pub fn main(args: &Args) -> Outcome {
     let prices = args.pricing.prices()?;
     let (mut reports, mut failures) = (Vec::new(), 0);
     for path in &args.bots {
+        if args.fix {
+            fix_file(path, &args.allow)?;
+        }
         let (text, verdict) = judge(path, args, &prices);
         let page = Page::new(path, &text);
         failures += usize::from(!matches!(verdict, Verdict::Loads { .. }));
@@ -79,8 +100,10 @@ fn judge(path: &Path, args: &Args, prices: &Prices) -> (String, Verdict) {
         Err(error) => return (String::new(), Verdict::Unreadable(error)),
     };
     let verdict = BotFile::parse(&text).map_or_else(Verdict::Refused, |file| {
-        let mut findings = check(&file, &text);
-        findings.retain(|finding| !args.allow.contains(&finding.lint));
+        let mut findings = check_fully(&file, &text, &args.class.unwrap_or_default().bans());
+        findings.retain(|finding| {
+            !args.allow.contains(&finding.lint) && (args.habits || args.all || !finding.lint.is_habit())
+        });
         Verdict::Loads { findings, energy: energy(file.dna(), prices), file: Box::new(file) }
     });
     (text, verdict)
@@ -113,6 +136,9 @@ fn show(page: &Page<'_>, verdict: &Verdict, args: &Args) -> Outcome {
     for (lint, (_, hidden)) in counts.into_iter().filter(|&(_, (_, hidden))| hidden > 0) {
         terminal::print(format_args!("note: `--all` shows {hidden} more of `{}`\n", lint.name()))?;
     }
+    if findings.iter().any(|finding| finding.fix.as_ref().is_some_and(|fix| fix.is_sure)) && !args.fix {
+        terminal::print("note: `--fix` makes the fixes that are sure\n")?;
+    }
     terminal::print(format_args!(
         "{}: {}; {}, {}; energy a cycle at {}: {}\n",
         page.name,
@@ -140,7 +166,7 @@ fn report(path: &Path, page: &Page<'_>, verdict: &Verdict) -> Value {
             "label": finding.label,
             "related": related.collect::<Vec<_>>(),
             "note": finding.note,
-            "fix": fix.map(|fix| json!({ "message": fix.message, "span": span(&fix.span), "replacement": fix.replacement })),
+            "fix": fix.map(|fix| json!({ "message": fix.message, "span": span(&fix.span), "replacement": fix.replacement, "sure": fix.is_sure })),
         })
     };
     let path = path.display().to_string();

@@ -2,13 +2,15 @@
 
 pub mod check;
 pub mod explain;
+mod fix;
 mod render;
 pub mod simplify;
 pub mod steps;
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use darwinjit_compiler::{BotFile, Dna};
+use darwinjit_compiler::{BotFile, Cell, Class, Dna};
 use darwinjit_runtime::Prices;
 use darwinjit_runtime::unstable::energy_bounds;
 use darwinjit_world::Scenario;
@@ -32,6 +34,25 @@ impl Source {
             .map_err(|error| Failure::bad_input(format_args!("{name}:{}: {error}", error.line())))?;
         remark(&name, &file).inspect(|warning| terminal::tell("warning", warning));
         Ok(Source { text, file })
+    }
+
+    /// The defined names that are read or stored to, the latest first. The others are constants.
+    pub fn cell_names(&self) -> Vec<(String, Cell)> {
+        let (words, tokens) = (self.words(), self.file.dna().tokens());
+        let is_cell = |&index: &usize| {
+            words[index].starts_with('*')
+                || tokens.get(index + 1).is_some_and(|next| next.class() == Class::Store)
+        };
+        let used = HashSet::<&str>::from_iter(
+            (0..words.len())
+                .filter(is_cell)
+                .filter_map(|index| words[index].trim_start_matches('*').strip_prefix('.')),
+        );
+        let named = self.file.definitions().filter(|&(name, address, _)| address != 0 && used.contains(name));
+        let mut names =
+            Vec::from_iter(named.map(|(name, address, _)| (name.to_owned(), Cell::wrapping(address.into()))));
+        names.reverse();
+        names
     }
 
     /// Each token as it is written.

@@ -59,7 +59,7 @@ test("the report shows a run offline, and names stay text", async (t) => {
   const bySpecies = await stroke();
   await page.getByLabel("by lineage").check();
   assert.notEqual(await stroke(), bySpecies);
-  assert((await page.locator(".changes").first().innerText()).includes("*.robage 30 mod 0 ="));
+  assert((await page.locator(".dna").first().innerText()).includes("*.robage 30 mod 0 ="));
 
   await page.setViewportSize({ width: 390, height: 800 });
   assert(await page.evaluate(() => document.documentElement.scrollWidth <= 390));

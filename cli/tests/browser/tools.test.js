@@ -117,6 +117,7 @@ test("DNA is edited with warnings, explained, plotted and paused on", async (t) 
   await press("Memory");
   await page.fill("[name=cells]", "50 nrg");
   await press("Plot");
+  await shows("#plot", "Cells of bot 1");
   await stepTo(3);
   const plotted = async () =>
     JSON.parse(await page.getAttribute("#plot .chart", "data-readout")).series[0].values.join();

@@ -156,7 +156,7 @@ test("a pause outlasts the page, and the address keeps the view", async (t) => {
   await page.waitForTimeout(11_000);
   await page.goto(address);
   await shows("#bot-id", "bot 1");
-  await shows("#legend", "3,000");
+  await shows("#legend", "1000");
   assert.equal(await page.textContent("#cycle"), "0");
   assert.deepEqual(faults, []);
 });

@@ -14,8 +14,8 @@ const BREEDER: (&str, &str) =
     ("breeder.txt", "cond *.robage 25 = start 50 .repro store stop start 90 .aimdx store stop");
 const TURTLE: (&str, &str) = ("turtle.txt", "cond *.robage 4 = start 10 .mkshell store stop");
 const HUNTER: (&str, &str) = ("hunter.txt", include_str!("../../../lab/worlds/bots/hunter.txt"));
-const BOTS: [(&str, &str); 5] = [STONE, MAYFLY, BREEDER, TURTLE, HUNTER];
-const QUICK: &str = "--cycle-cap 200 --bot-cap 20";
+pub const BOTS: [(&str, &str); 5] = [STONE, MAYFLY, BREEDER, TURTLE, HUNTER];
+pub const QUICK: &str = "--cycle-cap 200 --bot-cap 20";
 const FILES: [&str; 4] = ["standings.csv", "matches.csv", "rounds.csv", "standings.html"];
 
 impl Sandbox {

@@ -57,7 +57,7 @@ fn a_genome_has_one_length() {
     let output = sandbox.ok("run doomed.toml --cycles 5 --out run");
     assert!(output.lines().any(|line| line.starts_with("a ") && line.contains(" 10.0 ")), "{output}");
     let page = sandbox.read("run/report.html");
-    assert!(last_point(&page, "DNA length") == [5.0, 10.0] && page.contains("Now <small>10 tokens"));
+    assert!(last_point(&page, "DNA length") == [5.0, 10.0] && page.contains("10 tokens"));
 }
 
 #[test]

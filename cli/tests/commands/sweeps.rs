@@ -75,6 +75,21 @@ fn a_sweep_of_format_1_goes_on() {
 }
 
 #[test]
+fn a_forked_sweep_of_format_2_goes_on() {
+    let (sandbox, fixture) =
+        (Sandbox::with(&[]), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/sweep-2"));
+    for file in walkdir::WalkDir::new(&fixture).into_iter().flatten().filter(|entry| entry.path().is_file()) {
+        let copy = sandbox.path("sweep").join(file.path().strip_prefix(&fixture).unwrap());
+        fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        fs::copy(file.path(), copy).unwrap();
+    }
+    sandbox.ok("resume sweep --cycles 30");
+    let old = fs::read_to_string(fixture.join("sweep.csv")).unwrap();
+    assert!(old.lines().all(|line| sandbox.read("sweep/sweep.csv").contains(line)));
+    assert_eq!(sandbox.rows("sweep/sweep.csv").len(), old.lines().count() - 1 + 2);
+}
+
+#[test]
 fn forks_keep_their_genomes_and_folders_and_differ_with_intervals() {
     let sandbox = Sandbox::busy();
     sandbox.ok("run busy.toml --cycles 25 --out trunk --stats-every 10");

@@ -7,15 +7,17 @@ mod check;
 mod energy;
 mod explain;
 mod genes;
+mod meanings;
 mod neutral;
 mod overwritten;
 mod simplify;
 mod stacks;
 mod survey;
 
-pub use check::{Finding, Fix, Lint, check};
+pub use check::{Ban, Finding, Fix, Lint, apply_sure_fixes, check, check_fully};
 pub use energy::energy_bounds;
 pub use explain::{explain, explain_by_gene};
+pub use meanings::meaning;
 pub use neutral::{Phenotype, gene_knockouts, token_knockouts};
 pub use simplify::{Keep, Simplified, simplify};
 

@@ -21,7 +21,10 @@ pub struct Phenotype {
 impl Phenotype {
     /// Takes about as long as compiling the genome.
     pub fn of(dna: &Dna) -> Self {
-        let simplified = simplify(dna, Keep::default()).dna().clone();
+        let simplified = simplify(dna, Keep::default());
+        let tokens = simplified.dna().tokens();
+        let simplified =
+            Dna::from_tokens(tokens.strip_suffix(&[Marker::Stop.token()]).unwrap_or(tokens).to_vec());
         let effects = compile(&simplified, Passes::ALL).effects();
         let edits_genes = [Cell::DELGENE, Cell::MKVIRUS].iter().any(|&cell| effects.writes().contains(cell));
         Self { simplified, facts: dna.facts(), reads: *effects.reads(), edits_genes }

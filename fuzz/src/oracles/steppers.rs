@@ -68,7 +68,7 @@ pub fn any_world_steps_alike(u: &mut Unstructured<'_>, cycles: u64) -> Result<Co
             if weight(plain) > HEAVIEST[usize::from(pool.current_num_threads() > 1)] {
                 let strengths = plain.strengths();
                 for world in &mut worlds {
-                    (0..species).for_each(|side| world.cull(side, strengths[side].bots / 2));
+                    (0..species).for_each(|side| drop(world.cull(side, strengths[side].bots / 2)));
                 }
             }
         }

@@ -1,22 +1,34 @@
 //! Sets up the world of a round, and plays it to its end.
 
+use std::collections::HashMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
 
 use darwinjit_runtime::mix;
 use darwinjit_world::unstable::{Venue, quoted};
 use darwinjit_world::{Scenario, ScenarioBuilder, World};
 
 use super::Execution;
+use super::debrief::{Observer, RoundLog};
 use super::referee::{Referee, Round};
 use super::roster::Fighter;
 use super::rules::{Class, MatchRules, Ruleset};
 use super::scoreboard::Pairing;
 use crate::error::Result;
 use crate::memory;
+use crate::palette::Color;
 
 /// A fighter keeps its colour whichever is seeded first.
-const COLORS: [&str; 7] = ["#f05a50", "#4696fa", "#fab432", "#aa78f0", "#f078c8", "#50d7e1", "#c8966e"];
+pub const COLORS: [[u8; 3]; 7] = [
+    [240, 90, 80],
+    [70, 150, 250],
+    [250, 180, 50],
+    [170, 120, 240],
+    [240, 120, 200],
+    [80, 215, 225],
+    [200, 150, 110],
+];
 
 /// What all rounds of a contest share: the rules, the fighters and their compiled code.
 pub struct Arena<'a> {
@@ -25,6 +37,8 @@ pub struct Arena<'a> {
     digests: Vec<u64>,
     venue: Venue,
     bot_cycles: AtomicU64,
+    /// The log of each round of a single match, by its number, if logs are kept.
+    logs: Option<Mutex<HashMap<u32, RoundLog>>>,
 }
 
 impl<'a> Arena<'a> {
@@ -32,7 +46,7 @@ impl<'a> Arena<'a> {
     pub fn new(rules: &'a MatchRules, fighters: &'a [Fighter], execution: &Execution) -> Result<Self> {
         let venue = Venue::new(execution.engine, fighters.iter().map(|fighter| fighter.dna.clone()))?;
         let digests = fighters.iter().map(Fighter::digest).collect();
-        let arena = Self { rules, fighters, digests, venue, bot_cycles: AtomicU64::new(0) };
+        let arena = Self { rules, fighters, digests, venue, bot_cycles: AtomicU64::new(0), logs: None };
         let first = Pairing { fighters: vec![0, 1], leg: 0 };
         let scenario = arena.scenario(rules, &first, &[0, 1], 0)?;
         // The fighters' files have had their warnings. Only those that the overrides add are new.
@@ -43,6 +57,20 @@ impl<'a> Arena<'a> {
             .warn_of_input(scenario.warnings().filter(|&new| known.warnings().all(|old| old != new)));
         memory::check_founders(&scenario, 1, 1, 1)?;
         Ok(arena)
+    }
+
+    pub fn keep_logs(&mut self) {
+        self.logs = Some(Mutex::default());
+    }
+
+    /// The logs of these rounds, counted from 0, if logs are kept.
+    pub fn take_logs(&self, rounds: std::ops::Range<u32>) -> Vec<RoundLog> {
+        let Some(mut logs) =
+            self.logs.as_ref().map(|logs| logs.lock().unwrap_or_else(PoisonError::into_inner))
+        else {
+            return Vec::new();
+        };
+        rounds.filter_map(|round| logs.remove(&round)).collect()
     }
 
     /// All fighters, in an order that the seed and their DNA fix.
@@ -88,7 +116,7 @@ impl<'a> Arena<'a> {
         let mut text = format!("preset = 'f1'\nmutation.enabled = {is_original}\n");
         text += &species(&plant, &rules.plant_dna, format!("plant = true\ncount = {}", rules.plants));
         for &place in seeding {
-            let (color, multibot) = (COLORS[place % COLORS.len()], rules.class == Class::Mb);
+            let (color, multibot) = (Color(COLORS[place % COLORS.len()]), rules.class == Class::Mb);
             let MatchRules { founders, energy, .. } = rules;
             let keys = format!(
                 "count = {founders}\nenergy = {energy}\ncolor = '{color}'\nmultibot_only = {multibot}\n{}",
@@ -114,12 +142,24 @@ impl<'a> Arena<'a> {
         let mut world = self
             .venue
             .open(self.scenario(self.rules, pairing, &seeding, round)?, self.rules.class.forbidden());
+        if self.rules.own_fouls_only {
+            world.excuse_planted_orders(self.rules.class.forbidden());
+        }
+        let fighters = || pairing.fighters.iter().map(|&fighter| &self.fighters[fighter]);
         let mut referee = Referee::new(self.rules, &seeding);
+        let sides = referee.sides.iter().copied().zip(fighters().map(|fighter| fighter.name.clone()));
+        let mut observer = self.logs.as_ref().map(|_| Observer::new(&mut world, sides.collect()));
         let (mut bot_cycles, mut result) = (0, None);
         while result.is_none() && before_cycle(&mut world) {
             bot_cycles += world.population() as u64;
+            observer.iter_mut().for_each(|observer| observer.before_cycle(&world));
             world.step()?;
+            observer.iter_mut().for_each(|observer| observer.after_cycle(&mut world));
             result = referee.judge(&mut world);
+        }
+        if let Some((logs, observer)) = self.logs.as_ref().zip(observer).filter(|_| result.is_some()) {
+            let log = observer.finish(referee.culls, fighters().map(|fighter| &fighter.dna));
+            logs.lock().unwrap_or_else(PoisonError::into_inner).insert(round, log);
         }
         self.bot_cycles.fetch_add(if result.is_some() { bot_cycles } else { 0 }, Relaxed);
         Ok((world, result))
@@ -143,7 +183,7 @@ mod tests {
         let fighter = |name: &str| {
             let (bot, _) =
                 load_bot(format!("{}/worlds/bots/{name}.txt", env!("CARGO_MANIFEST_DIR"))).unwrap();
-            Fighter { name: name.to_owned(), dna: bot.dna().clone(), organism: String::new() }
+            Fighter::new(name, bot.dna())
         };
         let (fighters, rules) =
             (["hunter", "leech"].map(fighter), Rules::new().resolve(&Monitor::new()).unwrap());

@@ -8,7 +8,7 @@ use super::arena::Arena;
 use super::formats::Schedule;
 use super::roster::{self, Entrant};
 use super::scoreboard::{Pairing, Scoreboard};
-use super::{Execution, MatchResult, Rules};
+use super::{Debrief, Execution, MatchResult, Rules, fight_page};
 use crate::error::{Error, Result};
 use crate::monitor::Monitor;
 use crate::watch::Watch;
@@ -33,6 +33,8 @@ const MOST_FIGHTERS: usize = 20;
 pub struct Fight {
     entrants: Vec<Entrant>,
     rules: Rules,
+    debrief: bool,
+    folder: Option<PathBuf>,
     execution: Execution,
 }
 
@@ -56,7 +58,15 @@ impl Fight {
         self
     }
 
+    /// Writes a page about the match to this folder, and for each round a scenario that repeats it.
+    #[must_use]
+    pub fn out(self, folder: impl Into<PathBuf>) -> Self {
+        Self { folder: Some(folder.into()), ..self }
+    }
+
     setters! {
+        /// Also finds out what happened to each fighter, for [`MatchResult::debriefs`]. That takes longer, and changes no result.
+        debrief(bool) => debrief;
         /// The rules, with the seed.
         rules(Rules) => rules;
         /// The threads, each of which plays whole rounds. The default is one for each core. It never changes a result.
@@ -72,8 +82,15 @@ impl Fight {
     /// Plays rounds until the match is decided.
     pub fn play(self) -> Result<MatchResult> {
         self.in_arena(|arena, pairing| {
-            let mut schedule = Schedule::single(pairing);
-            super::play(arena, &mut schedule, Scoreboard::new(arena.rules), None, &self.execution)?;
+            let mut schedule = Schedule::fixed([pairing]);
+            super::play(
+                arena,
+                &mut schedule,
+                Scoreboard::new(arena.rules),
+                None,
+                self.execution.start_viewer()?,
+                &self.execution,
+            )?;
             Ok(MatchResult::of(&schedule.played[0], arena))
         })
     }
@@ -91,7 +108,21 @@ impl Fight {
             )));
         }
         let (fighters, rules) = (roster::load(&self.entrants, monitor)?, self.rules.resolve(monitor)?);
-        let arena = Arena::new(&rules, &fighters, &self.execution)?;
-        play(&arena, Pairing { fighters: (0..count).collect(), leg: 0 })
+        let mut arena = Arena::new(&rules, &fighters, &self.execution)?;
+        let folder = self
+            .folder
+            .as_ref()
+            .map(|path| fight_page::open_folder(path, "fight.html", monitor))
+            .transpose()?;
+        if self.debrief || folder.is_some() {
+            arena.keep_logs();
+        }
+        let mut result = play(&arena, Pairing { fighters: (0..count).collect(), leg: 0 })?;
+        let logs =
+            arena.take_logs(result.first_round - 1..result.first_round - 1 + result.rounds.len() as u32);
+        let debrief = |place: usize| logs.iter().map(|log| log.debriefs[place].clone()).reduce(Debrief::and);
+        result.debriefs = (0..count).filter_map(debrief).collect();
+        folder.map_or(Ok(()), |folder| fight_page::write(&folder, &result, &logs, &arena))?;
+        Ok(result)
     }
 }

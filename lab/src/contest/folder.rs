@@ -18,16 +18,19 @@ use crate::storage::{self, AppendLog, Folder, LOCK, ResultFiles, keep_trying};
 
 pub const DEFINITION: &str = "league.json";
 const JOURNAL: &str = "journal.jsonl";
-/// The version of the format of both files.
-const VERSION: u32 = 1;
+/// The version of the format of both files. Version 2 adds organisms, replaced fighters, two formats and `own_fouls_only`.
+const VERSION: u32 = 2;
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 /// Everything that decides the result of a league.
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Definition {
     pub format: Format,
     pub rules: MatchRules,
     pub fighters: Vec<Fighter>,
+    /// How many of the last fighters are not yet in the folder.
+    #[serde(skip)]
+    pub newcomers: usize,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,6 +64,16 @@ impl Definition {
         if definition.rules.most_rounds == 0 {
             return Err(refuse("`most_rounds` must be 1 or more".to_owned()));
         }
+        let replaces_earlier = |(index, fighter): (usize, &Fighter)| {
+            fighter
+                .replaces
+                .is_none_or(|old| index >= 2 && old < index && definition.fighters[old].name == fighter.name)
+        };
+        if !definition.fighters.iter().enumerate().all(replaces_earlier) {
+            return Err(refuse(
+                "a fighter `replaces` one that is not before it, or has another name".to_owned(),
+            ));
+        }
         if release != RELEASE {
             monitor.warn_of_input([format!(
                 "darwinjit {release} began this league, and its rounds may not replay exactly"
@@ -69,14 +82,14 @@ impl Definition {
         Ok(definition)
     }
 
-    /// Fails unless the folder is new, or empty, or holds this same league.
-    fn check_fits(&self, folder: &Path) -> Result {
+    /// Fails unless the folder is new, or empty, or holds this same league, but for the last `newcomers` fighters.
+    fn check_fits(&self, folder: &Path, newcomers: usize) -> Result {
         let shown = folder.display();
         if folder.join(DEFINITION).exists() {
             let stored = Self::read(folder, &Monitor::new())?;
             let other = match () {
-                () if stored == *self => return Ok(()),
-                () if stored.fighters != self.fighters => "other bots",
+                () if stored.fighters != self.fighters[..self.fighters.len() - newcomers] => "other bots",
+                () if stored.format == self.format && stored.rules == self.rules => return Ok(()),
                 () => "other rules",
             };
             return Err(Error::bad_input(format!(
@@ -94,6 +107,10 @@ impl Definition {
         if folder.file(DEFINITION)?.exists() {
             return Ok(());
         }
+        self.write(folder)
+    }
+
+    fn write(&self, folder: &Folder) -> Result {
         let stored = Stored { version: VERSION, release: RELEASE.to_owned(), definition: self };
         folder.replace(DEFINITION, |file| {
             serde_json::to_writer_pretty(&mut *file, &stored)?;
@@ -138,10 +155,15 @@ impl<'a> LeagueFolder<'a> {
         scoreboard: &mut Scoreboard,
         monitor: &Monitor,
     ) -> Result<Self> {
-        definition.check_fits(path)?;
+        definition.check_fits(path, definition.newcomers)?;
         let (folder, journal_path) = (Folder::lock(path, monitor)?, path.join(JOURNAL));
         // Another league may have begun here before the lock was taken.
-        definition.check_fits(path).and_then(|()| definition.write_if_missing(&folder))?;
+        definition.check_fits(path, definition.newcomers)?;
+        if definition.newcomers > 0 {
+            definition.write(&folder)
+        } else {
+            definition.write_if_missing(&folder)
+        }?;
         folder.remove_partials("");
         let mut length = 0;
         if journal_path.exists() {

@@ -1,9 +1,10 @@
 //! Who meets whom. A format is told the result of each match in turn, and says what comes next.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+use super::planning::{circle, swiss_stage};
 use super::scoreboard::{Pairing, PlayedMatch};
 
 /// Who meets whom in a league.
@@ -20,7 +21,14 @@ pub enum Format {
     Swiss,
     /// Each newcomer challenges from the top rung down.
     Ladder,
+    /// Winners go on to the next stage, until one is left.
+    KnockOut,
+    /// Each bot in turn challenges the winner so far. Five wins in a row take the title.
+    KingOfTheHill,
 }
+
+/// The wins in a row that take the title of king of the hill.
+const TITLE_WINS: u32 = 5;
 
 impl Format {
     pub(super) fn words(self) -> &'static str {
@@ -29,7 +37,14 @@ impl Format {
             Self::DoubleRoundRobin => "Double round robin",
             Self::Swiss => "Swiss league",
             Self::Ladder => "Ladder",
+            Self::KnockOut => "Knock-out",
+            Self::KingOfTheHill => "King of the hill",
         }
+    }
+
+    /// In the other formats, a newcomer would change who meets whom from the first stage on.
+    pub(super) fn takes_newcomers(self) -> bool {
+        !matches!(self, Self::Swiss | Self::KnockOut)
     }
 }
 
@@ -39,6 +54,9 @@ pub struct Schedule {
     pub played: Vec<PlayedMatch>,
     /// The fighters that have sat out a stage, for a point.
     pub byes: Vec<usize>,
+    /// For each fighter, the one that it replaces. Matches of a replaced fighter shape what follows, but are not listed.
+    replaces: Vec<Option<usize>>,
+    is_replaced: Vec<bool>,
     plan: Plan,
     /// The schedule ends after this many matches.
     last: usize,
@@ -50,39 +68,66 @@ enum Plan {
         draw: Vec<usize>,
         stages_left: u32,
     },
-    /// Fighters enter in order, so the index of the next newcomer is the number of rungs.
+    /// Fighters enter in order.
     Ladder {
         rungs: Vec<usize>,
-        entrants: usize,
+        newcomer: usize,
+    },
+    KnockOut {
+        /// Those who are still in, the best seeded first, and those who are out, by stage.
+        seeds: Vec<usize>,
+        losers: Vec<Vec<usize>>,
+    },
+    /// Fighters challenge in order.
+    Hill {
+        king: usize,
+        challenger: usize,
+        /// A fighter's wins are all in a row, as it is out with its first loss.
+        wins: Vec<u32>,
     },
 }
 
 impl Schedule {
-    pub fn single(pairing: Pairing) -> Self {
-        Self::with(Plan::Fixed, [pairing].into())
+    pub fn fixed(pairings: impl IntoIterator<Item = Pairing>) -> Self {
+        Self::with(Plan::Fixed, pairings.into_iter().collect(), Vec::new())
     }
 
-    /// `draw` lists every fighter once, in the seeding order.
-    pub fn new(format: Format, draw: Vec<usize>) -> Self {
-        match format {
-            Format::RoundRobin => Self::with(Plan::Fixed, circle(&draw, 0).collect()),
-            Format::DoubleRoundRobin => {
-                Self::with(Plan::Fixed, circle(&draw, 0).chain(circle(&draw, 1)).collect())
+    /// `draw` lists every fighter once, in the seeding order. `replaces` gives for each fighter the one that it replaces.
+    pub fn new(format: Format, mut draw: Vec<usize>, replaces: Vec<Option<usize>>) -> Self {
+        draw.retain(|&fighter| !replaces.contains(&Some(fighter)));
+        let (plan, legs) = match format {
+            Format::RoundRobin => (Plan::Fixed, 1),
+            Format::DoubleRoundRobin => (Plan::Fixed, 2),
+            Format::Swiss => (
+                Plan::Swiss { draw: draw.clone(), stages_left: draw.len().next_power_of_two().ilog2() + 1 },
+                0,
+            ),
+            Format::Ladder => (Plan::Ladder { rungs: vec![0], newcomer: 1 }, 0),
+            Format::KnockOut => (Plan::KnockOut { seeds: draw.clone(), losers: Vec::new() }, 0),
+            Format::KingOfTheHill => {
+                (Plan::Hill { king: 0, challenger: 1, wins: vec![0; replaces.len()] }, 0)
             }
-            Format::Swiss => {
-                let stages_left = draw.len().next_power_of_two().ilog2() + 1;
-                Self::with(Plan::Swiss { draw, stages_left }, VecDeque::new())
-            }
-            Format::Ladder => {
-                Self::with(Plan::Ladder { rungs: vec![0], entrants: draw.len() }, VecDeque::new())
-            }
-        }
+        };
+        Self::with(plan, (0..legs).flat_map(|leg| circle(&draw, leg)).collect(), replaces)
     }
 
-    fn with(plan: Plan, upcoming: VecDeque<Pairing>) -> Self {
-        let mut schedule = Self { upcoming, played: Vec::new(), byes: Vec::new(), plan, last: usize::MAX };
+    fn with(plan: Plan, upcoming: VecDeque<Pairing>, replaces: Vec<Option<usize>>) -> Self {
+        let is_replaced = (0..replaces.len()).map(|fighter| replaces.contains(&Some(fighter))).collect();
+        let mut schedule = Self {
+            upcoming,
+            played: Vec::new(),
+            byes: Vec::new(),
+            replaces,
+            is_replaced,
+            plan,
+            last: usize::MAX,
+        };
         schedule.plan_ahead();
         schedule
+    }
+
+    pub fn is_replaced(&self, fighter: usize) -> bool {
+        self.is_replaced.get(fighter) == Some(&true)
     }
 
     pub fn upcoming(&self) -> impl Iterator<Item = &Pairing> + Clone {
@@ -97,24 +142,64 @@ impl Schedule {
     /// Takes the result of the first of the [`upcoming`](Self::upcoming).
     pub fn record(&mut self, played: PlayedMatch) {
         self.upcoming.pop_front();
-        if let Plan::Ladder { rungs, .. } = &mut self.plan {
-            let newcomer = rungs.len();
-            if played.winning_fighter() == Some(newcomer) {
-                rungs.insert(newcomer - 1 - self.upcoming.len(), newcomer);
+        let (winner, meeting) = (played.winning_fighter(), &played.pairing.fighters);
+        match &mut self.plan {
+            Plan::Ladder { rungs, newcomer } if winner == Some(*newcomer) || self.upcoming.is_empty() => {
+                rungs.insert(
+                    rungs.len() - self.upcoming.len() - usize::from(winner == Some(*newcomer)),
+                    *newcomer,
+                );
+                *newcomer += 1;
                 self.upcoming.clear();
-            } else if self.upcoming.is_empty() {
-                rungs.push(newcomer);
             }
+            Plan::KnockOut { seeds, losers } => {
+                // After a draw, the side with more rounds goes on, and then the better seed.
+                let merit = |place: usize| {
+                    let rounds = played.rounds.iter().filter(|round| round.winner == Some(place)).count();
+                    (
+                        played.winner == Some(place),
+                        rounds,
+                        std::cmp::Reverse(seeds.iter().position(|&seed| seed == meeting[place])),
+                    )
+                };
+                let loser = meeting[usize::from(merit(1) < merit(0))];
+                seeds.retain(|&seed| seed != loser);
+                losers.last_mut().into_iter().for_each(|stage| stage.push(loser));
+            }
+            Plan::Hill { king, challenger, wins } => {
+                winner.inspect(|&winner| wins[winner] += 1);
+                (*king, *challenger) = (winner.unwrap_or(*king), *challenger + 1);
+            }
+            _ => {}
         }
-        self.played.push(played);
+        if !meeting.iter().any(|&fighter| self.is_replaced(fighter)) {
+            self.played.push(played);
+        }
         self.plan_ahead();
     }
 
     fn plan_ahead(&mut self) {
         match &mut self.plan {
             _ if !self.upcoming.is_empty() => {}
-            Plan::Ladder { rungs, entrants } if rungs.len() < *entrants => {
-                self.upcoming.extend(rungs.iter().map(|&holder| Pairing::duel(holder, rungs.len(), 0)));
+            Plan::Ladder { rungs, newcomer } if *newcomer < self.replaces.len() => {
+                rungs.retain(|&holder| Some(holder) != self.replaces[*newcomer]);
+                self.upcoming.extend(rungs.iter().map(|&holder| Pairing::duel(holder, *newcomer, 0)));
+            }
+            // As many sit out the first stage as leave a power of two for the second.
+            Plan::KnockOut { seeds, losers } if seeds.len() > 1 => {
+                let playing = &seeds[seeds.len().next_power_of_two() - seeds.len()..];
+                let pairs = playing.iter().zip(playing.iter().rev()).take(playing.len() / 2);
+                self.upcoming.extend(pairs.map(|(&a, &b)| Pairing::duel(a, b, 0)));
+                losers.push(Vec::new());
+            }
+            // A new version of the king takes the hill over, but not its wins.
+            Plan::Hill { king, challenger, .. } => {
+                while self.replaces.get(*challenger) == Some(&Some(*king)) {
+                    (*king, *challenger) = (*challenger, *challenger + 1);
+                }
+                self.upcoming.extend(
+                    (*challenger < self.replaces.len()).then(|| Pairing::duel(*king, *challenger, 0)),
+                );
             }
             Plan::Swiss { draw, stages_left: stages_left @ 1.. } => {
                 *stages_left -= 1;
@@ -132,90 +217,41 @@ impl Schedule {
         let later = match &self.plan {
             Plan::Fixed => 0,
             Plan::Swiss { draw, stages_left } => draw.len() / 2 * *stages_left as usize,
-            Plan::Ladder { .. } => return None,
+            Plan::KnockOut { seeds, .. } => seeds.len() - 1 - self.upcoming.len(),
+            Plan::Ladder { .. } | Plan::Hill { .. } => return None,
         };
         Some(self.last.min(self.played.len() + self.upcoming.len() + later))
     }
 
-    /// A ladder's fighters, from the top.
-    pub fn rungs(&self) -> Option<&[usize]> {
-        if let Plan::Ladder { rungs, .. } = &self.plan { Some(rungs) } else { None }
-    }
-}
-
-/// Pairs everyone with everyone by the circle method. Nobody plays twice in a stage, so no Elo rating runs ahead.
-fn circle(draw: &[usize], leg: u32) -> impl Iterator<Item = Pairing> {
-    let turning = (draw.len() - 1) | 1;
-    (0..turning).flat_map(move |stage| {
-        let across =
-            (1..=turning / 2).map(move |step| [(stage + step) % turning, (stage + turning - step) % turning]);
-        let seats = across.chain((turning < draw.len()).then_some([stage, turning]));
-        seats.map(move |[a, b]| Pairing::duel(draw[a], draw[b], leg))
-    })
-}
-
-/// Each fighter's score in half points: 2 for a win or a bye, and 1 for a draw.
-pub fn half_points(fighters: usize, played: &[PlayedMatch], byes: &[usize]) -> Vec<u32> {
-    let mut scores = vec![0; fighters];
-    byes.iter().for_each(|&fighter| scores[fighter] += 2);
-    for played in played {
-        match played.winning_fighter() {
-            Some(winning_fighter) => scores[winning_fighter] += 2,
-            None => played.pairing.fighters.iter().for_each(|&fighter| scores[fighter] += 1),
+    /// How far each fighter has come, the lowest number being the best. It is the same for all where points decide.
+    pub fn tier(&self, fighter: usize) -> usize {
+        match &self.plan {
+            Plan::Ladder { rungs, .. } => {
+                rungs.iter().position(|&holder| holder == fighter).unwrap_or(usize::MAX)
+            }
+            Plan::KnockOut { losers, .. } => {
+                losers.iter().rev().position(|stage| stage.contains(&fighter)).map_or(0, |stage| stage + 1)
+            }
+            Plan::Hill { king, wins, .. } => {
+                let champion =
+                    (0..wins.len()).rfind(|&holder| wins[holder] >= TITLE_WINS && !self.is_replaced(holder));
+                [champion, Some(*king)].iter().position(|&best| best == Some(fighter)).unwrap_or(2)
+            }
+            Plan::Fixed | Plan::Swiss { .. } => 0,
         }
     }
-    scores
-}
-
-/// The matches of the next Swiss stage and who sits it out, or `None` if some pair would have to meet again.
-fn swiss_stage(
-    draw: &[usize],
-    played: &[PlayedMatch],
-    byes: &[usize],
-) -> Option<(Vec<Pairing>, Option<usize>)> {
-    let scores = half_points(draw.len(), played, byes);
-    let mut ranking = draw.to_vec();
-    ranking.sort_by_key(|&fighter| std::cmp::Reverse(scores[fighter]));
-    let met: HashSet<&Pairing> = played.iter().map(|played| &played.pairing).collect();
-    let without = |bye: Option<usize>| {
-        let mut waiting = ranking.iter().copied().filter(|&fighter| Some(fighter) != bye).collect();
-        let mut pairings = Vec::new();
-        pair_off(&mut waiting, &met, &mut pairings).then_some((pairings, bye))
-    };
-    if draw.len().is_multiple_of(2) {
-        return without(None);
-    }
-    ranking.iter().rev().filter(|fighter| !byes.contains(fighter)).find_map(|&bye| without(Some(bye)))
-}
-
-/// Pairs the highest waiting fighter with the highest opponent that it has not met, and backtracks if the rest cannot
-/// then be paired. Nobody has met more than a dozen others, so only the last few choices are ever taken back.
-fn pair_off(waiting: &mut VecDeque<usize>, met: &HashSet<&Pairing>, pairings: &mut Vec<Pairing>) -> bool {
-    let Some(first) = waiting.pop_front() else { return true };
-    for place in 0..waiting.len() {
-        let (opponent, pairing) = (waiting[place], Pairing::duel(first, waiting[place], 0));
-        if met.contains(&pairing) {
-            continue;
-        }
-        waiting.remove(place);
-        pairings.push(pairing);
-        if pair_off(waiting, met, pairings) {
-            return true;
-        }
-        pairings.pop();
-        waiting.insert(place, opponent);
-    }
-    waiting.push_front(first);
-    false
 }
 
 #[cfg(test)]
 pub mod tests {
+    use std::collections::HashSet;
+
+    use super::super::planning::half_points;
     use super::*;
 
     /// Plays a league in which the greater strength wins, and equals draw.
     pub fn league(format: Format, strengths: &[usize]) -> Schedule {
-        let mut schedule = Schedule::new(format, (0..strengths.len()).collect());
+        let mut schedule = Schedule::new(format, (0..strengths.len()).collect(), vec![None; strengths.len()]);
         while let Some(pairing) = schedule.upcoming.front().cloned() {
             let [a, b] = [0, 1].map(|place| strengths[pairing.fighters[place]]);
             schedule.record(PlayedMatch {
@@ -257,6 +293,23 @@ pub mod tests {
     #[test]
     fn a_newcomer_takes_the_first_rung_whose_holder_it_beats() {
         let schedule = league(Format::Ladder, &[5, 9, 1, 5, 7]);
-        assert_eq!((schedule.rungs().unwrap(), schedule.played.len()), (&[1, 4, 0, 3, 2][..], 1 + 2 + 3 + 2));
+        assert_eq!((tiers(&schedule, 5), schedule.played.len()), (vec![2, 0, 4, 3, 1], 1 + 2 + 3 + 2));
+    }
+
+    fn tiers(schedule: &Schedule, count: usize) -> Vec<usize> {
+        (0..count).map(|fighter| schedule.tier(fighter)).collect()
+    }
+
+    #[test]
+    fn a_knock_out_ranks_by_the_stage_reached() {
+        let schedule = league(Format::KnockOut, &[5, 9, 1, 5, 7]);
+        assert_eq!((tiers(&schedule, 5), schedule.total()), (vec![2, 0, 2, 3, 1], Some(4)));
+        assert_eq!(tiers(&league(Format::KnockOut, &[0; 4]), 4), [0, 1, 2, 2]);
+    }
+
+    #[test]
+    fn five_wins_in_a_row_take_the_title_and_else_the_last_king_has_it() {
+        assert_eq!(tiers(&league(Format::KingOfTheHill, &[5, 1, 1, 1, 1, 1, 9]), 7), [0, 2, 2, 2, 2, 2, 1]);
+        assert_eq!(tiers(&league(Format::KingOfTheHill, &[5, 1, 1, 1, 1, 5, 9]), 7), [2, 2, 2, 2, 2, 2, 1]);
     }
 }

@@ -56,6 +56,9 @@ impl League {
     }
 
     /// Goes on with the league in this folder, with the bots, the format and the rules that it began with.
+    ///
+    /// Bots that are then [added](Self::path) enter the league, and one with the name of a fighter replaces it. Only the new
+    /// matches are played. A Swiss league and a knock-out take no newcomers.
     pub fn resume(folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()), resumes: true, ..Self::default() }
     }
@@ -143,17 +146,29 @@ impl League {
     fn definition(&self) -> Result<Definition> {
         let monitor = &self.execution.monitor;
         let definition = match self.folder.as_ref().filter(|_| self.resumes) {
-            Some(_)
-                if self.rules != Rules::default() || self.format.is_some() || !self.entrants.is_empty() =>
-            {
+            Some(_) if self.rules != Rules::default() || self.format.is_some() => {
                 return Err(Error::bad_input("a league keeps its rules, so `--resume` takes none"));
             }
-            Some(folder) => Definition::read(folder, monitor)?,
-            None => Definition {
-                format: self.format.unwrap_or_default(),
-                fighters: roster::load(&self.entrants, monitor)?,
-                rules: self.rules.resolve(monitor)?,
-            },
+            Some(folder) => {
+                let mut definition = Definition::read(folder, monitor)?;
+                if !self.entrants.is_empty() && !definition.format.takes_newcomers() {
+                    return Err(Error::bad_input(
+                        "a Swiss league or a knock-out takes no newcomers, as they would change every pairing: begin a new league",
+                    ));
+                }
+                let known = definition.fighters.len();
+                roster::admit(&mut definition.fighters, roster::load(&self.entrants, monitor)?, monitor);
+                Definition { newcomers: definition.fighters.len() - known, ..definition }
+            }
+            None => {
+                let (fighters, mut rules) =
+                    (roster::load(&self.entrants, monitor)?, self.rules.resolve(monitor)?);
+                // The command that began a league also resumes it, under the rule for fouls that it began with.
+                let begun =
+                    self.folder.as_ref().and_then(|folder| Definition::read(folder, &Monitor::new()).ok());
+                begun.inspect(|begun| rules.own_fouls_only = begun.rules.own_fouls_only);
+                Definition { format: self.format.unwrap_or_default(), fighters, rules, newcomers: 0 }
+            }
         };
         match definition.fighters.len() {
             2..=MOST_FIGHTERS => Ok(definition),
@@ -169,12 +184,17 @@ impl League {
         arena: &Arena,
         most: usize,
     ) -> Result<(Schedule, Option<LeagueFolder<'a>>)> {
-        let mut scoreboard = Scoreboard::new(&definition.rules);
+        let (viewer, mut scoreboard) = (self.execution.start_viewer()?, Scoreboard::new(&definition.rules));
         let open = |path| LeagueFolder::open(path, definition, &mut scoreboard, &self.execution.monitor);
         let mut folder = self.folder.as_deref().map(open).transpose()?;
-        let mut schedule = Schedule::new(definition.format, arena.draw());
+        let mut schedule = Schedule::new(
+            definition.format,
+            arena.draw(),
+            definition.fighters.iter().map(|it| it.replaces).collect(),
+        );
         schedule.end_after(most);
-        let Err(error) = super::play(arena, &mut schedule, scoreboard, folder.as_mut(), &self.execution)
+        let Err(error) =
+            super::play(arena, &mut schedule, scoreboard, folder.as_mut(), viewer, &self.execution)
         else {
             return Ok((schedule, folder));
         };

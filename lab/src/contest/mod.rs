@@ -4,11 +4,15 @@
 //! before they are known to be needed, or after a restart. Everything else is worked out from the finished rounds.
 
 mod arena;
+mod debrief;
 mod fight;
+mod fight_page;
 mod folder;
 mod formats;
+mod gauntlet;
 mod league;
 mod page;
+mod planning;
 mod referee;
 mod results;
 mod roster;
@@ -22,10 +26,12 @@ mod workers;
 use darwinjit_world::Engine;
 
 use self::arena::Arena;
+pub use self::debrief::Debrief;
 pub use self::fight::Fight;
 use self::folder::LeagueFolder;
 pub use self::formats::Format;
 use self::formats::Schedule;
+pub use self::gauntlet::{Gauntlet, GauntletResult, Score};
 pub use self::league::League;
 pub use self::referee::{Ending, Round};
 pub use self::results::{LeagueResult, MatchResult};
@@ -35,7 +41,7 @@ pub use self::standings::Standing;
 use crate::error::{Error, ErrorKind, Result};
 use crate::machine;
 use crate::monitor::Monitor;
-use crate::watch::Watch;
+use crate::watch::{Viewer, Watch};
 
 /// How a contest is played. None of it changes a result.
 #[derive(Clone, Debug)]
@@ -52,6 +58,12 @@ impl Default for Execution {
     }
 }
 
+impl Execution {
+    fn start_viewer(&self) -> Result<Option<Viewer>> {
+        self.watch.as_ref().map(|watch| watch.start_contest(&self.monitor)).transpose()
+    }
+}
+
 fn interrupted() -> Error {
     Error::new(ErrorKind::Interrupted, "the contest was interrupted")
 }
@@ -62,17 +74,11 @@ fn play(
     schedule: &mut Schedule,
     scoreboard: Scoreboard,
     folder: Option<&mut LeagueFolder>,
+    viewer: Option<Viewer>,
     execution: &Execution,
 ) -> Result {
-    match &execution.watch {
-        Some(watch) => watching::play(
-            arena,
-            schedule,
-            scoreboard,
-            folder,
-            watch.start_contest(&execution.monitor)?,
-            &execution.monitor,
-        ),
+    match viewer {
+        Some(viewer) => watching::play(arena, schedule, scoreboard, folder, viewer, &execution.monitor),
         None => workers::play(arena, schedule, scoreboard, folder, execution),
     }
 }
@@ -82,10 +88,10 @@ fn replay(
     arena: &Arena,
     pairing: Pairing,
     number: u32,
-    Execution { watch, monitor, .. }: &Execution,
+    execution @ Execution { monitor, .. }: &Execution,
 ) -> Result<MatchResult> {
     let index = number.checked_sub(1).ok_or_else(|| Error::bad_input("rounds are counted from 1"))?;
-    let round = match watch.as_ref().map(|watch| watch.start_contest(monitor)).transpose()? {
+    let round = match execution.start_viewer()? {
         Some(mut viewer) => {
             let (world, round) =
                 watching::round(arena, &pairing, index, &format!("Round {number}"), &mut viewer, monitor)?;

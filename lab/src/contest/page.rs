@@ -45,7 +45,11 @@ fn ranking(page: &mut dyn Write, league: &LeagueResult) -> fmt::Result {
         Format::RoundRobin | Format::DoubleRoundRobin | Format::Swiss => {
             "Equal points are ranked by the opponents' points, then by Elo, then by rounds won by extinction."
         }
-        _ => "The ranks follow from the format, and not from the points.",
+        Format::Ladder => "The ranks are the rungs of the ladder.",
+        Format::KnockOut => "Bots are ranked by the stage that they reached, and then by points.",
+        Format::KingOfTheHill => {
+            "The last bot to win five in a row has the title. Then comes the last king, and the others by points."
+        }
     };
     writeln!(page, "<h2>Standings</h2>\n<p>{rule}</p>\n<table class=\"ranking\">")?;
     let further = ["opponents' points", "by extinction", "rounds won"];
@@ -69,7 +73,7 @@ fn ranking(page: &mut dyn Write, league: &LeagueResult) -> fmt::Result {
 
 fn crosstable(page: &mut dyn Write, league: &LeagueResult) -> fmt::Result {
     let LeagueResult { standings, matches, .. } = league;
-    let index: HashMap<&String, usize> = standings.iter().map(|row| (&row.bot, row.fighter)).collect();
+    let index: HashMap<&String, usize> = standings.iter().map(|row| (&row.bot, row.rank - 1)).collect();
     let mut cells = vec![vec![String::new(); standings.len()]; standings.len()];
     for (played, number) in matches.iter().zip(1..) {
         let names = &played.fighters;
@@ -92,7 +96,7 @@ fn crosstable(page: &mut dyn Write, league: &LeagueResult) -> fmt::Result {
     for row in standings {
         let scores: String = standings
             .iter()
-            .map(|column| format!("<td>{}</td>", cells[row.fighter][column.fighter]))
+            .map(|column| format!("<td>{}</td>", cells[row.rank - 1][column.rank - 1]))
             .collect();
         writeln!(page, "<tr><th>{}</th><th>{}</th>{scores}</tr>", row.rank, html(&row.bot))?;
     }

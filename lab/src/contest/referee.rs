@@ -1,7 +1,7 @@
 //! Enforces the bans and the caps in a round, and says when it is over.
 
 use darwinjit_world::World;
-use darwinjit_world::unstable::{Act, Strength};
+use darwinjit_world::unstable::Strength;
 use serde::{Deserialize, Serialize};
 
 use super::rules::{Judge, MatchRules, Ruleset};
@@ -57,31 +57,18 @@ pub struct Round {
     pub fouls: Vec<(usize, String)>,
 }
 
-fn offence(act: Act) -> &'static str {
-    match act {
-        Act::Virus => "making a virus",
-        Act::TieFeeding => "feeding through a tie",
-        Act::Shell => "making shell",
-        Act::Slime => "making slime",
-        Act::Venom => "making venom",
-        Act::Poison => "making poison",
-        Act::Tie => "making a tie",
-        Act::MemoryShot => "firing a memory shot",
-        Act::Sex => "sexual reproduction",
-        Act::GeneDeletion => "deleting a gene",
-    }
-}
-
 pub struct Referee<'a> {
     rules: &'a MatchRules,
     /// For each place in the pairing, the index of its species in the scenario. Species 0 is the plant.
-    sides: Vec<usize>,
+    pub sides: Vec<usize>,
     /// The caps of the rules. The original rules have none for more than two fighters, and can put off the cycle cap.
     cycle_cap: u64,
     bot_cap: u64,
     /// The bots of a duel's two fighters when it was last checked whether to put off the cycle cap.
     earlier: [u64; 2],
     fouls: Vec<(usize, String)>,
+    /// The bots that it has removed: after which cycle, of which place, and their ids.
+    pub culls: Vec<(u64, usize, Vec<u64>)>,
 }
 
 impl<'a> Referee<'a> {
@@ -91,7 +78,15 @@ impl<'a> Referee<'a> {
         let is_capped = rules.ruleset == Ruleset::Port || seeding.len() == 2;
         let [cycle_cap, bot_cap] =
             [rules.cycle_cap, rules.bot_cap].map(|cap| if is_capped && cap != 0 { cap } else { u64::MAX });
-        Self { rules, sides, cycle_cap, bot_cap, earlier: [rules.founders.into(); 2], fouls: Vec::new() }
+        Self {
+            rules,
+            sides,
+            cycle_cap,
+            bot_cap,
+            earlier: [rules.founders.into(); 2],
+            fouls: Vec::new(),
+            culls: Vec::new(),
+        }
     }
 
     /// To be called after every cycle.
@@ -135,14 +130,14 @@ impl<'a> Referee<'a> {
             if let Some(place) = self.sides.iter().position(|&its| its == side)
                 && self.fouls.iter().all(|&(culprit, _)| culprit != place)
             {
-                world.cull(side, u64::MAX);
-                self.fouls.push((place, offence(act).to_owned()));
+                self.culls.push((world.cycle(), place, world.cull(side, u64::MAX)));
+                self.fouls.push((place, act.words().to_owned()));
             }
         }
         self.fouls.len() > before
     }
 
-    fn cap_bots(&self, world: &mut World) {
+    fn cap_bots(&mut self, world: &mut World) {
         if world.population() as u64 <= self.bot_cap {
             return;
         }
@@ -151,8 +146,8 @@ impl<'a> Referee<'a> {
             (Ruleset::Original, &[a, b]) => shared_losses([a, b], self.bot_cap).to_vec(),
             _ => bots.iter().map(|bots| bots.saturating_sub(self.bot_cap)).collect(),
         };
-        for (&side, loss) in self.sides.iter().zip(losses).filter(|&(_, loss)| loss > 0) {
-            world.cull(side, loss);
+        for (place, loss) in losses.into_iter().enumerate().filter(|&(_, loss)| loss > 0) {
+            self.culls.push((world.cycle(), place, world.cull(self.sides[place], loss)));
         }
     }
 

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::arena::Arena;
 use super::scoreboard::PlayedMatch;
-use super::{Format, Round, Standing};
+use super::{Debrief, Format, Round, Standing, debrief};
 use crate::text::{Table, grouped};
 
 /// The result of a match, or of one replayed round. A fighter is given by its index in [`fighters`](Self::fighters).
@@ -25,6 +25,10 @@ pub struct MatchResult {
     pub seed: u64,
     /// The rules in a few words, as in `F2, seed 7`.
     pub title: String,
+    /// The file of each fighter, if it has just been read from one.
+    pub files: Vec<Option<PathBuf>>,
+    /// What happened to each fighter. It is empty unless [`Fight::debrief`](crate::Fight::debrief) has asked for it.
+    pub debriefs: Vec<Debrief>,
 }
 
 /// The result of a [`League`](crate::League).
@@ -61,6 +65,13 @@ impl MatchResult {
             first_round: 1,
             seed: arena.rules.seed,
             title: arena.rules.title(),
+            files: played
+                .pairing
+                .fighters
+                .iter()
+                .map(|&fighter| arena.fighters[fighter].file.clone())
+                .collect(),
+            debriefs: Vec::new(),
         }
     }
 
@@ -74,10 +85,24 @@ impl MatchResult {
         let mut wins = Vec::from_iter((0..self.fighters.len()).map(|fighter| self.wins(fighter)));
         wins.sort_by(|a, b| b.cmp(a));
         let score = Vec::from_iter(wins.iter().map(ToString::to_string)).join("–");
-        match self.name(self.winner) {
-            Some(winner) => format!("{winner} wins {score}"),
+        match self.winner {
+            Some(winner) => format!("{} wins {score}", self.full_name(winner)),
             None => format!("A draw, at {score} after {} rounds", self.rounds.len()),
         }
+    }
+
+    /// A fighter's name, and its file too if another fighter's file has the same name.
+    fn full_name(&self, fighter: usize) -> String {
+        let is_twin = |own: &PathBuf| {
+            self.files.iter().flatten().any(|other| other != own && other.file_stem() == own.file_stem())
+        };
+        let file = self.files[fighter].as_ref().filter(|own| is_twin(own));
+        self.fighters[fighter].clone() + &file.map_or(String::new(), |file| format!(" ({})", file.display()))
+    }
+
+    /// The [`debriefs`](Self::debriefs) as tables with a column for each fighter: births and deaths, and energy gained and spent.
+    pub fn debrief_tables(&self) -> Vec<Table> {
+        debrief::tables(&self.fighters, &self.debriefs)
     }
 
     /// A row for each round, with its winner, its ending, its cycles, and the bots that each fighter had left.
@@ -103,6 +128,11 @@ impl MatchResult {
     pub fn to_json(&self) -> String {
         let mut object = self.json();
         object["seed"] = self.seed.into();
+        object["files"] =
+            self.by_name(|fighter| Some(self.files[fighter].as_ref()?.display().to_string())).into();
+        if !self.debriefs.is_empty() {
+            object["debriefs"] = self.by_name(|fighter| Some(json!(self.debriefs[fighter]))).into();
+        }
         object.to_string()
     }
 

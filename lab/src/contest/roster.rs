@@ -13,18 +13,31 @@ use darwinjit_world::unstable::organism_lines;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::monitor::Monitor;
+use crate::monitor::{Message, Monitor};
 use crate::source::has_extension;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fighter {
-    /// No two fighters of a contest have the same name.
+    /// No two fighters of a contest have the same name, unless one has replaced the other.
     pub name: String,
     #[serde(with = "as_text")]
     pub dna: Dna,
     /// For a `.dbo` file, the lines of a `[[species]]` table that make each founder that organism.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub organism: String,
+    /// The index of the fighter whose place it has taken in a league.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaces: Option<usize>,
+    #[serde(skip)]
+    pub file: Option<PathBuf>,
+}
+
+/// Where a fighter was read from makes no difference.
+impl PartialEq for Fighter {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.dna, &self.organism, self.replaces)
+            == (&other.name, &other.dna, &other.organism, other.replaces)
+    }
 }
 
 mod as_text {
@@ -43,6 +56,10 @@ mod as_text {
 }
 
 impl Fighter {
+    pub fn new(name: &str, dna: &Dna) -> Self {
+        Self { name: name.to_owned(), dna: dna.clone(), organism: String::new(), replaces: None, file: None }
+    }
+
     /// A hash of its tokens. Seeds and the seeding order come from this, so its name and comments cannot affect a result.
     pub fn digest(&self) -> u64 {
         let tokens = self.dna.tokens().iter();
@@ -62,16 +79,22 @@ pub enum Entrant {
 /// A bot from a file is named after the file. If a name is taken, a number is put after it.
 pub fn load(entrants: &[Entrant], monitor: &Monitor) -> Result<Vec<Fighter>> {
     let (mut fighters, mut taken) = (Vec::new(), HashSet::new());
-    let mut enter = |name: &str, dna: &Dna, organism: String| {
+    let mut enter = |name: &str, dna: &Dna, organism: String, file: Option<&PathBuf>| {
         let mut names =
             std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name} {number}")));
-        let name = names.find(|name| taken.insert(name.clone())).expect("the numbers do not end");
-        fighters.push(Fighter { name, dna: dna.clone(), organism });
+        let unique = names.find(|name| taken.insert(name.clone())).expect("the numbers do not end");
+        if let Some(file) = file.filter(|_| unique != name) {
+            monitor.send(Message::Note(format!(
+                "{} fights as \"{unique}\", since its name is taken",
+                file.display()
+            )));
+        }
+        fighters.push(Fighter { organism, file: file.cloned(), ..Fighter::new(&unique, dna) });
     };
     for entrant in entrants {
         let files = match entrant {
             Entrant::Bot(name, dna) => {
-                enter(name, dna, String::new());
+                enter(name, dna, String::new(), None);
                 continue;
             }
             Entrant::FileOrFolder(folder) if folder.is_dir() => bots_in(folder, monitor)?,
@@ -84,10 +107,28 @@ pub fn load(entrants: &[Entrant], monitor: &Monitor) -> Result<Vec<Fighter>> {
                 &file.file_stem().unwrap_or_default().to_string_lossy(),
                 bot.dna(),
                 organism_lines(&file)?.unwrap_or_default(),
+                Some(&file),
             );
         }
     }
     Ok(fighters)
+}
+
+/// Adds newcomers to a league's fighters. One with the name of a fighter replaces it, unless it is the same bot.
+pub fn admit(fighters: &mut Vec<Fighter>, newcomers: Vec<Fighter>, monitor: &Monitor) {
+    for newcomer in newcomers {
+        let replaces = fighters.iter().rposition(|fighter| fighter.name == newcomer.name);
+        let note = match replaces.map(|old| &fighters[old]) {
+            Some(old) if (&old.dna, &old.organism) == (&newcomer.dna, &newcomer.organism) => {
+                monitor.send(Message::Note(format!("{} is in the league already", newcomer.name)));
+                continue;
+            }
+            Some(_) => "replaces the bot of that name",
+            None => "enters the league",
+        };
+        monitor.send(Message::Note(format!("{} {note}", newcomer.name)));
+        fighters.push(Fighter { replaces, ..newcomer });
+    }
 }
 
 /// The `.txt` and `.dbo` files of a folder that hold bots, in the order of their names.

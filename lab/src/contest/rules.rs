@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use darwinjit_compiler::unstable::tools::Ban;
 use darwinjit_world::load_bot;
 use darwinjit_world::unstable::Act;
 use serde::{Deserialize, Serialize};
@@ -41,6 +42,21 @@ impl Class {
             Self::F2 => &[Virus, TieFeeding],
             Self::F3 => &[Virus, Shell, Slime, Venom, Poison, Tie, MemoryShot, Sex, GeneDeletion],
         }
+    }
+
+    /// The stores that ask for what it forbids, for `darwinjit check`.
+    #[doc(hidden)]
+    pub fn bans(self) -> Vec<Ban> {
+        let bans = |act: &Act| {
+            let ((cell, values), class) = (act.orders(), format!("{self:?}").to_uppercase());
+            let act = if *act == Act::TieFeeding {
+                "feeding through a tie to another species"
+            } else {
+                act.words()
+            };
+            values.iter().map(move |values| Ban { cell, values: values.clone(), act, class: class.clone() })
+        };
+        self.forbidden().iter().flat_map(bans).collect()
     }
 
     /// How its world differs from the `f1` preset.
@@ -96,6 +112,9 @@ pub struct MatchRules {
     pub plants: u32,
     pub plant_dna: String,
     pub overrides: Vec<String>,
+    /// Whether only what a bot's own DNA has ordered is a foul. Leagues in format 1 count every forbidden act.
+    #[serde(default)]
+    pub own_fouls_only: bool,
 }
 
 /// The rules of a [`Fight`](crate::Fight) or a [`League`](crate::League). Whatever is not set comes from the [`Ruleset`].
@@ -163,6 +182,17 @@ impl Rules {
         self
     }
 
+    /// The same, but every match lasts all its rounds: 10, unless another number is set.
+    pub(super) fn resolve_for_all_rounds(&self, monitor: &Monitor) -> Result<MatchRules> {
+        if self.wins.is_some() || self.most_rounds.is_some() {
+            return Err(Error::bad_input(
+                "a gauntlet plays all its --rounds, so it takes no --wins or --most-rounds",
+            ));
+        }
+        let rounds = self.rounds.unwrap_or(10);
+        self.clone().rounds(rounds).most_rounds(rounds).wins(0).resolve(monitor)
+    }
+
     pub(super) fn resolve(&self, monitor: &Monitor) -> Result<MatchRules> {
         let limits = [
             ("--rounds", self.rounds, 1, 10_000),
@@ -200,6 +230,7 @@ impl Rules {
             plants,
             plant_dna: plant.map_or(PLANT.to_owned(), |bot| bot.dna().to_string()),
             overrides: self.overrides.clone(),
+            own_fouls_only: ruleset == Ruleset::Port,
         })
     }
 }

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::formats::{Schedule, half_points};
+use super::formats::Schedule;
+use super::planning::half_points;
 use super::referee::Ending;
 use super::roster::Fighter;
 
@@ -76,15 +77,10 @@ pub fn standings(fighters: &[Fighter], schedule: &Schedule) -> Vec<Standing> {
             }
         }
     }
-    match schedule.rungs() {
-        Some(rungs) => rows.sort_by_cached_key(|row| {
-            rungs.iter().position(|&fighter| fighter == row.fighter).unwrap_or(usize::MAX)
-        }),
-        None => rows.sort_by(|a, b| {
-            let merit = |row: &Standing| (row.points, row.opponents_points, row.elo, row.extinctions);
-            merit(b).partial_cmp(&merit(a)).expect("scores are numbers")
-        }),
-    }
+    rows.retain(|row| !schedule.is_replaced(row.fighter));
+    let merit = |row: &Standing| (row.points, row.opponents_points, row.elo, row.extinctions);
+    rows.sort_by(|a, b| merit(b).partial_cmp(&merit(a)).expect("scores are numbers"));
+    rows.sort_by_cached_key(|row| schedule.tier(row.fighter));
     for (row, rank) in rows.iter_mut().zip(1..) {
         (row.rank, row.elo) = (rank, (10.0 * row.elo).round() / 10.0);
     }
@@ -100,11 +96,7 @@ mod tests {
     use super::*;
 
     fn table(format: Format, strengths: &[usize]) -> Vec<(usize, f64, f64)> {
-        let fighters =
-            vec![
-                Fighter { name: String::new(), dna: Dna::from_tokens(Vec::new()), organism: String::new() };
-                strengths.len()
-            ];
+        let fighters = vec![Fighter::new("", &Dna::from_tokens(Vec::new())); strengths.len()];
         let rows = standings(&fighters, &league(format, strengths));
         rows.iter().map(|row| (row.fighter, row.points, row.elo)).collect()
     }

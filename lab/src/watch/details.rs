@@ -127,9 +127,12 @@ fn ancestry(picture: Picture, bot: BotView) -> Vec<String> {
     let line = bot.ancestry(MOST_ANCESTORS);
     let words = line.iter(picture.0.scenario()).map(|it| {
         let how = if it.operators.is_empty() { it.origin } else { &it.operators };
-        let edits =
-            if it.parents[0].is_some() { text::shortened(&it.edits.to_string(), 60) } else { String::new() };
-        format!("lineage {}, cycle {}: {how} {edits}", it.id, grouped(it.arose))
+        format!(
+            "lineage {}, from cycle {}: {}",
+            it.id,
+            grouped(it.arose),
+            how.replace('_', " ").replace('+', ", ")
+        )
     });
     words.collect()
 }

@@ -257,6 +257,7 @@ impl Viewer {
     fn answer(&mut self, worlds: &[World]) {
         let requests = self.mailbox.take_requests();
         if !requests.is_empty() {
+            self.mailbox.track(|tracker| tracker.sample_plot(worlds));
             self.frames.spend(|| requests.into_iter().for_each(|pending| pending.run(worlds)));
         }
     }

@@ -111,7 +111,7 @@ impl Fast {
         // 5, for the bots that cannot wait. The others get their forces just before they collide or move.
         if any_tied {
             watch.time("forces", || forces.prepare_tied(bots, tied, terrain, cycle));
-            watch.time("ties", || ties.pull(bots, tied));
+            watch.time("ties", || ties.pull(bots, tied, cycle));
         }
         watch.time("forces", || forces.run(bots, [&thinking.urgent, &shooting.victims], broad_phase, terrain, cycle));
         watch.time("collisions", || collisions.run(bots, broad_phase, snapshot, cycle));

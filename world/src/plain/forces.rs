@@ -6,7 +6,6 @@ use darwinjit_compiler::Cell;
 
 use super::Plain;
 use super::grid::Grid;
-use crate::cells::Cells;
 use crate::math::{Axis, Rect, Vec2};
 use crate::rules::body::{affliction, size, upkeep};
 use crate::rules::physics::collision::{Bounce, overlap};
@@ -37,7 +36,7 @@ impl Plain {
         }
         self.meet_edges(cycle);
         self.pull_ties();
-        self.write_through_ties();
+        self.write_through_ties(cycle);
         self.push(cycle);
         let touched = self.collide(cycle);
         self.describe_touched(&touched);
@@ -115,14 +114,15 @@ impl Plain {
     }
 
     /// All writes are taken before any is made, and are then made in order of the writers' ids.
-    fn write_through_ties(&mut self) {
+    fn write_through_ties(&mut self, cycle: &Cycle) {
         let take = |bot: &mut Bot| {
             let write = ties::take_write(bot.identity, &bot.ties, &mut bot.memory)?;
             Some((bot.ties.ends[write.tie].partner, write))
         };
         for (target, write) in self.bots.iter_mut().filter_map(take).collect::<Vec<_>>() {
             let place = self.place(target);
-            self.bots[place].memory.poke(write.cell, write.value);
+            let bot = &mut self.bots[place];
+            write.make(bot.identity, &mut bot.memory, cycle);
         }
     }
 
@@ -198,11 +198,12 @@ pub(super) fn tie_senses_of(bot: &Bot, partner: &Bot) -> TieSenses {
 fn pay_upkeep_and_weigh(bot: &mut Bot, cycle: &Cycle) {
     let Bot { identity, motion, forces, reserves, substances, life, afflictions, genotype, memory, .. } = bot;
     if identity.is_alive() {
-        reserves.energy -= upkeep::price(life.age, reserves.body, genotype.length, motion.zone, cycle);
+        reserves.energy -=
+            upkeep::price(*identity, life.age, reserves.body, genotype.length, motion.zone, cycle);
         *substances = upkeep::wear_off(*substances, memory);
     }
     if identity.is_active() {
-        affliction::suffer(afflictions, memory);
+        affliction::suffer(identity.id, afflictions, memory, cycle.fouls);
     }
     forces::anchor_and_weigh(motion, forces, *reserves, substances.shell, memory, cycle.settings);
 }

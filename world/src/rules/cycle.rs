@@ -8,6 +8,7 @@ use super::fouls::FoulLog;
 use super::meals::MealLog;
 use super::mutation;
 use super::random::Chance;
+use super::spending::SpendingLog;
 use crate::math::Vec2;
 use crate::scenario::settings::Physics;
 use crate::scenario::{MOST_ZONES, Scenario, Settings, Zone};
@@ -20,13 +21,14 @@ pub(crate) struct Setup {
     pub genomes: Vec<Genome>,
     pub runtime: Runtime,
     pub fouls: FoulLog,
+    pub spending: SpendingLog,
     pub meals: MealLog,
 }
 
 impl Setup {
     pub fn new(scenario: Scenario, runtime: Runtime) -> Self {
-        let (genomes, fouls, meals) = Default::default();
-        let mut setup = Self { scenario, genomes, runtime, fouls, meals };
+        let (genomes, fouls, spending, meals) = Default::default();
+        let mut setup = Self { scenario, genomes, runtime, fouls, spending, meals };
         setup.intern_new_species();
         setup
     }
@@ -45,6 +47,7 @@ pub(crate) struct Cycle<'a> {
     pub settings: &'a Settings,
     pub runtime: &'a Runtime,
     pub fouls: &'a FoulLog,
+    pub spending: &'a SpendingLog,
     pub meals: &'a MealLog,
     pub chance: Chance,
     pub zones: Vec<Zone>,
@@ -73,6 +76,7 @@ impl<'a> Cycle<'a> {
             settings,
             runtime: &setup.runtime,
             fouls: &setup.fouls,
+            spending: &setup.spending,
             meals: &setup.meals,
             chance: Chance::new(settings.seed, number),
             zones,

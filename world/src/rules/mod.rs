@@ -21,6 +21,7 @@ pub(crate) mod reproduction;
 mod scenery;
 pub(crate) mod senses;
 pub(crate) mod shots;
+pub(crate) mod spending;
 pub(crate) mod thinking;
 pub(crate) mod ties;
 

@@ -139,7 +139,8 @@ mod tests {
     const TEXT: &str = "# One\n# paragraph.\n#\n# Another.\npreset = 'f1'\nsun.energy = 7\ncosts.dynamic.target = 9\n\
         [[species]]\nname = 'a'\ndna = \"' it's '''\\ncond start 5 .up store stop\"\n\
         [[species]]\nname = 'b'\ndna = '1'\nmutation.rate = 9\n\
-        [[bot]]\nspecies = 'b'\nx = 1\ny = 2\nmemory = { '50' = 7 }\n";
+        [[bot]]\nspecies = 'b'\nx = 1\ny = 2\nmemory = { '50' = 7 }\n\
+        [[bot]]\nspecies = 'b'\nx = 200\ny = 2\n[[tie]]\nfrom = 1\nto = 2\n";
 
     fn hash(text: &str) -> String {
         World::new(Scenario::parse(text).unwrap(), Options::default()).unwrap().state_hash().to_string()
@@ -150,7 +151,11 @@ mod tests {
         let draft = Draft::parse(TEXT).unwrap().to_string();
         assert_eq!(hash(&draft), hash(TEXT));
         assert!(draft.starts_with("# One paragraph.\n#\n# Another.\n"));
-        for key in Scenario::keys().into_iter().flat_map(|(_, keys)| keys) {
+        for key in Scenario::keys()
+            .into_iter()
+            .filter(|(name, _)| !UNEXPLAINED.contains(name))
+            .flat_map(|(_, keys)| keys)
+        {
             let assignment = format!("{} =", key.name);
             assert!(
                 draft.lines().any(|line| line.trim_start_matches('#').starts_with(&assignment)),

@@ -10,7 +10,9 @@ use crate::math::whole;
 use crate::rules::Setup;
 use crate::rules::body::worth;
 use crate::rules::fouls::{Act, FoulLog};
+use crate::rules::spending::Expense;
 use crate::scenario::Scenario;
+use crate::state::SpeciesId;
 use crate::state::{BotRef, Handle};
 
 /// Makes worlds that share their compiled code, so that a fighter is compiled once for all its rounds.
@@ -51,19 +53,30 @@ pub struct Strength {
 impl World {
     /// Visits each living bot with its side. A referee needs this after every cycle.
     #[inline(always)]
-    fn each_living(&self, mut visit: impl FnMut(usize, Handle, BotRef)) {
+    pub(super) fn each_living(&self, mut visit: impl FnMut(usize, Handle, BotRef)) {
         for chunk in self.stepper.chunks() {
             for handle in self.stepper.handles_in(&chunk) {
                 let bot = self.stepper.parts(handle);
                 if bot.identity.is_alive() {
-                    visit(
-                        self.environment.species.entry(bot.identity.species).taxon.origin as usize,
-                        handle,
-                        bot,
-                    );
+                    visit(self.side_of(bot.identity.species), handle, bot);
                 }
             }
         }
+    }
+
+    pub(super) fn side_of(&self, species: SpeciesId) -> usize {
+        self.environment.species.entry(species).taxon.origin as usize
+    }
+
+    /// From now on, these acts are no foul if a rival, a toxin or waste has written the order for them.
+    pub fn excuse_planted_orders(&mut self, acts: &[Act]) {
+        self.setup.fouls.excuse(acts);
+    }
+
+    /// What the sides have spent in the last cycle. It must be called after every cycle, and once before the first.
+    pub fn take_spending(&mut self) -> Vec<(usize, Expense, f64)> {
+        let sums = self.setup.spending.take().into_iter();
+        sums.map(|((species, expense), energy)| (self.side_of(species), expense, energy)).collect()
     }
 
     /// The strength of each side.
@@ -77,8 +90,8 @@ impl World {
     }
 
     /// Removes a side's `count` bots of least worth, or all if it has no more. Among equals the lowest id goes first.
-    /// They are not counted as deaths.
-    pub fn cull(&mut self, side: usize, count: u64) {
+    /// They are not counted as deaths. Gives their ids.
+    pub fn cull(&mut self, side: usize, count: u64) -> Vec<u64> {
         let mut doomed = Vec::new();
         self.each_living(|its, handle, bot| {
             if its == side {
@@ -89,20 +102,16 @@ impl World {
             doomed.select_nth_unstable_by(spared, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
             doomed.truncate(spared);
         }
-        self.stepper.remove(doomed.into_iter().map(|(.., handle)| handle));
+        self.stepper.remove(doomed.iter().map(|&(.., handle)| handle));
         self.note_change();
+        doomed.into_iter().map(|(_, id, _)| id.0).collect()
     }
 
     /// The forbidden acts of the last cycle, each with its side, in order and without repeats. Plants are exempt.
     /// It must be called after every cycle, while the species of the culprits are still known.
     pub fn take_fouls(&mut self) -> Vec<(usize, Act)> {
-        let table = &self.environment.species;
-        let mut fouls: Vec<_> = self
-            .setup
-            .fouls
-            .take()
-            .map(|(species, act)| (table.entry(species).taxon.origin as usize, act))
-            .collect();
+        let fouls = self.setup.fouls.take(|id, cell| Some(self.bot(id.0)?.memory().get(cell)));
+        let mut fouls = Vec::from_iter(fouls.into_iter().map(|(species, act)| (self.side_of(species), act)));
         fouls.sort_unstable();
         fouls.dedup();
         fouls

@@ -209,7 +209,8 @@ impl World {
         }
     }
 
-    fn sample_behaviour(&mut self) -> (Vec<Behaviour>, Vec<Feeding>) {
+    /// What each species of the census has done since the last call or sample, and who has fed on whom.
+    pub fn sample_behaviour(&mut self) -> (Vec<Behaviour>, Vec<Feeding>) {
         let living = self.stepper.bots().filter(|(_, bot)| bot.identity.is_alive());
         for (handle, species) in Vec::from_iter(living.map(|(handle, bot)| (handle, bot.identity.species))) {
             self.history.activity.add(species, &self.stepper.behaviour_mut(handle).take_recent());

@@ -81,9 +81,13 @@ impl Walk<'_, '_> {
         let name = if is_named { report.shown(index - 1) } else { cell.to_string() };
         let sense = Sysvar::at(cell.address()).filter(|sysvar| sysvar.is_overwritten());
         if let Some(sense) = sense.filter(|_| !self.read.contains(cell)) {
-            let finding =
-                report.add(Lint::WriteToSense, span, format!("`{cell}` is there to be read, not stored to"));
-            finding.label("the world overwrites this cell before the next run");
+            let clears = index >= 2 && tokens[index - 2] == crate::Token::number(0) && is_named;
+            let finding = report.add(
+                if clears { Lint::ClearedSense } else { Lint::WriteToSense },
+                span,
+                format!("`{cell}` is there to be read, not stored to"),
+            );
+            finding.label("the world overwrites this cell before the DNA runs again");
             finding.note(format!("`{cell}` only reports: {}", sense.meaning()));
         } else if !cells.sees(gate, &CellSet::EMPTY.with(cell)) {
             const NEAR: usize = 64;

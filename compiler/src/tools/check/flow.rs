@@ -6,7 +6,7 @@ use super::{Lint, Report};
 use crate::ir::Value;
 use crate::tools::genes::{Gene, Section};
 use crate::tools::survey::{Entry, Survey};
-use crate::words::Marker;
+use crate::words::{Logic, Marker};
 use crate::{Class, MAX_TOKENS};
 
 pub(super) fn check(report: &mut Report<'_>, survey: &Survey<'_>) {
@@ -97,8 +97,9 @@ fn dead_bodies(report: &mut Report<'_>, gene: &Gene, entry: Entry) {
         (true, true) => ("this `else` can never run", "with no condition, `start` always runs"),
     };
     let conditions = report.stretch(tests.marker..tests.words.end);
+    let is_parked = !holds && tests.words.clone().any(|index| is_switch(report, index));
     report
-        .add(Lint::NeverRuns, span, message)
+        .add(if is_parked { Lint::SwitchedOff } else { Lint::NeverRuns }, span, message)
         .label("what follows is always skipped")
         .related(conditions, why);
 }
@@ -115,13 +116,31 @@ fn dead_stores(report: &mut Report<'_>, survey: &Survey<'_>, body: &Section) {
                 && survey.gate(fact) == Value::ZERO
                 && !report.has_slip(since..index)
             {
+                let lint = if (since..index).any(|word| is_switch(report, word)) {
+                    Lint::SwitchedOff
+                } else {
+                    Lint::NeverRuns
+                };
                 let (span, condition) = (report.span(index), report.span(condition));
                 report
-                    .add(Lint::NeverRuns, span, format!("this `{}` can never run", report.shown(index)))
+                    .add(lint, span, format!("this `{}` can never run", report.shown(index)))
                     .label("always skipped")
                     .related(condition, "this is always false");
             }
             since = index;
         }
     }
+}
+
+/// Whether a word is `false`, or compares two constants, as in `0 1 =`. That is how authors switch a gene off.
+fn is_switch(report: &Report<'_>, index: usize) -> bool {
+    let tokens = report.file.dna().tokens();
+    // A number that is used as a cell elsewhere has rather lost its `*`.
+    let is_constant = |at: usize| {
+        tokens[at].class() == Class::Number
+            && (tokens[at].value() < 10 || !report.is_cell_name(report.word(at)))
+    };
+    let compares =
+        tokens[index].class() == Class::Comparison && index >= 2 && (index - 2..index).all(is_constant);
+    compares || tokens[index] == Logic::False.token()
 }

@@ -1,10 +1,12 @@
-//! Words that get other operands than their author meant.
+//! Follows each number and condition from the word that gives it to the word that takes it.
 //!
 //! This walk reads a genome as its author does: every store pops its operands. What a skipped store leaves behind
 //! can hide an empty stack in some runs, but is never what was meant.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
 
+use super::addresses::holds_addresses;
 use super::{Lint, Report};
 use crate::arithmetic::STACK_CAPACITY;
 use crate::ir::Value;
@@ -12,35 +14,93 @@ use crate::stores::Pops;
 use crate::tools::action::{Action, Shuffle, Side};
 use crate::tools::genes::Section;
 use crate::tools::survey::{Fact, Survey};
-use crate::words::{Logic, Word};
-use crate::{Cell, Class, Sysvar, SysvarKind};
-
-/// Cells whose value is an address, and so may well be compared with one.
-const HOLD_ADDRESSES: [Cell; 11] = [
-    Cell::SHOOT,
-    Cell::SHFLAV,
-    Cell::SHUP,
-    Cell::SHDN,
-    Cell::SHSX,
-    Cell::SHDX,
-    Cell::MEMLOC,
-    Cell::TMEMLOC,
-    Cell::TIELOC,
-    Cell::PLOC,
-    Cell::VLOC,
-];
+use crate::words::{Basic, Logic, Word};
+use crate::{Cell, Class};
 
 /// For each stack, the tokens that pushed its values.
 type Origins = [Vec<usize>; 2];
 
-pub(super) fn check(report: &mut Report<'_>, survey: &Survey<'_>) {
-    let tokens = survey.tokens;
-    let is_cell = |&index: &usize| {
-        tokens[index].class() == Class::Read || tokens.get(index + 1).is_some_and(|next| next.is_store())
+/// Which word takes the number that each word gives. Tokens go by their indices.
+#[derive(Default)]
+pub(super) struct Uses {
+    /// By token, the tokens that gave its integer operands, the lowest first.
+    operands: Vec<Vec<usize>>,
+    /// The tokens that give a number which no word takes.
+    unused: HashSet<usize>,
+    /// The cells whose content some word takes as an address.
+    pointers: HashSet<Cell>,
+    shortages: BTreeMap<usize, Shortage>,
+}
+
+/// A word that finds too few operands.
+struct Shortage {
+    side: Side,
+    needed: usize,
+    found: usize,
+    /// The first token of its statement.
+    since: usize,
+}
+
+impl Uses {
+    pub(super) fn operands(&self, token: usize) -> &[usize] {
+        &self.operands[token]
+    }
+
+    pub(super) fn is_unused(&self, token: usize) -> bool {
+        self.unused.contains(&token)
+    }
+
+    pub(super) fn is_read_as_address(&self, cell: Cell) -> bool {
+        self.pointers.contains(&cell)
+    }
+
+    pub(super) fn has_shortage(&self, tokens: Range<usize>) -> bool {
+        self.shortages.range(tokens).next().is_some()
+    }
+
+    /// Where the expression that ends in this token begins.
+    pub(super) fn first_token(&self, mut token: usize) -> usize {
+        while let Some(&first) = self.operands[token].iter().min() {
+            token = first;
+        }
+        token
+    }
+}
+
+/// Reports the words that find too few operands, unless another mistake in their statement has been reported.
+pub(super) fn report_shortages(report: &mut Report<'_>, uses: &Uses) {
+    for (&index, &Shortage { side, needed, found, since }) in &uses.shortages {
+        if report.has_slip(since..index + 1) {
+            continue;
+        }
+        report.slips.insert(index);
+        let (noun, padding) = if side == Side::Integers { ("number", "0") } else { ("condition", "true") };
+        let needs = if needed == 1 { format!("a {noun}") } else { format!("{needed} {noun}s") };
+        let has = if found == 0 { "none".to_owned() } else { format!("only {found}") };
+        let leftovers =
+            if side == Side::Integers { ", or whatever a skipped store has left behind" } else { "" };
+        report
+            .add(
+                Lint::EmptyStack,
+                report.span(index),
+                format!("`{}` pops from an empty stack", report.shown(index)),
+            )
+            .label(format!("needs {needs}, and is given {has}"))
+            .note(format!("it takes {padding} instead{leftovers}"));
+    }
+}
+
+pub(super) fn check(report: &mut Report<'_>, survey: &Survey<'_>) -> Uses {
+    let uses = Uses { operands: vec![Vec::new(); survey.tokens.len()], ..Uses::default() };
+    let mut walk = Walk {
+        report,
+        survey,
+        uses,
+        origins: Origins::default(),
+        is_muddled: false,
+        statement: 0,
+        last_loan: 0,
     };
-    let cell_names =
-        (0..tokens.len()).filter(is_cell).map(|index| report.word(index).trim_start_matches('*')).collect();
-    let mut walk = Walk { report, survey, cell_names, origins: Origins::default(), is_muddled: false };
     for (gene, entry) in &survey.genes {
         if let Some(tests) = &gene.tests {
             walk.origins[Side::Booleans as usize].clear();
@@ -60,45 +120,82 @@ pub(super) fn check(report: &mut Report<'_>, survey: &Survey<'_>) {
         }
         walk.origins = deepest;
     }
+    // Where genes hand numbers on, what either body of a gene leaves may be taken later.
+    let forks = survey.genes.iter().filter(|(gene, _)| gene.bodies.iter().all(Option::is_some));
+    for body in
+        forks.flat_map(|(gene, _)| gene.bodies.iter().flatten()).filter(|body| body.marker < walk.last_loan)
+    {
+        body.words.clone().for_each(|index| _ = walk.uses.unused.remove(&index));
+    }
+    walk.uses
 }
 
 struct Walk<'a, 'b> {
     report: &'a mut Report<'b>,
     survey: &'a Survey<'a>,
-    /// The words that are somewhere read or stored to. Other defined names are constants.
-    cell_names: HashSet<&'b str>,
+    uses: Uses,
     origins: Origins,
     /// Whether something has been reported since the last store, so that the stacks are not as they were meant.
     is_muddled: bool,
+    /// The token after the last store or marker.
+    statement: usize,
+    /// The last word that has taken a number from an earlier section.
+    last_loan: usize,
 }
 
 impl Walk<'_, '_> {
     fn section(&mut self, section: &Section) {
         let mut has_leftover = false;
-        self.is_muddled = false;
+        (self.is_muddled, self.statement) = (false, section.words.start);
         for index in section.words.clone() {
             let Some(fact) = &self.survey.facts[index] else { continue };
             self.is_muddled |= self.report.slips.contains(&index);
             match Action::of(self.survey.tokens[index]) {
                 Action::Compute { pops, onto } => {
-                    let operands = self.pop(index, Side::Integers, pops[0]);
+                    self.take_operands(section, index, pops[0]);
                     self.pop(index, Side::Booleans, pops[1]);
-                    if let (Side::Booleans, &[a, b, ..]) = (onto, &operands[..]) {
-                        self.comparison(a, b);
-                        self.comparison(b, a);
-                    }
+                    self.uses.unused.extend((onto == Side::Integers).then_some(index));
                     self.push(onto, index);
                 }
                 Action::Shuffle(side, word) => self.shuffle(index, side, word),
                 Action::Store(word) => {
                     has_leftover = has_leftover || self.leftover(section, index, fact);
                     let has_operand = word.pops() != Pops::Never;
-                    self.pop(index, Side::Integers, 1 + usize::from(has_operand));
-                    self.is_muddled = self.report.slips.contains(&index);
+                    self.take_operands(section, index, 1 + usize::from(has_operand));
+                    self.is_muddled =
+                        self.report.slips.contains(&index) || self.uses.shortages.contains_key(&index);
+                    self.statement = index + 1;
                 }
                 Action::Mark | Action::Nothing => {}
             }
         }
+    }
+
+    fn take_operands(&mut self, section: &Section, index: usize, count: usize) {
+        let (tokens, operands) = (self.survey.tokens, self.pop(index, Side::Integers, count));
+        if operands.iter().any(|&origin| origin < section.marker) {
+            self.last_loan = index;
+        }
+        let takes_address = tokens[index].is_store() || Word::of(tokens[index]) == Word::Basic(Basic::Fetch);
+        let is_sent = tokens[index].is_store()
+            && operands.last().is_some_and(|&last| {
+                tokens[last].class() == Class::Number
+                    && holds_addresses(Cell::wrapping(tokens[last].value().into()))
+            });
+        let addresses = if is_sent {
+            &operands[..]
+        } else {
+            &operands[operands.len().saturating_sub(takes_address.into())..]
+        };
+        for &address in addresses {
+            // An address is often multiplied by 0 or 1 first.
+            let sources =
+                self.uses.operands[address].iter().chain([&address]).map(|&source| Word::of(tokens[source]));
+            self.uses.pointers.extend(sources.filter_map(|word| {
+                if let Word::Read(from) = word { Some(Cell::wrapping(from.into())) } else { None }
+            }));
+        }
+        self.uses.operands[index] = operands;
     }
 
     fn push(&mut self, side: Side, origin: usize) {
@@ -116,7 +213,9 @@ impl Walk<'_, '_> {
                 self.push(side, origin)
             }
             (Shuffle::Swap, [.., a, b]) => std::mem::swap(a, b),
-            (Shuffle::Drop, _) => _ = stack.pop(),
+            (Shuffle::Drop, _) => {
+                stack.pop().into_iter().for_each(|origin| _ = self.uses.unused.remove(&origin))
+            }
             (Shuffle::Clear, _) => stack.clear(),
             (Shuffle::Dup, _) if side == Side::Integers => {
                 self.pop(index, side, 1);
@@ -139,53 +238,12 @@ impl Walk<'_, '_> {
             );
         if found.len() < count && !is_harmless && !self.is_muddled {
             self.is_muddled = true;
-            self.report.slips.insert(index);
-            let (noun, padding) =
-                if side == Side::Integers { ("number", "0") } else { ("condition", "true") };
-            let needs = if count == 1 { format!("a {noun}") } else { format!("{count} {noun}s") };
-            let has = if found.is_empty() { "none".to_owned() } else { format!("only {}", found.len()) };
-            let leftovers =
-                if side == Side::Integers { ", or whatever a skipped store has left behind" } else { "" };
-            let message = format!("`{}` pops from an empty stack", self.report.shown(index));
-            self.report
-                .add(Lint::EmptyStack, self.report.span(index), message)
-                .label(format!("needs {needs}, and is given {has}"))
-                .note(format!("it takes {padding} instead{leftovers}"));
+            self.uses
+                .shortages
+                .insert(index, Shortage { side, needed: count, found: found.len(), since: self.statement });
         }
+        found.iter().for_each(|origin| _ = self.uses.unused.remove(origin));
         found
-    }
-
-    /// `.nrg 1000 >`
-    fn comparison(&mut self, operand: usize, other: usize) {
-        let (tokens, report) = (self.survey.tokens, &mut *self.report);
-        let word = report.word(operand);
-        let Some(name) = word.strip_prefix('.').filter(|_| !report.has_slip(operand..operand + 1)) else {
-            return;
-        };
-        let sysvar =
-            Sysvar::named(name).filter(|sysvar| sysvar.cell().address() as i16 == tokens[operand].value());
-        let is_slip = match Word::of(tokens[other]) {
-            Word::Number(_) => sysvar.is_some() || self.cell_names.contains(word),
-            Word::Read(address) => {
-                let cell = Cell::wrapping(address.into());
-                let kind = Sysvar::at(cell.address()).map(Sysvar::kind);
-                let is_measure = matches!(kind, Some(SysvarKind::Sense | SysvarKind::Status));
-                sysvar.is_some() && is_measure && !HOLD_ADDRESSES.contains(&cell) && !relays(cell)
-            }
-            _ => false,
-        };
-        if is_slip {
-            let (span, shown) = (report.span(operand), report.shown(operand));
-            report.slips.insert(operand);
-            report
-                .add(
-                    Lint::AddressCompared,
-                    span.clone(),
-                    format!("`{shown}` is an address, not what the cell holds"),
-                )
-                .label(format!("this is always {}", tokens[operand].value()))
-                .fix(format!("read the cell with `*{shown}`"), span.start..span.start, "*");
-        }
     }
 
     /// Reports a store that is gated by a condition of an earlier gene, and gives whether this is one.
@@ -204,11 +262,4 @@ impl Walk<'_, '_> {
             .fix("`cond` empties the boolean stack", start.start..start.start, "cond ");
         true
     }
-}
-
-/// Whether a sense shows a cell of another bot, which may hold anything.
-fn relays(cell: Cell) -> bool {
-    [Cell::MEMVAL, Cell::TMEMVAL].contains(&cell)
-        || (Cell::IN1..=Cell::IN10).contains(&cell)
-        || (Cell::TIN1..=Cell::TIN10).contains(&cell)
 }

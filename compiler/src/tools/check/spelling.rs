@@ -115,8 +115,12 @@ fn unknown_word(report: &mut Report<'_>, word: &UnknownWord) {
             .note("a name counts from the line after its `def`");
     } else if text.eq_ignore_ascii_case("def") {
         finding.note("`def` must be in lower case, and the first word of its line");
-    } else if let Some(replacement) = suggest::replacement(text, lacks_operand(source, &span), earlier) {
-        finding.fix(format!("did you mean `{}`?", crate::text::printable(&replacement)), span, replacement);
+    } else if let Some((replacement, is_sure)) =
+        suggest::replacement(text, lacks_operand(source, &span), earlier)
+    {
+        finding
+            .fix(format!("did you mean `{}`?", crate::text::printable(&replacement)), span, replacement)
+            .sure(is_sure);
     } else if name.is_some() {
         finding.note("a name of your own needs a line such as `def name 60` above it");
     }

@@ -40,8 +40,12 @@ const FOREIGN: [(&str, &str); 28] = [
 ];
 
 /// Text to put in the word's place, which loads without a slip after these definitions. `lacks_operand`
-/// tells that the word stands where two are needed.
-pub(super) fn replacement(word: &str, lacks_operand: bool, definitions: &[Definition]) -> Option<String> {
+/// tells that the word stands where two are needed. With it comes whether it is sure: a word that is merely near is a guess.
+pub(super) fn replacement(
+    word: &str,
+    lacks_operand: bool,
+    definitions: &[Definition],
+) -> Option<(String, bool)> {
     if word.len() > LONGEST {
         return None;
     }
@@ -86,6 +90,7 @@ pub(super) fn replacement(word: &str, lacks_operand: bool, definitions: &[Defini
     let misspelt = || {
         if word.starts_with(['.', '*']) {
             let sysvars = Sysvar::all().iter().map(|sysvar| sysvar.name());
+            let sysvars = sysvars.filter(|name| family(bare).is_none_or(|own| family(name) == Some(own)));
             let names = definitions.iter().map(|known| &*known.name).chain(sysvars);
             nearest(bare, names).map(|name| format!("{star}.{name}"))
         } else if numeric_prefix(word).is_empty() && word.contains(char::is_alphabetic) {
@@ -94,7 +99,17 @@ pub(super) fn replacement(word: &str, lacks_operand: bool, definitions: &[Defini
             None
         }
     };
-    foreign().or_else(repunctuated).or_else(parted).or_else(infix).or_else(misspelt)
+    let sure = foreign().or_else(repunctuated).or_else(parted).or_else(infix);
+    // A bare word may be a remark, and only by chance the name of a sysvar or a word of another language.
+    let is_bare = word.chars().all(char::is_alphabetic);
+    sure.map(|text| (text, !is_bare)).or_else(|| misspelt().map(|text| (text, false)))
+}
+
+/// The prefix that says whose cell a sense shows. What a tie shows must not be offered for what an eye shows.
+fn family(name: &str) -> Option<&'static str> {
+    let starts =
+        |prefix: &&str| name.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
+    ["tref", "tmem", "tin", "tout", "ref", "my", "mem"].into_iter().find(starts)
 }
 
 fn words() -> impl Iterator<Item = &'static str> {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::leftovers::Leftovers;
 use super::naming::Naming;
 use crate::ir::{InstId, Op, Operator, Program, Value};
 use crate::tools::is_plain_name;
@@ -42,8 +43,9 @@ impl Text {
 
 pub(super) struct Printer<'a> {
     pub(super) program: &'a Program,
+    pub(super) leftovers: Leftovers,
     naming: Naming,
-    /// What the file calls the cells that it reads or stores to by name.
+    /// The names that the file has defined for the cells that it reads or stores to.
     names: HashMap<Cell, String>,
 }
 
@@ -59,22 +61,57 @@ impl<'a> Printer<'a> {
                 continue;
             };
             let cell = Cell::wrapping(token.value().into());
-            // A sysvar's cell goes by a sysvar's name, and no name may stand for two cells or pass for another thing.
-            let name = match Sysvar::named(name) {
-                Some(sysvar) if sysvar.cell() == cell => sysvar.name(),
-                None if token.value() != 0 && cell.name().is_none() && is_distinct(name) => name,
-                _ => continue,
-            };
+            // No name may stand for two cells, or pass for another thing.
+            if Sysvar::named(name).is_some() || token.value() == 0 || !is_distinct(name) {
+                continue;
+            }
             if *cells.entry(name).or_insert(cell) == cell {
                 names.entry(cell).or_insert_with(|| name.to_owned());
             }
         }
-        Printer { program, naming: Naming::new(program), names }
+        let leftovers = Leftovers::new(program);
+        Printer { program, naming: Naming::new(program, &leftovers), leftovers, names }
+    }
+
+    /// A cell with two sysvars always goes by the one that the manual uses.
+    fn cell_name(&self, cell: Cell) -> Option<&str> {
+        const USUAL: [&str; 8] =
+            ["aimdx", "aimsx", "velup", "ypos", "refvelup", "strvenom", "strpoison", "light"];
+        let usual = || USUAL.into_iter().find(|name| Sysvar::named(name).is_some_and(|it| it.cell() == cell));
+        self.names.get(&cell).map(String::as_str).or_else(usual).or(cell.name())
     }
 
     pub(super) fn cell(&self, cell: Cell) -> String {
-        let name = self.names.get(&cell).map(String::as_str).or(cell.name());
-        name.map_or_else(|| format!("mem[{}]", cell.address()), str::to_owned)
+        self.cell_name(cell).map_or_else(|| format!("mem[{}]", cell.address()), str::to_owned)
+    }
+
+    /// A value that serves as an address. A cell's address is its name after a dot, as in DNA.
+    pub(super) fn address(&self, value: Value) -> Text {
+        let named = |value| {
+            let address = self.program.constant(value).filter(|address| (1..=1000).contains(address))?;
+            Some(format!(".{}", self.cell_name(Cell::wrapping(address))?))
+        };
+        match self.inline(value) {
+            _ if let Some(name) = named(value) => Text::atom(name),
+            Some(Op::Apply(Operator::Mul | Operator::SaturatingMul, a, b)) => {
+                let [left, right] = match [a, b].map(|factor| self.program.constant(factor).is_some()) {
+                    [false, true] => [self.value(a), self.address(b)],
+                    _ => [self.address(a), self.value(b)],
+                };
+                Text {
+                    text: format!("{} * {}", left.at(Level::Product), right.at(Level::Atom)),
+                    level: Level::Product,
+                }
+            }
+            _ => self.value(value),
+        }
+    }
+
+    /// A value that is stored in a cell, or compared with it.
+    pub(super) fn content(&self, cell: Cell, value: Value) -> Text {
+        const HOLD_ADDRESSES: [Cell; 7] =
+            [Cell::SHOOT, Cell::SHFLAV, Cell::MEMLOC, Cell::TMEMLOC, Cell::TIELOC, Cell::PLOC, Cell::VLOC];
+        if HOLD_ADDRESSES.contains(&cell) { self.address(value) } else { self.value(value) }
     }
 
     /// The name of an instruction's result, if it has a line of its own.
@@ -109,7 +146,7 @@ impl<'a> Printer<'a> {
         match self.program.op(value) {
             Op::Constant(constant) => Text::atom(constant.to_string()),
             Op::Load(cell) => Text::atom(self.cell(cell)),
-            Op::LoadAt(address) => Text::atom(format!("mem[{}]", self.value(address).text)),
+            Op::LoadAt(address) => Text::atom(format!("mem[{}]", self.address(address).text)),
             Op::Near(true, operands) => self.call("near", &operands),
             Op::Near(false, operands) => self.call("not_near", &operands),
             Op::Apply(operator, a, b) => self.operation(operator, a, b),
@@ -121,7 +158,9 @@ impl<'a> Printer<'a> {
                     _ => self.negation(condition).and(self.value(skipped)),
                 }
             }
-            _ => Text::atom("pop()".to_owned()),
+            _ => Text::atom(place_name(
+                value.inst().and_then(|id| self.leftovers.pops.get(&id.index())).map_or(0, |pop| pop.0),
+            )),
         }
     }
 
@@ -162,6 +201,22 @@ impl<'a> Printer<'a> {
             }
             And if matches!(self.inline(b), Some(Op::Phi(_, Value::ZERO))) && self.condition_of(b) == a => {
                 return self.value(b);
+            }
+            // After a gene that may leave a condition, each later one is worked out for both cases.
+            Or if let (Some(Op::Apply(And, met, x)), Some(Op::Apply(And, unmet, y))) =
+                (self.inline(a), self.inline(b))
+                && self.inline(unmet) == Some(Op::Apply(Eq, met, Value::ZERO))
+                && self.value(x).text == self.value(y).text =>
+            {
+                return self.value(x);
+            }
+            Eq | Ne if let (Some(Op::Load(cell)), Some(1..)) = (self.inline(a), self.program.constant(b)) => {
+                return infix(
+                    a,
+                    if operator == Eq { "==" } else { "!=" },
+                    self.content(cell, b),
+                    Level::Comparison,
+                );
             }
             Ne if self.is_condition(a) && self.is_condition(b) => ("xor", Level::Comparison),
             Sub if a == Value::ZERO => {
@@ -208,4 +263,10 @@ fn is_distinct(name: &str) -> bool {
         && name.starts_with(char::is_alphabetic)
         && !name.contains('-')
         && !["and", "or", "xor", "not", "if", "else", "mem"].contains(&name)
+        && name.strip_prefix("stack").is_none_or(|rest| rest.parse::<u8>().is_err())
+}
+
+/// A place of the stack, counted from 0 at the top.
+pub(super) fn place_name(place: usize) -> String {
+    format!("stack{}", place + 1)
 }

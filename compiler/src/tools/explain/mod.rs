@@ -4,6 +4,7 @@
 //! between statements, so that each expression stays where its author put it.
 
 mod expression;
+mod leftovers;
 mod naming;
 mod rules;
 
@@ -49,6 +50,11 @@ pub fn explain_by_gene(file: &BotFile, source: &str) -> Vec<(Option<usize>, Stri
         .collect();
     if !idle.is_empty() {
         paragraphs.push((None, format!("genes without effect: {}\n", idle.join(", "))));
+    }
+    if printer.leftovers.changes.values().any(|change| change.places().next().is_some()) {
+        let legend =
+            "stack1 is the top number that earlier genes have left on the stack, stack2 the next, and so on.";
+        paragraphs.push((None, format!("{legend}\nOne that is not there counts as 0.\n")));
     }
     paragraphs
 }

@@ -2,6 +2,7 @@
 //!
 //! Only a small expression is ever spelt out twice, so the text grows no faster than the genome.
 
+use super::leftovers::Leftovers;
 use crate::CellSet;
 use crate::ir::{Op, Program, Value};
 use crate::layout::SLOTS;
@@ -27,7 +28,7 @@ pub(super) struct Naming {
 }
 
 impl Naming {
-    pub(super) fn new(program: &Program) -> Naming {
+    pub(super) fn new(program: &Program, leftovers: &Leftovers) -> Naming {
         let count = program.insts.len();
         let (mut conditions, mut uses) = (vec![Value::ONE; count], vec![0_u32; count]);
         let (mut open, mut latest) = (Vec::new(), Value::ONE);
@@ -38,7 +39,9 @@ impl Naming {
                 _ => {}
             }
             conditions[id.index()] = latest;
-            for_each_operand(inst.op, latest, |operand| uses[operand] += 1);
+            if leftovers.is_needed[id.index()] || matches!(inst.op, Op::Push(_)) {
+                for_each_operand(inst.op, latest, |operand| uses[operand] += 1);
+            }
         }
 
         let (mut is_named, mut sizes) = (vec![false; count], vec![1; count]);
@@ -49,7 +52,7 @@ impl Naming {
             // Two mentions of `rnd` would read as two draws.
             let is_draw = matches!(inst.op, Op::Apply(operator, ..) if operator.reads_environment());
             let is_shared = uses[index] > 1 && (size > REPEATED || is_draw);
-            is_named[index] = inst.op == Op::Pop && uses[index] > 0 || is_shared || size > LARGEST;
+            is_named[index] = is_shared || size > LARGEST;
             sizes[index] = if is_named[index] {
                 1
             } else if is_draw {
@@ -58,7 +61,11 @@ impl Naming {
                 size
             };
         }
-        name_stale_loads(program, &conditions, &mut is_named);
+        name_stale_loads(program, leftovers, &conditions, &mut is_named);
+        is_named
+            .iter_mut()
+            .zip(&leftovers.is_needed)
+            .for_each(|(is_named, is_needed)| *is_named &= is_needed);
 
         let mut next = 1..;
         let numbers =
@@ -67,8 +74,8 @@ impl Naming {
     }
 }
 
-/// Names each load whose cell may be written before the last line that would mention it.
-fn name_stale_loads(program: &Program, conditions: &[Value], is_named: &mut [bool]) {
+/// Names each load whose cell may be written, and each pop whose place may change, before the last line that would mention it.
+fn name_stale_loads(program: &Program, leftovers: &Leftovers, conditions: &[Value], is_named: &mut [bool]) {
     let mut last_mention = vec![0; is_named.len()];
     let mut next_write = [usize::MAX; SLOTS];
     let mut next_any = usize::MAX;
@@ -86,6 +93,7 @@ fn name_stale_loads(program: &Program, conditions: &[Value], is_named: &mut [boo
         is_named[index] |= match inst.op {
             Op::Load(cell) => next_write[cell.slot()] < last_mention[index],
             Op::LoadAt(_) => next_any < last_mention[index],
+            Op::Pop => leftovers.pops[&index].1 <= last_mention[index],
             _ => false,
         };
         let line = if inst.op.has_result() && !is_named[index] { last_mention[index] } else { index };

@@ -26,12 +26,18 @@ pub(super) fn send(shot: Option<Shot>, owner: Slot, shots: &mut Blocks<OwnedShot
 #[inline(always)]
 pub(super) fn pay_upkeep_and_weigh(bot: &mut Bot, cycle: &Cycle) {
     if bot.identity.is_alive() {
-        bot.reserves.energy -=
-            upkeep::price(bot.life.age, bot.reserves.body, bot.genotype.length, bot.motion.zone, cycle);
+        bot.reserves.energy -= upkeep::price(
+            bot.identity,
+            bot.life.age,
+            bot.reserves.body,
+            bot.genotype.length,
+            bot.motion.zone,
+            cycle,
+        );
         bot.substances = upkeep::wear_off(bot.substances, &mut bot.memory);
     }
     if bot.identity.is_active() {
-        affliction::suffer(&mut bot.afflictions, watched!(bot));
+        affliction::suffer(bot.identity.id, &mut bot.afflictions, watched!(bot), cycle.fouls);
     }
     let Bot { motion, forces, reserves, substances, memory, .. } = bot;
     forces::anchor_and_weigh(motion, forces, *reserves, substances.shell, memory, cycle.settings);

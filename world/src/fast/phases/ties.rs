@@ -4,7 +4,6 @@ use darwinjit_compiler::Cell;
 use darwinjit_runtime::Memory;
 
 use super::per_bot;
-use crate::cells::Cells;
 use crate::fast::bot::{Bot, Bots, Shots, watched};
 use crate::fast::parallel::{
     Components, FEW, Link, Mailboxes, Members, Rounds, Sharded, Slot, for_each_if, read_then_write,
@@ -35,7 +34,7 @@ pub(in crate::fast) struct Ties {
 
 impl Ties {
     /// Springs and torque, and then the writes to partners' memory.
-    pub fn pull(&mut self, bots: &mut Bots, tied: &Sharded<Slot>) {
+    pub fn pull(&mut self, bots: &mut Bots, tied: &Sharded<Slot>, cycle: &Cycle) {
         let (shards, all, is_many) = (bots.count(), &*bots, tied.total() > FEW);
         for_each_if(is_many, (tied.all(), self.far_ends.shards(shards)), |shard, (tied, far_ends)| {
             far_ends.clear();
@@ -70,9 +69,9 @@ impl Ties {
             for_each_if(is_many, bots.all_mut(), |shard, bots| {
                 let mut writes: Vec<_> = self.writes.inbox(shard).copied().collect();
                 writes.sort_unstable_by_key(|&(writer, ..)| writer);
-                for (_, target, Write { cell, value, .. }) in writes {
+                for (_, target, write) in writes {
                     let bot = &mut bots[target.index()];
-                    watched!(bot).poke(cell, value);
+                    write.make(bot.identity, watched!(bot), cycle);
                 }
             });
         }

@@ -4,7 +4,9 @@ use darwinjit_compiler::Cell;
 
 use crate::cells::{self, Cells};
 use crate::math::{CAP, max, min};
+use crate::rules::fouls::FoulLog;
 use crate::rules::random::Dice;
+use crate::state::BotId;
 use crate::state::{Affliction, Afflictions, Toxin};
 
 /// What a bot's venom does to its victims.
@@ -37,18 +39,19 @@ pub(crate) fn dosed(affliction: Affliction, cycles: f64, toxin: Toxin, dice: &mu
 
 /// One cycle of both afflictions.
 #[inline(always)]
-pub(crate) fn suffer(afflictions: &mut Afflictions, cells: &mut impl Cells) {
-    endure(&mut afflictions.paralysis, Cell::PARALYZED, cells);
-    endure(&mut afflictions.poisoning, Cell::POISONED, cells);
+pub(crate) fn suffer(bot: BotId, afflictions: &mut Afflictions, cells: &mut impl Cells, fouls: &FoulLog) {
+    endure(bot, &mut afflictions.paralysis, Cell::PARALYZED, cells, fouls);
+    endure(bot, &mut afflictions.poisoning, Cell::POISONED, cells, fouls);
 }
 
 #[inline(always)]
-fn endure(affliction: &mut Affliction, shown_in: Cell, cells: &mut impl Cells) {
+fn endure(bot: BotId, affliction: &mut Affliction, shown_in: Cell, cells: &mut impl Cells, fouls: &FoulLog) {
     if affliction.on {
         affliction.count = max(affliction.count - 1.0, -CAP);
         (affliction.on, affliction.shown) = (affliction.count >= 1.0, affliction.count.floor() as i16);
         if let Some(cell) = cells::named_by(affliction.target) {
             cells.poke(cell, affliction.value);
+            fouls.note_planted(bot, cell, affliction.value);
         }
     }
     cells.set(shown_in, affliction.shown);
@@ -60,7 +63,6 @@ mod tests {
 
     use super::*;
     use crate::rules::random::{Chance, Purpose};
-    use crate::state::BotId;
 
     #[test]
     fn a_dose_writes_once_for_each_whole_cycle() {
@@ -69,7 +71,7 @@ mod tests {
         let (mut afflictions, mut memory) =
             (Afflictions { paralysis, ..Default::default() }, Memory::default());
         let cycles = [(); 3].map(|()| {
-            suffer(&mut afflictions, &mut memory);
+            suffer(BotId(1), &mut afflictions, &mut memory, &FoulLog::default());
             [memory.take(Cell::UP), memory.get(Cell::PARALYZED)]
         });
         assert_eq!(cycles, [[9, 1], [9, 0], [0, 0]]);

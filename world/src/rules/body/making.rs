@@ -7,6 +7,7 @@ use crate::cells::Cells;
 use crate::math::{CAP, capped, limit, min, within};
 use crate::rules::Cycle;
 use crate::rules::fouls::Act;
+use crate::rules::spending::Expense;
 use crate::state::{Identity, Reserves, Substances, Ties, ZoneId};
 
 /// The most energy that `.strbody` or `.fdbody` moves in a cycle.
@@ -66,7 +67,11 @@ fn make_each<C: Cells>(
         }
         let fee = change.abs() * cycle.price(cost, zone);
         let paid = if recipe.shared && ties.multibot { fee / ties.sharers() } else { fee };
-        *energy -= change.abs() * recipe.energy_per_unit + paid;
+        *energy -= cycle.spending.note(
+            bot.species,
+            Expense::Substances,
+            change.abs() * recipe.energy_per_unit + paid,
+        );
         *waste += fee;
         *held += change;
         true

@@ -6,6 +6,7 @@ use super::ENERGY_PER_BODY;
 use crate::cells::Cells;
 use crate::math::{CAP, capped, limit, min};
 use crate::rules::Cycle;
+use crate::rules::spending::Expense;
 use crate::scenario::settings::{AgeGrowth, Costs};
 use crate::state::{Identity, Remembered, Reserves, Substances, ZoneId};
 
@@ -29,9 +30,11 @@ fn age_cost(age: u32, costs: &Costs) -> f64 {
 
 /// The energy that a living bot pays in this cycle for its age, its body and its DNA.
 #[inline(always)]
-pub(crate) fn price(age: u32, body: f64, dna_length: i16, zone: ZoneId, cycle: &Cycle) -> f64 {
+pub(crate) fn price(bot: Identity, age: u32, body: f64, dna_length: i16, zone: ZoneId, cycle: &Cycle) -> f64 {
     let (costs, tokens) = (&cycle.settings.costs, f64::from(dna_length - 1));
-    cycle.price(age_cost(age, costs) + body * costs.body_upkeep + tokens * costs.dna_upkeep, zone)
+    let price =
+        cycle.price(age_cost(age, costs) + body * costs.body_upkeep + tokens * costs.dna_upkeep, zone);
+    cycle.spending.note(bot.species, Expense::Living, price)
 }
 
 /// Slime and poison wear off a little in every cycle.

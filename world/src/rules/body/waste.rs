@@ -56,6 +56,8 @@ fn scramble(bot: BotId, writes: i64, cells: &mut impl Cells, cycle: &Cycle) {
     for _ in 0..writes {
         let drawn = dice.between(1, 998);
         let address = drawn + if drawn >= Cell::MKCHLR.address().into() { 2 } else { 0 };
-        cells.poke(Cell::wrapping(address), dice.between(-32000, 32000) as i16);
+        let (cell, value) = (Cell::wrapping(address), dice.between(-32000, 32000) as i16);
+        cells.poke(cell, value);
+        cycle.fouls.note_planted(bot, cell, value);
     }
 }

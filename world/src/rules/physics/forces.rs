@@ -10,6 +10,7 @@ use crate::math::{CAP, Vec2, limit, max, min, within};
 use crate::rules::Cycle;
 use crate::rules::body::size;
 use crate::rules::random::Purpose;
+use crate::rules::spending::Expense;
 use crate::scenario::settings::Physics;
 use crate::scenario::{Settings, Switches};
 use crate::state::{BotId, Forces, Heading, Identity, Motion, Reserves};
@@ -77,13 +78,13 @@ pub(crate) fn push(
     if cycle.tide.gravity != 0.0 {
         let (impulse, price) = sink_or_float(motion, cycle);
         forces.impulse.y += impulse;
-        reserves.energy -= price;
+        reserves.energy -= cycle.spending.note(bot.species, Expense::Moving, price);
     }
     if bot.is_active() && !bot.has(Switches::IMMOBILE) && !cells.are_zero(&THRUST) {
         let (impulse, price) =
             thrust(cells.get_all(&THRUST), heading.forward, motion, reserves.energy, cycle);
         forces.impulse += impulse;
-        reserves.energy -= price;
+        reserves.energy -= cycle.spending.note(bot.species, Expense::Moving, price);
     }
 }
 

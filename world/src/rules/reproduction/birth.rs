@@ -10,6 +10,7 @@ use crate::math::{UNITS_PER_RADIAN, Vec2, max, round};
 use crate::rules::body::size;
 use crate::rules::fouls::Act;
 use crate::rules::random::Purpose;
+use crate::rules::spending::Expense;
 use crate::rules::ties::commands::NO_ANGLE;
 use crate::rules::ties::making::{self, End};
 use crate::rules::ties::senses::{self, TieSenses};
@@ -97,6 +98,7 @@ pub(crate) fn give_birth(
     let copying =
         f64::from(parent.genotype.length) * cycle.price(cycle.settings.costs.dna_copy, parent.motion.zone);
     (parent.remembered.energy, parent.reserves.energy) = (energy, max(energy - copying, 0.0));
+    cycle.spending.note(parent.identity.species, Expense::Births, energy - parent.reserves.energy);
     *parent.inheritance = None;
     parent.tally.count(Deed::Child);
     if request.sexual {
@@ -144,6 +146,7 @@ fn divide(parent: &mut Parent<impl Cells>, child: &mut Bot, share: f64, cycle: &
     let energy = share * parent.reserves.energy;
     child.reserves.energy = (1.0 - TOLL) * energy;
     parent.reserves.energy -= (1.0 + TOLL) * energy;
+    cycle.spending.note(parent.identity.species, Expense::Births, 2.0 * TOLL * energy);
     child.remembered.energy = child.reserves.energy;
     for (whole, part) in [
         (&mut parent.reserves.body, &mut child.reserves.body),

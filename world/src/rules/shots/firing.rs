@@ -9,6 +9,7 @@ use crate::rules::Cycle;
 use crate::rules::body::{affliction, size};
 use crate::rules::fouls::Act;
 use crate::rules::random::Purpose;
+use crate::rules::spending::Expense;
 use crate::state::{
     Genotype, Heading, Identity, LineageId, Motion, Reserves, Shot, ShotKind, Sperm, Substances, Ties,
 };
@@ -110,6 +111,7 @@ pub(crate) fn fire(
         return None;
     }
     reserves.energy = max(energy - price, 0.0);
+    cycle.spending.note(bot.identity.species, Expense::Shooting, energy - reserves.energy);
     Some(launch(bot, *reserves, Load { kind, value, range_boost, source: Source::Fired }, cells, cycle))
 }
 

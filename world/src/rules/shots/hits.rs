@@ -180,7 +180,13 @@ fn take_effect(victim: &mut Victim<impl Cells>, shot: &Shot, dice: &mut Dice, cy
     match shot.kind {
         ShotKind::TakeEnergy => return take_energy(bite, reserves, substances, cells),
         ShotKind::TakeBody => return take_body(bite, **identity, reserves, substances, cells),
-        ShotKind::Memory(address) => return write_memory(address, shot, strength, substances, cells),
+        ShotKind::Memory(address) => {
+            let answer = write_memory(address, shot, strength, substances, cells);
+            if !is_kin && matches!(answer, Answer::Nothing) {
+                cycle.fouls.note_planted(identity.id, Cell::wrapping(address.into()), shot.value as i16);
+            }
+            return answer;
+        }
         ShotKind::Waste => substances.waste = min(substances.waste + power, CAP),
         _ if identity.is_corpse() => {}
         ShotKind::Energy => {

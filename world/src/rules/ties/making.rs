@@ -9,6 +9,7 @@ use crate::rules::Cycle;
 use crate::rules::fouls::Act;
 use crate::rules::random::Purpose;
 use crate::rules::senses::sight::Target;
+use crate::rules::spending::Expense;
 use crate::state::{BotId, Deed, MOST_TIES, Motion, Tie, TieKind, Ties, ZoneId};
 
 /// There is no attempt across a wider gap.
@@ -79,7 +80,11 @@ pub(crate) fn attempt<C: Cells>(maker: TiedBot<C>, target: TiedBot<C>, cycle: &C
         maker.behaviour.recent.count(Deed::Tie);
     }
     target.substances.slime = max(target.substances.slime - SLIME_PER_ATTEMPT, 0.0);
-    maker.reserves.energy -= price(maker.ties, maker.motion.zone, cycle);
+    maker.reserves.energy -= cycle.spending.note(
+        maker.identity.species,
+        Expense::Ties,
+        price(maker.ties, maker.motion.zone, cycle),
+    );
     is_made
 }
 

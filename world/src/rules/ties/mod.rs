@@ -14,7 +14,7 @@ use crate::rules::Cycle;
 use crate::rules::meals::Way;
 use crate::state::{
     Afflictions, Behaviour, BotHistory, BotId, Genotype, Heading, Identity, Life, Motion, Reserves,
-    Substances, Ties,
+    SpeciesId, Substances, Ties,
 };
 
 /// The parts of a bot that its ties can read and change.
@@ -85,8 +85,18 @@ fn selected_port(selector: Cell, cells: &impl Cells) -> i16 {
 pub(crate) struct Write {
     /// The place in the writer's list of the tie that carries it.
     pub tie: usize,
-    pub cell: Cell,
-    pub value: i16,
+    cell: Cell,
+    value: i16,
+    writer: SpeciesId,
+}
+
+impl Write {
+    pub fn make(self, partner: Identity, cells: &mut impl Cells, cycle: &Cycle) {
+        cells.poke(self.cell, self.value);
+        if partner.species != self.writer {
+            cycle.fouls.note_planted(partner.id, self.cell, self.value);
+        }
+    }
 }
 
 /// Takes the write that `.tienum`, `.tieloc` and `.tieval` order, if one of the bot's ties can carry it.
@@ -96,5 +106,5 @@ pub(crate) fn take_write(bot: Identity, ties: &Ties, cells: &mut impl Cells) -> 
     let cell = cells::named_by(cells.get(Cell::TIELOC))?;
     let tie = ties.ends.iter().position(|tie| tie.port == port)?;
     cells.set(Cell::TIELOC, 0);
-    Some(Write { tie, cell, value: cells.take(Cell::TIEVAL) })
+    Some(Write { tie, cell, value: cells.take(Cell::TIEVAL), writer: bot.species })
 }
