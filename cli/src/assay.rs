@@ -45,13 +45,13 @@ pub struct Args {
     /// Change a key of the environment, as in sun.energy=20
     #[arg(long = "set", value_name = "KEY=VALUE")]
     overrides: Vec<String>,
-    /// The pairs of worlds for each comparison [default: 8]
+    /// The pairs of worlds for each comparison [default: 8, or 3 for a knockout, mutant or ancestor that leaves no doubt]
     #[arg(long, value_name = "N")]
     seeds: Option<u64>,
     /// Fixes every random draw [default: 1]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
-    /// How long each world runs [default: 1000]
+    /// How long each world runs [default: 1000 with --against, and else 250]
     #[arg(long, value_name = "N")]
     cycles: Option<u64>,
     /// The bots that each genome starts with [default: half of the species' founders, from 5 to 500]

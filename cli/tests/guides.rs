@@ -82,4 +82,4 @@ macro_rules! guides {
     };
 }
 
-guides!(changing_a_world from_darwinbots);
+guides!(changing_a_world evolving_from_zero experiment first_bot first_world from_darwinbots long_runs);

@@ -122,12 +122,17 @@ fn gauntlet(args @ Args { flags, .. }: &Args) -> Outcome {
     if result.totals.len() > 1 {
         let overlaps =
             result.totals.iter().filter(|total| total.win_rate.high >= best.win_rate.low).count() > 1;
-        let doubt = if overlaps {
-            ", but its interval overlaps another. More --rounds may tell them apart"
+        let doubt =
+            if overlaps { ", but the intervals overlap. More --rounds may tell them apart" } else { "" };
+        let equals = result.totals.iter().filter(|total| total.win_rate.value == best.win_rate.value);
+        let names =
+            terminal::plain(&Vec::from_iter(equals.clone().map(|total| &*total.variant)).join(" and "));
+        let verdict = if equals.count() == result.totals.len() {
+            "All did equally well".to_owned()
         } else {
-            ""
+            format!("{names} did best{doubt}")
         };
-        let _ = writeln!(text, "\n{} did best{doubt}.", terminal::plain(&best.variant));
+        let _ = writeln!(text, "\n{verdict}.");
     }
     terminal::print(text).inspect(|()| tell_page(args, "gauntlet.html"))
 }

@@ -111,7 +111,7 @@ fn a_fight_accounts_for_every_bot_and_its_rounds_repeat_as_scenarios() {
         idle["deaths"]["shot by hunter"].is_u64() && idle["deaths"]["removed by the referee"].is_u64(),
         "{idle}"
     );
-    assert_eq!(idle["spent"]["feeding hunter, by shots"], hunter["gained"]["idle, by shots"]);
+    assert_eq!(idle["spent"]["lost to hunter, by shots"], hunter["gained"]["idle, by shots"]);
     assert_eq!(idle["silent_genes"], json!([3]));
     assert!(sandbox.read("why/fight.html").contains("shot by hunter"));
     for round in rounds {

@@ -19,6 +19,11 @@ const UNIT: f64 = 1000.0;
 /// This is added to each count, so that a genome that has died out has a logarithm.
 const CONTINUITY: f64 = 0.5;
 
+/// A comparison may end after this many pairs, if all have given exactly 0, or if its estimate is so many half-widths of its
+/// interval away from 0. By chance, that happens in one of 170.
+const FIRST_PAIRS: u64 = 3;
+const BEYOND_DOUBT: f64 = 3.0;
+
 /// Two genomes to be compared.
 pub struct Contrast {
     pub tested: Dna,
@@ -38,6 +43,8 @@ struct Trial<'a> {
 pub struct Bench<'a> {
     pub garden: &'a Garden,
     pub seeds: u64,
+    /// Whether a comparison ends as soon as its first pairs leave no doubt.
+    pub ends_early: bool,
     pub seed: u64,
     pub cycles: u64,
     pub threads: usize,
@@ -58,10 +65,14 @@ fn selection_rate([tested, reference]: [u64; 2], cycles: u64) -> f64 {
 
 impl Bench<'_> {
     /// For each seed, the world in which the tested genome is seeded first and the one in which it is seeded second.
-    fn pairs<'a>(&self, contrast: &'a Contrast) -> impl Iterator<Item = [Trial<'a>; 2]> + use<'a> {
+    fn pairs<'a>(
+        &self,
+        contrast: &'a Contrast,
+        count: u64,
+    ) -> impl Iterator<Item = [Trial<'a>; 2]> + use<'a> {
         let (genomes, first_seed) = ([&contrast.tested, &contrast.reference], self.seed);
         let (digests, setup) = (genomes.map(digest), mix(self.garden.digest, self.cycles));
-        (0..self.seeds).map(move |pair| {
+        (0..count).map(move |pair| {
             [0, 1].map(|leg| {
                 let seed = mix(first_seed, 2 * pair + if contrast.shares_draws { 0 } else { leg as u64 });
                 let digest = [digests[leg], digests[1 - leg], seed].into_iter().fold(setup, mix);
@@ -71,41 +82,48 @@ impl Bench<'_> {
     }
 
     /// Fills in each effect from its contrast. One without a contrast has been proved neutral.
-    pub fn measure(&mut self, questions: Vec<(Effect, Option<Contrast>)>) -> Result<Vec<Effect>> {
-        let contrasts = questions.iter().filter_map(|(_, contrast)| contrast.as_ref());
-        let (mut trials, mut known) =
-            (Vec::from_iter(contrasts.flat_map(|it| self.pairs(it)).flatten()), HashSet::new());
-        trials.retain(|trial| known.insert(trial.digest));
-        self.play(&trials)?;
-        let outcome =
-            |trial: &Trial| self.journal.outcome(trial.digest).expect("every world has been played");
-        if !trials.is_empty()
-            && trials.iter().all(|trial| outcome(trial) == [u64::from(self.garden.founders); 2])
-        {
-            self.monitor.warn_of_input(["both genomes ended every world with as many bots as they began with; more --cycles may tell them apart"]);
-        }
-        let fill = |(effect, contrast): &(Effect, Option<Contrast>)| {
-            let Some(contrast) = contrast else { return Effect { proved_neutral: true, ..effect.clone() } };
-            let pairs = self.pairs(contrast).map(|[first, second]| {
-                [outcome(&first), {
-                    let [a, b] = outcome(&second);
-                    [b, a]
-                }]
-            });
-            let pairs = Vec::from_iter(pairs);
-            let rates = pairs.iter().map(|pair| pair.map(|bots| selection_rate(bots, self.cycles)));
-            let advantage =
-                Estimate::mean(&Vec::from_iter(rates.map(|[first, second]| first.midpoint(second))));
-            let [extinctions, reference_extinctions] =
-                [0, 1].map(|side| pairs.iter().flatten().filter(|bots| bots[side] == 0).count() as u64);
-            Effect {
-                advantage: advantage.unwrap_or_default(),
-                extinctions,
-                reference_extinctions,
-                ..effect.clone()
+    pub fn measure(&mut self, mut questions: Vec<(Effect, Option<Contrast>)>) -> Result<Vec<Effect>> {
+        let stages = [FIRST_PAIRS].into_iter().filter(|_| self.ends_early).chain([self.seeds]);
+        let mut open = Vec::from_iter(questions.iter_mut().filter_map(|(effect, contrast)| {
+            effect.proved_neutral = contrast.is_none();
+            Some((effect, contrast.as_ref()?))
+        }));
+        for (stage, count) in Vec::from_iter(stages).into_iter().enumerate() {
+            let (mut trials, mut known) = (
+                Vec::from_iter(open.iter().flat_map(|(_, it)| self.pairs(it, count)).flatten()),
+                HashSet::new(),
+            );
+            trials.retain(|trial| known.insert(trial.digest));
+            self.play(&trials)?;
+            let is_unchanged = |trial: &Trial| self.outcome(trial) == [u64::from(self.garden.founders); 2];
+            if stage == 0 && !trials.is_empty() && trials.iter().all(is_unchanged) {
+                self.monitor.warn_of_input(["both genomes ended every world with as many bots as they began with; more --cycles may tell them apart"]);
             }
+            open.iter_mut().for_each(|(effect, contrast)| self.estimate(effect, contrast, count));
+            open.retain(|(Effect { advantage, .. }, _)| {
+                advantage.value.abs() < BEYOND_DOUBT * (advantage.high - advantage.value)
+            });
+        }
+        Ok(questions.into_iter().map(|(effect, _)| effect).collect())
+    }
+
+    fn outcome(&self, trial: &Trial) -> [u64; 2] {
+        self.journal.outcome(trial.digest).expect("every world has been played")
+    }
+
+    fn estimate(&self, effect: &mut Effect, contrast: &Contrast, count: u64) {
+        let pair = |[first, second]: [Trial; 2]| {
+            let [reference, tested] = self.outcome(&second);
+            [self.outcome(&first), [tested, reference]]
         };
-        Ok(questions.iter().map(fill).collect())
+        let pairs = Vec::from_iter(self.pairs(contrast, count).map(pair));
+        let rates = pairs.iter().map(|pair| pair.map(|bots| selection_rate(bots, self.cycles)));
+        effect.advantage =
+            Estimate::mean(&Vec::from_iter(rates.map(|[first, second]| first.midpoint(second))))
+                .unwrap_or_default();
+        [effect.extinctions, effect.reference_extinctions] =
+            [0, 1].map(|side| pairs.iter().flatten().filter(|bots| bots[side] == 0).count() as u64);
+        effect.seeds = count;
     }
 
     fn play(&mut self, trials: &[Trial]) -> Result {

@@ -137,11 +137,11 @@ impl Assay {
     }
 
     setters! {
-        /// The pairs of worlds for each comparison, from 2 up. The default is 8.
+        /// The pairs of worlds for each comparison, from 2 up. The default is 8, or 3 for a knockout, a mutant or an ancestor that leaves no doubt.
         seeds(Option<u64>) => seeds;
         /// Fixes every random draw. The default is 1.
         seed(Option<u64>) => seed;
-        /// How long each world runs. The default is 1,000 cycles.
+        /// How long each world runs. The default is 1,000 cycles against another genome, and else 250.
         cycles(Option<u64>) => cycles;
         /// The bots that each genome starts with. The default is half of the species' founders, and from 5 to 500.
         founders(Option<u32>) => founders;
@@ -155,8 +155,13 @@ impl Assay {
 
     /// Plays the worlds that the folder does not yet hold.
     pub fn play(self) -> Result<AssayResult> {
-        let (seeds, seed, cycles) =
-            (self.seeds.unwrap_or(8), self.seed.unwrap_or(1), self.cycles.unwrap_or(1000));
+        // The other questions take dozens of comparisons, so each of theirs is shorter.
+        let is_single = matches!(self.question, Question::Against(..));
+        let (seeds, seed, cycles) = (
+            self.seeds.unwrap_or(8),
+            self.seed.unwrap_or(1),
+            self.cycles.unwrap_or(if is_single { 1000 } else { 250 }),
+        );
         let mutants = if let Question::Mutants(_, count) = self.question { count } else { 1 };
         for (flag, value, least, most) in [
             ("--seeds", seeds, 2, MOST_SEEDS),
@@ -173,6 +178,7 @@ impl Assay {
         let mut journal = Journal::open(self.folder.as_deref(), &self.monitor)?;
         let mut bench = Bench {
             garden: &garden,
+            ends_early: self.seeds.is_none() && !is_single,
             seeds,
             seed,
             cycles,

@@ -43,6 +43,8 @@ pub struct Effect {
     pub extinctions: u64,
     /// The same for the reference.
     pub reference_extinctions: u64,
+    /// The pairs of worlds that were played for it.
+    pub seeds: u64,
 }
 
 /// Where a token of an evolved genome comes from.
@@ -82,7 +84,7 @@ pub struct AssayResult {
     pub species: String,
     /// The bots that each genome started with.
     pub founders: u32,
-    /// The pairs of worlds of each comparison.
+    /// The most pairs of worlds that a comparison has.
     pub seeds: u64,
     /// The seed that fixed every random draw.
     pub seed: u64,
@@ -106,6 +108,7 @@ struct EffectRow {
     proved_neutral: bool,
     extinctions: u64,
     reference_extinctions: u64,
+    seeds: u64,
 }
 
 impl Effect {
@@ -128,6 +131,7 @@ impl Effect {
             proved_neutral,
             extinctions,
             reference_extinctions,
+            seeds: self.seeds,
         }
     }
 
@@ -262,8 +266,10 @@ impl AssayResult {
         let place =
             if self.species.is_empty() { String::new() } else { format!(" in place of {}", self.species) };
         let (worlds, cycles) = (counted(self.seeds, "pair"), counted(self.cycles, "cycle"));
+        let is_shorter = |effect: &Effect| !effect.proved_neutral && effect.seeds < self.seeds;
+        let most = if self.effects.iter().any(is_shorter) { "up to " } else { "" };
         format!(
-            "Each comparison is {worlds} of worlds of {cycles}, with {} bots of each genome{place}.",
+            "Each comparison is {most}{worlds} of worlds of {cycles}, with {} bots of each genome{place}.",
             self.founders
         )
     }

@@ -94,7 +94,7 @@ impl Observer {
                     );
                 }
                 if let Some(debrief) = self.debrief_of(source).filter(|_| !is_kin) {
-                    add(&mut debrief.spent, &format!("feeding {eater}, {way}"), energy);
+                    add(&mut debrief.spent, &format!("lost to {eater}, {way}"), energy);
                 }
             }
         }
@@ -182,7 +182,7 @@ pub fn tables(fighters: &[String], debriefs: &[Debrief]) -> Vec<Table> {
     let all = [
         table("bots", &bots),
         table("energy from", &|it| it.gained.clone()),
-        table("energy spent on", &|it| it.spent.clone()),
+        table("energy spent or lost", &|it| it.spent.clone()),
     ];
     all.into_iter().filter(|table| !table.rows.is_empty() && !debriefs.is_empty()).collect()
 }
