@@ -210,6 +210,13 @@ fn common_slips_are_found_and_fixed() {
         (Lint::MissingStore, "start 20 .dn 100 .aimdx store", "start 20 .dn store 100 .aimdx store"),
         (Lint::MissingStore, "start *.aim 9 add .setaim stop", "start *.aim 9 add .setaim store stop"),
         (Lint::ValueAsAddress, "start 50 *.repro store", "start 50 .repro store"),
+        (Lint::SwappedOperands, "start 50 inc .up *50 store", "start 50 inc *50 .up store"),
+        (Lint::ValueAsAddress, "start 8 *.shootval store", "start 8 .shootval store"),
+        (
+            Lint::AddressAsValue,
+            "start .aim 50 store *50 .setaim store",
+            "start *.aim 50 store *50 .setaim store",
+        ),
         (Lint::ValueAsAddress, "start *.tie inc", "start .tie inc"),
         (
             Lint::AddressAsValue,
@@ -232,11 +239,17 @@ fn common_slips_are_found_and_fixed() {
     }
     let missing = [
         ("cond *.eye5 40 start 1 .up store", "*.eye5 40"),
+        ("start *.eye5 40 -1 .shoot store", "*.eye5 40"),
         ("cond *.nrg 9 > *.eye5 start 1 .up store", "*.eye5"),
         ("cond *.nrg 2 div 90 *.eye5 0 > start 1 .up store", "*.nrg 2 div 90"),
     ];
     finds(Lint::MissingComparison, &missing);
     finds(Lint::DefinedOnSysvar, &[("def course 410\nstart 5 .course store", "def course 410")]);
+    finds(Lint::AddressAsValue, &[("def n 60\nstart .n inc *.n .dn store .n 2 mult .up store", ".n")]);
+    assert_eq!(warnings("start -1 .shoot 10 .up stop").len(), 2);
+    for muddle in ["start .up 10 .dn 20 stop", "start store 10 .up stop"] {
+        assert_eq!(apply_sure_fixes(muddle, &[]).1, 0, "{muddle}");
+    }
     assert_eq!(apply_sure_fixes("start 5 .upp store stroe", &[]).1, 0, "a guess is not sure");
 }
 

@@ -65,8 +65,12 @@ pub(super) fn check(report: &mut Report<'_>, survey: &Survey<'_>, uses: &Uses) {
             }
             (Action::Store(_), &[ref value @ .., address]) if address + 1 == index => {
                 star_too_many(report, tokens, address, index);
-                let target = report.sysvar(address).filter(|_| tokens[address].class() == Class::Number);
-                if target.is_some_and(|it| is_order(it) && !holds_addresses(it.cell())) {
+                let cell = Cell::wrapping(tokens[address].value().into());
+                let is_variable =
+                    report.read_names.contains(report.word(address)) && !uses.is_read_as_address(cell);
+                let takes_quantity =
+                    report.sysvar(address).map_or(is_variable && cell.name().is_none(), is_order);
+                if tokens[address].class() == Class::Number && takes_quantity && !holds_addresses(cell) {
                     value.to_vec()
                 } else {
                     Vec::new()
@@ -78,7 +82,9 @@ pub(super) fn check(report: &mut Report<'_>, survey: &Survey<'_>, uses: &Uses) {
         while let Some(operand) = waiting.pop() {
             match Word::of(tokens[operand]) {
                 _ if !seen.insert(operand) || report.slips.contains(&operand) => {}
-                Word::Number(_) if report.sysvar(operand).is_some_and(is_measure) => {
+                Word::Number(_)
+                    if report.sysvar(operand).map_or_else(|| is_variable(report, operand), is_measure) =>
+                {
                     star_too_few(report, Lint::AddressAsValue, operand)
                 }
                 Word::Basic(Basic::Fetch) => {}
@@ -86,6 +92,12 @@ pub(super) fn check(report: &mut Report<'_>, survey: &Survey<'_>, uses: &Uses) {
             }
         }
     }
+}
+
+/// Whether a word is a defined name that is both stored to and read.
+fn is_variable(report: &Report<'_>, token: usize) -> bool {
+    let word = report.word(token);
+    word.starts_with('.') && report.stored_names.contains(word) && report.read_names.contains(word)
 }
 
 /// `.nrg 1000 >`
@@ -110,12 +122,13 @@ fn comparison(report: &mut Report<'_>, tokens: &[Token], operand: usize, other: 
 fn star_too_few(report: &mut Report<'_>, lint: Lint, operand: usize) {
     let (span, shown, address) =
         (report.span(operand), report.shown(operand), report.file.dna().tokens()[operand].value());
+    let is_sure = lint == Lint::AddressCompared || report.sysvar(operand).is_some();
     report.slips.insert(operand);
     report
         .add(lint, span.clone(), format!("`{shown}` is an address, not what the cell holds"))
         .label(format!("this is always {address}"))
         .fix(format!("read the cell with `*{shown}`"), span.start..span.start, "*")
-        .sure(true);
+        .sure(is_sure);
 }
 
 /// `50 *.repro store`
@@ -125,8 +138,8 @@ fn star_too_many(report: &mut Report<'_>, tokens: &[Token], address: usize, stor
     };
     // A cell that the bot also stores to by name may be where it keeps an address.
     let sysvar = report.sysvar(address);
-    let is_slip =
-        sysvar.map_or(!report.stored_names.contains(name), |it| is_order(it) && !holds_addresses(it.cell()));
+    let is_filled = report.stored_names.contains(name);
+    let is_slip = sysvar.map_or(!is_filled, |it| is_order(it) && !(is_filled && holds_addresses(it.cell())));
     if is_slip && tokens[address].class() == Class::Read && !report.has_slip(address..store + 1) {
         let (span, shown) = (report.span(address), report.shown(address));
         report.slips.extend([address, store]);
