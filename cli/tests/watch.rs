@@ -261,7 +261,13 @@ fn a_run_with_edits_and_a_rewind_repeats_from_its_scenario() {
             let (status, words) = watched.act(action);
             assert_eq!(status, 200, "{words}");
         };
-        let best = || watched.frame(json!({"subject": {"by": "energy"}})).0["subject"].clone();
+        let best = || {
+            let mut bot = watched.frame(json!({"subject": {"by": "energy"}})).0["subject"].take();
+            // The past is shown without taking statistics, so its sums are added up in another order.
+            let sums = bot["behaviour"].as_object_mut().unwrap().values_mut();
+            sums.for_each(|sum| *sum = json!(format!("{:.6}", sum.as_f64().unwrap())));
+            bot
+        };
         let id = || best()["id"].clone();
         watched.step_to(10);
         edit(json!({"feed": id()}));

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::{Mutex, PoisonError};
 
-use crate::Cell;
+use darwinjit_compiler::Cell;
+
 use crate::state::{BotId, Identity, SpeciesId};
 
 /// Something that a class of contest can forbid. It counts when it takes effect, not when it is ordered.
