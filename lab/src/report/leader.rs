@@ -27,7 +27,12 @@ pub struct Leader {
 
 impl Leader {
     pub fn html(&self) -> String {
-        let Changes { html, gained, lost } = changes(&Listing::of(&self.founder), &Listing::of(&self.dna));
+        let listing = Listing::of(&self.dna);
+        let Changes { mut html, gained, lost } = changes(&Listing::of(&self.founder), &listing);
+        if self.dna == self.founder {
+            let lines = String::from_iter(listing.lines.iter().map(|line| listing.html(line, |_| false)));
+            let _ = write!(html, "<div class=\"dna\">{lines}</div>");
+        }
         format!(
             "<h3><bdi>{}</bdi> <small>lineage {} · {} · {} from its founder · {} gained, {} lost</small></h3>{html}",
             text::html(&self.species),
