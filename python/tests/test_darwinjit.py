@@ -150,7 +150,10 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_stops_it(task):
     world = World(POND)
     threading.Timer(0.2, lambda: signal.raise_signal(signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
-        world.step(10**15) if task == "step" else darwinjit.assay("stop", against="1", environment="pond.toml", set={"costs.age": 0}, cycles=10**9)
+        if task == "step":
+            world.step(10**15)
+        else:
+            darwinjit.assay("stop", against="1", environment="pond.toml", set={"costs.age": 0}, cycles=10**9)
     cycle = world.cycle
     world.step()
     assert world.cycle == cycle + 1
