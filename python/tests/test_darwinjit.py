@@ -31,6 +31,12 @@ count = 20
 
 
 @pytest.fixture(autouse=True)
+def ctrl_c_raises():
+    # A shell starts a background job with SIGINT ignored, and Python then leaves it so.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True)
 def in_a_folder_with_a_pond(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "pond.toml").write_text(POND)
