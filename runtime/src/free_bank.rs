@@ -125,6 +125,10 @@ impl FreeBank {
     /// Starts to fetch the lines that such a run touches.
     #[inline]
     pub(crate) fn prefetch_for(&self, used: FreeUse) {
+        // Most genomes use no free cell, and then the pointer need not be waited for.
+        if used.fetched == 0 {
+            return;
+        }
         let mut lines = used.fetched & ((1 << self.count()) - 1);
         while lines != 0 {
             prefetch(self.start().wrapping_add(lines.trailing_zeros() as usize));

@@ -60,6 +60,7 @@ pub(crate) struct Bot {
     /// The slot of the [attacker](Behaviour::attacker), if there is one.
     pub attacker: Slot,
 
+    pub _line: LineStart,
     pub substances: Substances,
     pub virus: Virus,
 
@@ -75,6 +76,10 @@ pub(crate) struct Bot {
     /// The cells that a [pending look](super::sight) covers hold stale values.
     pub memory: Memory,
 }
+
+/// Takes no room, but makes the field after it begin a cache line.
+#[repr(align(64))]
+pub(crate) struct LineStart;
 
 /// All bots, shard by shard. A [`Slot`] indexes one.
 pub(crate) type Bots = PerShard<Blocks<Bot>>;
@@ -126,6 +131,7 @@ impl Bot {
             touched: Slot::NONE,
             parent_slot: Slot::NONE,
             attacker: Slot::NONE,
+            _line: LineStart,
             partners: SmallVec::new(),
 
             identity: bot.identity,

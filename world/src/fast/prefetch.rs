@@ -20,7 +20,12 @@ const AHEAD: usize = 3;
 
 /// The lines that hold these fields of a bot.
 macro_rules! fields {
-    ($($($field:ident).+),*) => { 0 $(| 1 << (offset_of!(Bot, $($field).+) / LINE))* };
+    ($($($field:ident).+),*) => { 0 $(| lines(offset_of!(Bot, $($field).+), |bot| &bot.$($field).+))* };
+}
+
+/// The lines that hold the field at this offset. The function only gives the field's type.
+const fn lines<T>(offset: usize, _: fn(&Bot) -> &T) -> u32 {
+    (2 << ((offset + size_of::<T>() - 1) / LINE)) - (1 << (offset / LINE))
 }
 
 /// The lines that hold these cells. A cell that is not stored within the bot has none.
@@ -43,6 +48,7 @@ pub(crate) const GENOTYPE: u32 = fields!(genotype, senses_used, remembered);
 pub(crate) const HEADING: u32 = fields!(heading, history);
 pub(crate) const FORCES: u32 = fields!(forces, touched, last_look);
 pub(crate) const BEHAVIOUR: u32 = fields!(behaviour.recent.energy_from_light, behaviour.attacker);
+pub(crate) const DEEDS: u32 = fields!(behaviour.recent.counts);
 pub(crate) const SUBSTANCES: u32 = fields!(substances, virus);
 pub(crate) const AFFLICTIONS: u32 = fields!(afflictions, fertility);
 pub(crate) const HEREDITY: u32 = fields!(heredity);

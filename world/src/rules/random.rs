@@ -98,7 +98,7 @@ pub(crate) struct Dice {
 }
 
 /// What `Xoshiro256PlusPlus::seed_from_u64` gives, in a quarter of the time.
-#[inline]
+#[inline(always)]
 fn seeded(key: u64) -> Xoshiro256PlusPlus {
     let (mut source, mut seed) = (SplitMix64::from_seed(key.to_le_bytes()), [0; 32]);
     seed.as_chunks_mut().0.iter_mut().for_each(|word| *word = source.next_u64().to_le_bytes());
@@ -106,13 +106,16 @@ fn seeded(key: u64) -> Xoshiro256PlusPlus {
 }
 
 impl Dice {
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> u64 {
-        self.generator.get_or_insert_with(|| seeded(self.key)).next_u64()
+        match &mut self.generator {
+            Some(generator) => generator.next_u64(),
+            None => self.generator.insert(seeded(self.key)).next_u64(),
+        }
     }
 
     /// Strictly between 0 and 1.
-    #[inline]
+    #[inline(always)]
     pub fn uniform(&mut self) -> f64 {
         fraction(self.next())
     }

@@ -147,6 +147,7 @@ impl Identity {
 
 /// A bot as a moving disc.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
 pub(crate) struct Motion {
     pub position: Vec2,
     /// It follows the body and the chloroplasts, but only at the points of a cycle at which a rule says so.
@@ -180,6 +181,7 @@ pub(crate) struct Heading {
 }
 
 impl Heading {
+    #[inline(always)]
     pub fn new(angle: f64, spin: f64) -> Self {
         Self { angle, forward: Vec2::direction(angle), spin }
     }

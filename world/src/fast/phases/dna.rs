@@ -68,7 +68,7 @@ impl<'a> DnaTask<'a> {
             if place % FETCHED_TOGETHER == 0 {
                 for &later in order.iter().skip(place + 4).take(FETCHED_TOGETHER) {
                     let later = &block[usize::from(later)];
-                    fetch::<{ prefetch::COMMANDS | prefetch::SELF_SENSES }>(later);
+                    fetch::<{ prefetch::COMMANDS | prefetch::SELF_SENSES | prefetch::TOUCH }>(later);
                     later.memory.prefetch_for(&later.genotype.genome);
                     later.genotype.genome.prefetch_code();
                 }

@@ -119,6 +119,9 @@ impl Shooting {
 
     fn credit_owners(&self, bots: &mut Bots) {
         for_each_if(self.credits.total() > 4 * FEW, bots.all_mut(), |shard, bots| {
+            self.credits
+                .inbox(shard)
+                .for_each(|(owner, _)| fetch::<{ prefetch::DEEDS }>(&bots[owner.index()]));
             for &(owner, deeds) in self.credits.inbox(shard) {
                 let Bot { life, behaviour, memory, .. } = &mut bots[owner.index()];
                 hits::credit(deeds, life, &mut behaviour.recent, memory);

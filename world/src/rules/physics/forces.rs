@@ -141,6 +141,7 @@ fn drag_coefficient(reynolds: f64) -> f64 {
 }
 
 /// The impulse and the spin that Brownian motion gives a bot.
+#[inline(always)]
 fn jostle(bot: BotId, cycle: &Cycle) -> (Vec2, f64) {
     let mut dice = cycle.chance.dice(bot, Purpose::Brownian);
     let strength = dice.uniform() * cycle.tide.brownian / 2.0;
