@@ -119,7 +119,10 @@ impl Scratch {
 /// One bit for each view from which an obstacle may hide a candidate of the coming search.
 #[inline(always)]
 fn near_obstacles(context: &Context, views: &Views, sectors: &Queries<Sectors>) -> u32 {
-    let is_near = |place: usize| context.may_hide_within(views[place].viewer, sectors.reach(place));
+    // A search without vectors does not filter, so its candidates can lie beyond its reach.
+    let is_unfiltered = context.snapshot.grid.vectors.0.is_none();
+    let is_near =
+        |place: usize| is_unfiltered || context.may_hide_within(views[place].viewer, sectors.reach(place));
     let places = context.has_opaque_obstacles().then(|| sectors.open_places());
     places.map_or(0, |places| places.fold(0, |near, place| near | u32::from(is_near(place)) << place))
 }

@@ -115,7 +115,7 @@ impl<P: Shape> Queries<P> {
         bits(self.open).map(|place| place % BATCH)
     }
 
-    /// No candidate's rim will be further than this from the centre of its query, rounding included.
+    /// In a grid with vectors, no candidate's rim will be further than this from the centre of its query, rounding included.
     #[inline(always)]
     pub fn reach(&self, query: usize) -> f32 {
         let radius = self.radius[query];
