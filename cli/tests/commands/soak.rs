@@ -4,7 +4,7 @@
 //!
 //!     SOAK_TROUBLES=200 SOAK_SEED=7 cargo test -p darwinjit --test commands soak -- --nocapture
 //!
-//! A full disk is among them if `SOAK_DISK` names a small file system, such as a tmpfs of 8 MB, that may be filled.
+//! A full disk is among them if `SOAK_DISK` names a small file system, such as a tmpfs of 32 MB, that may be filled.
 //! The seed fixes the order of the troubles. Where each one strikes depends on the machine's timing too.
 
 use std::collections::BTreeMap;
