@@ -54,7 +54,7 @@ pub struct Args {
     /// How long each world runs [default: 1000 with --against, and else 250]
     #[arg(long, value_name = "N")]
     cycles: Option<u64>,
-    /// The bots that each genome starts with [default: half of the species' founders, from 5 to 500]
+    /// The bots that each genome starts with [default: half of the species' founders, up to 500 with --against and else 25]
     #[arg(long, value_name = "N")]
     founders: Option<u32>,
     /// Write tables and a page to this folder. The same command goes on with what it holds

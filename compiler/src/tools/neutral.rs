@@ -2,6 +2,7 @@
 
 use super::simplify::{Keep, simplify};
 use crate::dna::DnaFacts;
+use crate::layout::CELLS;
 use crate::passes::{Passes, compile};
 use crate::words::Marker;
 use crate::{Cell, CellSet, Class, Dna, Token};
@@ -15,6 +16,8 @@ pub struct Phenotype {
     facts: DnaFacts,
     reads: CellSet,
     /// Whether it may delete a gene or copy one into a virus. Tokens that never run can then come to matter.
+    ///
+    /// Nearly every evolved genome has a *stray* store, whose address could be almost any cell. That alone does not count.
     edits_genes: bool,
 }
 
@@ -26,7 +29,14 @@ impl Phenotype {
         let simplified =
             Dna::from_tokens(tokens.strip_suffix(&[Marker::Stop.token()]).unwrap_or(tokens).to_vec());
         let effects = compile(&simplified, Passes::ALL).effects();
-        let edits_genes = [Cell::DELGENE, Cell::MKVIRUS].iter().any(|&cell| effects.writes().contains(cell));
+        let is_named = |cell: Cell| {
+            let names = |it: &Token| it.class() == Class::Number && Cell::wrapping(it.value().into()) == cell;
+            simplified.tokens().iter().any(names)
+        };
+        let has_stray_store = effects.writes().iter().count() > CELLS / 2;
+        let edits_genes = [Cell::DELGENE, Cell::MKVIRUS]
+            .into_iter()
+            .any(|cell| effects.writes().contains(cell) && (!has_stray_store || is_named(cell)));
         Self { simplified, facts: dna.facts(), reads: *effects.reads(), edits_genes }
     }
 
@@ -77,6 +87,8 @@ mod tests {
         let tokens = |text| proofs(text, |dna| token_knockouts(dna).collect());
         assert_eq!(tokens("7 *.eye5 start 50 .repro store 3 4 add stop"), "n-----nnnn");
         assert_eq!(tokens("7 start 1 .delgene store"), "-----");
+        assert_eq!(tokens("7 start 1 *.eye5 store"), "n----");
+        assert_eq!(tokens("7 start 1 .delgene *.eye5 mult store"), "-------");
         let genes = |text| proofs(text, |dna| gene_knockouts(dna).collect());
         assert_eq!(
             genes(

@@ -65,7 +65,8 @@ impl Garden {
         let stocks = world.stocks();
         let stock = choose(&stocks, species)?;
         let usual = if stock.count() > 0 { stock.count().into() } else { stock.living };
-        let founders = assay.founders.unwrap_or(usual.div_ceil(2).clamp(5, 500) as u32);
+        let most = if assay.is_single() { 500 } else { 25 };
+        let founders = assay.founders.unwrap_or(usual.div_ceil(2).clamp(5, most) as u32);
         let mut names = (1..)
             .map(|number| format!("tested {number}"))
             .filter(|name| stocks.iter().all(|it| it.name() != name));

@@ -143,7 +143,8 @@ impl Assay {
         seed(Option<u64>) => seed;
         /// How long each world runs. The default is 1,000 cycles against another genome, and else 250.
         cycles(Option<u64>) => cycles;
-        /// The bots that each genome starts with. The default is half of the species' founders, and from 5 to 500.
+        /// The bots that each genome starts with. The default is half of the species' founders and at least 5. It is at most 500
+        /// against another genome, and else 25.
         founders(Option<u32>) => founders;
         /// The threads, each of which plays whole worlds. The default is one for each core. It never changes a result.
         threads(Option<usize>) => threads;
@@ -153,10 +154,14 @@ impl Assay {
         monitor(Monitor) => monitor;
     }
 
+    /// Whether it is one comparison. The other questions take dozens, so their worlds are smaller and shorter.
+    fn is_single(&self) -> bool {
+        matches!(self.question, Question::Against(..))
+    }
+
     /// Plays the worlds that the folder does not yet hold.
     pub fn play(self) -> Result<AssayResult> {
-        // The other questions take dozens of comparisons, so each of theirs is shorter.
-        let is_single = matches!(self.question, Question::Against(..));
+        let is_single = self.is_single();
         let (seeds, seed, cycles) = (
             self.seeds.unwrap_or(8),
             self.seed.unwrap_or(1),
