@@ -14,9 +14,10 @@ const MOST_SNAPSHOTS: usize = 200;
 /// A snapshot of a world with more bots than the first is compressed, and of one with more than the second none is taken.
 const LARGE: u64 = 10_000;
 const TOO_LARGE: u64 = 250_000;
-/// Snapshots lie this much computing apart, which is the longest that a step back waits. They lie further apart if they
-/// would else take more than this share of the time.
-const INTERVAL: Duration = Duration::from_millis(250);
+/// Snapshots lie this much computing apart, which is the longest that a step back waits. If one takes longer than `QUICK`, they
+/// lie so far apart that they take this share of the time.
+const INTERVAL: Duration = Duration::from_millis(350);
+const QUICK: Duration = Duration::from_millis(30);
 const SHARE: f64 = 0.03;
 /// While no page is open, they lie so many times as far apart.
 const UNWATCHED: u32 = 20;
@@ -51,7 +52,8 @@ impl Past {
     }
 
     pub fn wants_snapshot(&self, islands: &Islands, is_watched: bool) -> bool {
-        let interval = INTERVAL.max(self.cost.div_f64(SHARE)) * if is_watched { 1 } else { UNWATCHED };
+        let interval = if self.cost <= QUICK { INTERVAL } else { self.cost.div_f64(SHARE) };
+        let interval = interval * if is_watched { 1 } else { UNWATCHED };
         islands.population() <= TOO_LARGE && (self.snapshots.is_empty() || self.work >= interval)
     }
 
