@@ -110,6 +110,15 @@ impl RadiusCache {
     pub fn is_of(self, body: f64) -> bool {
         body == self.body
     }
+
+    /// The radius that goes with these reserves. The cache follows them.
+    #[inline(always)]
+    pub fn radius(&mut self, reserves: Reserves, physics: &Physics) -> f64 {
+        if !self.is_of(reserves.body) {
+            *self = Self::of(reserves.body);
+        }
+        size::with_chloroplasts(self.bare_radius, reserves.chloroplasts, physics)
+    }
 }
 
 impl Bot {
@@ -225,11 +234,7 @@ impl Bot {
     /// Lets the radius follow the body and the chloroplasts.
     #[inline(always)]
     pub fn resize(&mut self, physics: &Physics) {
-        if !self.radius_cache.is_of(self.reserves.body) {
-            self.radius_cache = RadiusCache::of(self.reserves.body);
-        }
-        self.motion.radius =
-            size::with_chloroplasts(self.radius_cache.bare_radius, self.reserves.chloroplasts, physics);
+        self.motion.radius = self.radius_cache.radius(self.reserves, physics);
     }
 
     /// Whether [`resize`](Self::resize) is sure to change nothing.

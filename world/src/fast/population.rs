@@ -4,14 +4,13 @@
 //! tasks and cache lines. A dead bot leaves an empty slot, a child goes to the end of its parent's shard, and bots move.
 //! All that wears the order down, and a *rebalancing* restores it from time to time.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
 use super::bot::{Bot, Bots, OwnedShot, Shots};
-use super::parallel::{Blocks, PerShard, Sharded, Slot, for_each};
+use super::parallel::{Blocks, Sharded, Slot, for_each};
 use super::prefetch;
 use crate::math::{Vec2, within};
 use crate::state::{self, BotId, BotSource, Shot};
@@ -19,6 +18,8 @@ use crate::state::{self, BotId, BotSource, Shot};
 /// A rebalancing is due after so many cycles, or once one slot in so many is empty or out of order.
 const REBALANCING_INTERVAL: u64 = 128;
 const TOLERATED_DISORDER: usize = 3;
+/// At most about one bot in so many is on its way to another shard at any time.
+const EXCHANGED_SHARE: usize = 6;
 const SAMPLES_PER_SHARD: usize = 64;
 
 pub(crate) struct Population {
@@ -149,41 +150,47 @@ impl Population {
             .collect();
     }
 
-    fn move_bots(&mut self, shots: &mut Shots, field: Vec2) {
-        let (before, shards) = (self.bots.count(), self.borders.len() + 1);
-        let place = |bot: &Bot| place(bot.motion.position, bot.identity.id, field);
-        // For each shard, the bots that leave it, by the shard that they go to.
-        let (mut leaving, mut moves) =
-            (PerShard::<BTreeMap<usize, Blocks<Bot>>>::default(), Sharded::<AtomicU32>::default());
-        let borders = &self.borders;
-        for_each(
-            (self.bots.all_mut(), leaving.shards(before), moves.shards(before)),
-            |shard, (bots, leaving, moves)| {
-                moves.resize_with(bots.len(), || AtomicU32::new(Slot::NONE.to_bits()));
-                let home = |bot: &Bot| {
-                    prefetch::fetch_after::<{ prefetch::PLACE }>(bot);
-                    let place = place(bot);
-                    bot.exists.then(|| borders.partition_point(|&border| border <= place))
-                };
-                let homes: Vec<Option<usize>> = bots.iter().map(home).collect();
-                for (index, home) in homes.into_iter().enumerate().rev() {
-                    match home {
-                        None => drop(bots.swap_remove(index)),
-                        Some(home) if home != shard => {
-                            _ = leaving.entry(home).or_default().push(bots.swap_remove(index))
-                        }
-                        Some(_) => {}
-                    }
+    /// Drops the empty slots, and takes each bot to the shard whose patch it is in. Returns whether some are left over. A
+    /// bot on its way takes memory twice, so only a part of each shard goes at a time.
+    fn exchange_bots(&mut self, field: Vec2) -> bool {
+        let (borders, shards) = (&self.borders, self.bots.count());
+        let (most, mut leaving) =
+            (self.existing / (shards * EXCHANGED_SHARE) + 64, Sharded::<(usize, Box<Bot>)>::default());
+        for_each((self.bots.all_mut(), leaving.shards(shards)), |shard, (bots, leaving)| {
+            let home = |bot: &Bot| {
+                prefetch::fetch_after::<{ prefetch::PLACE }>(bot);
+                let place = place(bot.motion.position, bot.identity.id, field);
+                bot.exists.then(|| borders.partition_point(|&border| border <= place))
+            };
+            let homes: Vec<Option<usize>> = bots.iter().map(home).collect();
+            for (index, home) in homes.into_iter().enumerate().rev() {
+                match home {
+                    None => drop(bots.swap_remove(index)),
+                    Some(home) if home == shard || leaving.len() == most => {}
+                    Some(home) => leaving.push((home, Box::new(bots.swap_remove(index)))),
                 }
-            },
-        );
-        let mut arriving: Vec<Vec<Blocks<Bot>>> = (0..shards).map(|_| Vec::new()).collect();
-        for (home, bots) in leaving.all_mut().iter_mut().flat_map(|leaving| std::mem::take(&mut **leaving)) {
-            arriving[home].push(bots);
-        }
-        for_each((self.bots.shards(shards), arriving), |shard, (bots, arrivals)| {
-            bots.extend(arrivals.into_iter().flatten());
-            bots.sort_by_key(place);
+            }
+        });
+        let (are_left, mut arriving) =
+            (leaving.iter().any(|leaving| leaving.len() == most), Sharded::default());
+        let lists = arriving.shards(shards);
+        leaving.drain().for_each(|(home, bot)| lists[home].push(bot));
+        for_each((self.bots.all_mut(), lists), |_, (bots, arriving)| {
+            bots.extend(arriving.drain(..).map(|bot| *bot))
+        });
+        are_left
+    }
+
+    fn move_bots(&mut self, shots: &mut Shots, field: Vec2) {
+        let (before, shards, mut moves) =
+            (self.bots.count(), self.borders.len() + 1, Sharded::<AtomicU32>::default());
+        for_each((self.bots.all(), moves.shards(before)), |_, (bots, moves)| {
+            moves.resize_with(bots.len(), || AtomicU32::new(Slot::NONE.to_bits()));
+        });
+        self.bots.shards(before.max(shards));
+        while self.exchange_bots(field) {}
+        for_each(self.bots.shards(shards), |shard, bots| {
+            bots.sort_by_key(|bot| place(bot.motion.position, bot.identity.id, field));
             for (index, bot) in bots.iter_mut().enumerate() {
                 let old = std::mem::replace(&mut bot.slot, Slot::new(shard, index));
                 moves[old].store(bot.slot.to_bits(), Relaxed);

@@ -1,7 +1,7 @@
 //! Phase 8: what an active bot does besides moving.
 
 use super::Plain;
-use crate::rules::body::{making, upkeep, waste};
+use crate::rules::body::{making, size, upkeep, waste};
 use crate::rules::physics::forces;
 use crate::rules::plants::chloroplasts;
 use crate::rules::reproduction::{self, Request};
@@ -48,7 +48,9 @@ fn act(bot: &mut Bot, shots: &mut Vec<Shot>, climate: &Climate, cycle: &Cycle) -
     mutation::mutate_in_life((identity.id, bot.life.age), heredity, genotype, history, memory, cycle);
     making::make_substances((shooter.identity, motion.zone), ties, reserves, substances, memory, cycle);
     shots.extend(waste::handle_waste(shooter, reserves, substances, memory, cycle));
-    let shot = firing::fire(shooter, (genotype, history.lineage), reserves, substances, memory, cycle);
+    let radius_of = |reserves| size::radius_of(reserves, &cycle.settings.physics);
+    let shot =
+        firing::fire(shooter, (genotype, history.lineage), radius_of, reserves, substances, memory, cycle);
     shots.extend(shot.inspect(|shot| bot.behaviour.recent.count_shot(shot)));
     *reserves = chloroplasts::tend((identity, motion.zone), *reserves, memory, climate, cycle);
     *reserves = making::convert_body(*reserves, memory);

@@ -1,8 +1,9 @@
 //! Who has fed on whom in this cycle, by species. The rules note it here, from any thread.
 
-use std::sync::{Mutex, PoisonError};
+use std::cell::RefCell;
 
 use crossbeam_utils::CachePadded;
+use thread_local::ThreadLocal;
 
 use crate::math::{limit, whole};
 use crate::state::SpeciesId;
@@ -21,13 +22,8 @@ pub(crate) enum Way {
 pub(crate) type Meal = ([SpeciesId; 2], [i64; 2]);
 
 /// Each thread has a list of its own, in order of the species.
-pub(crate) struct MealLog(Box<[CachePadded<Mutex<Vec<Meal>>>]>);
-
-impl Default for MealLog {
-    fn default() -> Self {
-        Self((0..rayon::current_num_threads()).map(|_| CachePadded::default()).collect())
-    }
-}
+#[derive(Default)]
+pub(crate) struct MealLog(ThreadLocal<CachePadded<RefCell<Vec<Meal>>>>);
 
 impl MealLog {
     /// The source is [`SpeciesId::NONE`] for a corpse. What a corpse is given does not count.
@@ -35,8 +31,7 @@ impl MealLog {
         if eater == SpeciesId::NONE {
             return;
         }
-        let own = &self.0[rayon::current_thread_index().unwrap_or(0) % self.0.len()];
-        let mut meals = own.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut meals = self.0.get_or_default().borrow_mut();
         let place = meals.binary_search_by_key(&[eater, source], |&(pair, _)| pair).unwrap_or_else(|place| {
             meals.insert(place, ([eater, source], [0; 2]));
             place
@@ -46,6 +41,6 @@ impl MealLog {
 
     /// Empties the log. A pair of species can come more than once.
     pub fn take(&mut self) -> impl Iterator<Item = Meal> {
-        self.0.iter_mut().flat_map(|meals| meals.get_mut().unwrap_or_else(PoisonError::into_inner).drain(..))
+        self.0.iter_mut().flat_map(|meals| meals.get_mut().drain(..))
     }
 }

@@ -104,7 +104,8 @@ impl World {
         }
         self.stepper.remove(doomed.iter().map(|&(.., handle)| handle));
         self.note_change();
-        doomed.into_iter().map(|(_, id, _)| id.0).collect()
+        // Collecting from `into_iter` would keep the whole buffer, and a referee holds these ids until the round ends.
+        doomed.iter().map(|(_, id, _)| id.0).collect()
     }
 
     /// The forbidden acts of the last cycle, each with its side, in order and without repeats. Plants are exempt.

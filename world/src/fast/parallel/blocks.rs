@@ -7,8 +7,9 @@ use std::ops::{Index, IndexMut};
 
 use super::{PerShard, Slot};
 
-/// The items in a block. That many bots stay in a core's own cache while a pass goes over them several times.
-pub(crate) const BLOCK: usize = 224;
+/// The items in a block. That many bots stay in a core's own cache while a pass goes over them several times, and they
+/// nearly fill one of the sizes that allocators round up to.
+pub(crate) const BLOCK: usize = 192;
 
 /// Every block but the last is full, and none is empty.
 pub(crate) struct Blocks<T> {
@@ -37,10 +38,9 @@ impl<T> Blocks<T> {
         self.blocks.last_mut().expect("there is a block with room").push_mut(item)
     }
 
-    /// The first block starts small, since many lists stay short.
     #[cold]
     fn add_block(&mut self) {
-        self.blocks.push(Vec::with_capacity(if self.len == 0 { BLOCK / 32 } else { BLOCK }));
+        self.blocks.push(Vec::with_capacity(BLOCK));
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use super::{in_id_order, per_bot};
 use crate::fast::bot::{Bot, Bots, OwnedShot, RadiusCache, Shots};
 use crate::fast::parallel::{BLOCK, Blocks, PerShard, Sharded, Slot, Start, for_each_from};
 use crate::fast::prefetch::{self, fetch};
-use crate::fast::sight::{BotSnapshot, PendingLook, Snapshot};
+use crate::fast::sight::{BotSnapshot, PendingLook, Snapshot, SpiedCells};
 use crate::fast::space::{GridWriter, ObstacleGrid};
 use crate::rules::plants::Totals;
 use crate::rules::senses::{description, own, sight};
@@ -21,8 +21,9 @@ const GROUP: usize = 8;
 
 #[derive(Default)]
 pub(in crate::fast) struct Actions {
-    /// The bots whose look cannot be deferred, because they spy or make a tie.
+    /// The bots whose look cannot be deferred, because they make a tie, or spy on a cell that the snapshot lacks.
     pub early_lookers: Sharded<Slot>,
+    spied_cells: SpiedCells,
     pub remainders: PerShard<Remainder>,
     /// The bots that have mutated enough to found a species.
     diverged: Sharded<Slot>,
@@ -42,7 +43,10 @@ impl Actions {
         let speciates = rules.speciation_percent > 0 && species.has_room(rules.max_species);
         let is_lit = climate.will_be_lit(&cycle.settings.sun);
         let obstacles = &*snapshot.obstacles;
-        let mut copies = snapshot.bots.open(bots);
+        if cycle.clock().is_multiple_of(SpiedCells::INTERVAL) {
+            self.spied_cells = SpiedCells::choose(bots);
+        }
+        let mut copies = snapshot.bots.open(bots, &self.spied_cells);
         let writers = (&mut copies[..], snapshot.grid.open(cycle.field, bots.total(), shards));
         let listed =
             (self.early_lookers.shards(shards), self.diverged.shards(shards), self.remainders.shards(shards));
@@ -57,6 +61,7 @@ impl Actions {
                 obstacles,
                 is_lit,
                 speciates,
+                spied_cells: self.spied_cells.clone(),
                 shots,
                 grid,
                 early_lookers,
@@ -101,6 +106,7 @@ struct Task<'a> {
     is_lit: bool,
     /// Whether a species can be founded in this cycle.
     speciates: bool,
+    spied_cells: SpiedCells,
     shots: &'a mut Blocks<OwnedShot>,
     grid: GridWriter<'a>,
     early_lookers: &'a mut Vec<Slot>,
@@ -185,9 +191,6 @@ impl Task<'_> {
     #[inline(always)]
     fn sense(&mut self, bot: &mut Bot) {
         per_bot::sense_self(bot, self.species, self.cycle);
-        if description::spied_cell(&bot.memory).is_some() | making::is_ordered(&bot.memory) {
-            self.early_lookers.push(bot.slot);
-        }
         let rules = &self.cycle.settings.mutation;
         if self.speciates
             && bot.heredity.rates.enabled
@@ -206,7 +209,11 @@ impl Task<'_> {
         }
         let look = if sight::looks(bot.identity) { PendingLook::whole(bot.slot) } else { PendingLook::DONE };
         (bot.last_look, bot.senses.look) = (bot.senses.look, look);
-        copy.copy(bot);
+        copy.copy(bot, &self.spied_cells);
+        let spies_early = description::spied_cell(&bot.memory).is_some() & copy.spies_on.is_none();
+        if (spies_early | making::is_ordered(&bot.memory)) & bot.identity.is_active() {
+            self.early_lookers.push(bot.slot);
+        }
         bot.enter_grid(&mut self.grid, bot.motion.position - bot.motion.origin);
         bot.is_pushed = false;
     }

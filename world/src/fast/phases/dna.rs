@@ -144,8 +144,8 @@ impl Queue {
     }
 
     /// Empties the queue. Returns the indices group by group, and how many there are.
-    fn take(&mut self) -> ([u8; 256], usize) {
-        let (mut order, mut cursors, mut total) = ([0; 256], std::mem::replace(&mut self.sizes, [0; _]), 0);
+    fn take(&mut self) -> ([u8; BLOCK], usize) {
+        let (mut order, mut cursors, mut total) = ([0; BLOCK], std::mem::replace(&mut self.sizes, [0; _]), 0);
         cursors.iter_mut().for_each(|cursor| total += std::mem::replace(cursor, total));
         for &(group, index) in &self.bots[..self.count] {
             let cursor = &mut cursors[usize::from(group) % Self::GROUPS];

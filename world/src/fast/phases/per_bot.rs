@@ -102,9 +102,10 @@ pub(super) fn act(bot: &mut Bot, shots: &mut Blocks<OwnedShot>, climate: &Climat
         cycle,
     );
     send(waste::handle_waste(shooter, reserves, substances, watched!(bot), cycle), bot.slot, shots);
-    let memory = &mut bot.memory;
+    let (memory, radius_of) =
+        (&mut bot.memory, |reserves| bot.radius_cache.radius(reserves, &cycle.settings.physics));
     if let Some(shot) =
-        firing::fire(shooter, (genotype, history.lineage), reserves, substances, memory, cycle)
+        firing::fire(shooter, (genotype, history.lineage), radius_of, reserves, substances, memory, cycle)
     {
         bot.behaviour.recent.count_shot(&shot);
         send(Some(shot), bot.slot, shots);

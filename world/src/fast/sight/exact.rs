@@ -3,11 +3,11 @@
 use super::view::{Context, View};
 use crate::fast::parallel::Slot;
 use crate::math::{Rect, bits};
-use crate::rules::senses::eye::Eye;
 
-/// Every bot in a square that holds all that the view's eyes can see.
-pub(super) fn candidates(context: &Context, view: &View) -> Vec<Slot> {
-    context.snapshot.grid.meeting(Rect::around(view.viewer.position, view.exact().range(view.eyes)))
+/// Tries every bot in a square that holds all that the view's eyes can see.
+pub(super) fn search_around(context: &Context, view: &mut View) {
+    let square = Rect::around(view.viewer.position, view.exact().range(view.eyes));
+    search(context, view, view.eyes, context.snapshot.grid.meeting(square));
 }
 
 /// Notes in the view which of the candidates these eyes see.
@@ -23,18 +23,7 @@ pub(super) fn search(
     let nearest =
         viewer.nearest_bots(eyes, others.filter(|(_, other)| !context.hides(view.viewer, other.position)));
     for index in bits(eyes) {
-        let limit = || Eye::new(index, &viewer.shapes).limit(&viewer.shapes) * viewer.light;
-        let (slot, gap) = nearest[index].unwrap_or_else(|| (Slot::NONE, limit()));
-        (view.slots.0[index], view.gaps.0[index]) = (slot.to_bits(), gap as f32);
-    }
-    read_again(context, view, eyes);
-}
-
-/// Works out the readings of these eyes from the bots that they see.
-#[cold]
-pub(super) fn read_again(context: &Context, view: &mut View, eyes: u16) {
-    let viewer = view.exact();
-    for index in bits(eyes) {
-        view.readings.0[index] = context.gap(view, index).map_or(0, |gap| viewer.reading(index, gap) as u32);
+        (view.slots[index], view.readings[index]) =
+            nearest[index].map_or((Slot::NONE, 0), |(slot, gap)| (slot, viewer.reading(index, gap)));
     }
 }

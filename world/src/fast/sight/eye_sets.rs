@@ -5,10 +5,11 @@ use std::cell::OnceCell;
 use std::f64::consts::PI;
 use std::ops::Index;
 
+use crate::fast::space::{angle_steps, distance_steps};
 use crate::math::{TURN, UNITS_PER_RADIAN, Vec2, bits, max, min, whole, wrap_angle};
 use crate::rules::senses::eye::Eye;
 
-/// Nine eyes, padded to a whole number of vectors.
+/// Nine eyes, padded to a whole vector of 16-bit numbers.
 pub(super) const LANES: usize = 16;
 /// A cache that holds more sets is emptied before the next batch.
 const CAPACITY: usize = 256;
@@ -16,13 +17,15 @@ const BUCKETS: usize = 4 * CAPACITY;
 
 /// One value for each eye.
 #[derive(Clone, Copy, Default)]
-#[repr(align(64))]
+#[repr(align(32))]
 pub(super) struct PerEye<T>(pub [T; LANES]);
 
 /// A sector that covers some eyes, relative to the heading.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Span {
     pub axis: [f32; 2],
+    /// That of the axis, in [steps](angle_steps).
+    pub angle: i16,
     /// The cosine and sine of half its angle.
     pub half: [f32; 2],
     /// The greatest gap that one of the eyes sees across.
@@ -43,19 +46,20 @@ impl Key {
     }
 }
 
-/// An eye that is not asked for has a limit of −∞.
+/// Only the lanes of the eyes that are asked for are filled in.
 #[derive(Default)]
 #[repr(C)]
 pub(super) struct EyeSet {
     key: Key,
     /// Covers all the eyes that are asked for.
     pub span: Span,
-    pub axis_x: PerEye<f32>,
-    pub axis_y: PerEye<f32>,
-    pub cos: PerEye<f32>,
-    pub sin: PerEye<f32>,
-    pub limit: PerEye<f32>,
-    pub reach: PerEye<f32>,
+    /// The angle of each eye and half its width, in [steps](angle_steps).
+    pub axes: PerEye<i16>,
+    pub halves: PerEye<i16>,
+    /// Each eye's limit in full light, in [steps](distance_steps) and rounded up.
+    pub limits: PerEye<u16>,
+    /// Each eye's reach and limit in full light.
+    pub reaches: [[f64; 2]; LANES],
     edges: [[f64; 2]; 9],
     /// For each first and last eye, the span of those and all between them, once it has been wanted.
     spans: OnceCell<Box<[[OnceCell<Span>; 9]; 9]>>,
@@ -63,13 +67,14 @@ pub(super) struct EyeSet {
 
 impl EyeSet {
     fn new(shapes: &[i16; 18], eyes: u16) -> Self {
-        let mut it =
-            Self { key: Key::of(shapes, eyes), limit: PerEye([f32::NEG_INFINITY; _]), ..Self::default() };
+        let mut it = Self { key: Key::of(shapes, eyes), ..Self::default() };
         for (lane, eye) in bits(eyes).map(|index| (index, Eye::new(index, shapes))) {
-            [it.axis_x.0[lane], it.axis_y.0[lane]] = single(eye.axis);
-            (it.cos.0[lane], it.sin.0[lane]) = (eye.cos as f32, eye.sin as f32);
-            (it.limit.0[lane], it.reach.0[lane]) = (eye.limit(shapes) as f32, eye.reach as f32);
-            it.edges[lane] = eye.edges;
+            let ([right, left], limit) = (eye.edges, eye.limit(shapes));
+            it.axes.0[lane] = angle_steps((left + right) / 2.0);
+            // The narrowest eye has 7 steps. With none, half a turn less this would not fit into 16 bits.
+            it.halves.0[lane] = angle_steps((left - right) / 2.0);
+            it.limits.0[lane] = distance_steps(limit as f32) + 2;
+            (it.reaches[lane], it.edges[lane]) = ([eye.reach, limit], eye.edges);
         }
         it.span = it.span_over(eyes);
         it
@@ -77,10 +82,10 @@ impl EyeSet {
 
     /// Covers these eyes, and any others that are asked for and whose numbers lie between theirs.
     #[inline(always)]
-    pub fn span_from_first_to_last(&self, eyes: u16) -> Span {
+    pub fn span_of(&self, eyes: u16) -> &Span {
         let (first, last) = (eyes.trailing_zeros() as usize, eyes.ilog2() as usize);
         let all = (self.key.tail >> 32) as u16 & ((2 << last) - (1 << first));
-        *self.spans.get_or_init(Box::default)[first][last].get_or_init(|| self.span_over(all))
+        self.spans.get_or_init(Box::default)[first][last].get_or_init(|| self.span_over(all))
     }
 
     fn span_over(&self, eyes: u16) -> Span {
@@ -89,14 +94,18 @@ impl EyeSet {
         let (mut right, mut left, mut limit) = (0.0, 0.0, 0.0);
         for lane in bits(eyes) {
             let (centre, half) = (wrap_angle(middle(lane) - reference), self.edges[lane][1] - middle(lane));
-            (right, left, limit) =
-                (min(right, centre - half), max(left, centre + half), max(limit, self.limit.0[lane]));
+            (right, left, limit) = (
+                min(right, centre - half),
+                max(left, centre + half),
+                max(limit, self.reaches[lane][1] as f32),
+            );
         }
         // Both angles are rounded to whole units, which the half angle makes up for.
         let axis = whole(wrap_angle(reference + (left + right) / 2.0) * UNITS_PER_RADIAN) as i32;
         let half = whole(min((left - right) / 2.0, PI) * UNITS_PER_RADIAN) as i32 + 2;
         let edge = if half < TURN / 2 { Vec2::direction_in_units(-half) } else { Vec2::new(-1.0, 0.0) };
-        Span { axis: single(Vec2::direction_in_units(axis)), half: single(edge), limit }
+        let angle = angle_steps(f64::from(axis) / UNITS_PER_RADIAN);
+        Span { axis: single(Vec2::direction_in_units(axis)), angle, half: single(edge), limit }
     }
 }
 

@@ -5,7 +5,6 @@
 //! that its DNA can notice. Until then its memory holds stale values in those cells, so whatever else reads one of them
 //! asks a [`SenseReader`], which works it out from the snapshot.
 
-mod candidates;
 mod exact;
 mod eye_sets;
 mod many_eyes;
@@ -13,9 +12,11 @@ mod one_eye;
 mod pending;
 mod reader;
 mod snapshot;
+mod spied_cells;
 mod view;
 
 pub(crate) use self::pending::{PendingLook, SenseState, SensesUsed, forget};
 pub(crate) use self::reader::{LookBatch, SenseReader, Sighting};
 pub(crate) use self::snapshot::{BotSnapshot, Snapshot};
+pub(crate) use self::spied_cells::SpiedCells;
 pub(crate) use self::view::Method;

@@ -6,6 +6,7 @@ use darwinjit_runtime::Memory;
 use super::one_eye::SingleEyes;
 use super::pending::{DESCRIPTION, EVERYTHING, PendingLook, SensesUsed, part_of};
 use super::snapshot::{BotSnapshot, CLOCKS, Snapshot};
+use super::spied_cells::MOST_SPIED;
 use super::view::{Context, Method, Views};
 use crate::cells::Cells;
 use crate::fast::bot::Bot;
@@ -46,7 +47,7 @@ impl LookBatch<'_> {
 pub(crate) struct Sighting {
     parts: u16,
     sight: Sight<Slot>,
-    /// `.memval`, if the bot spies on what it sees.
+    /// `.memval`, if the bot looks early and spies on what it sees.
     pub spied: Option<i16>,
 }
 
@@ -152,8 +153,10 @@ impl<'a> SenseReader<'a> {
             _ if parts & DESCRIPTION == 0 => return false,
             Target::Nothing => return false,
             Target::Bot(other) => {
-                let (onlooker, other) = (snapshot.bots[viewer].onlooker(), &snapshot.bots[other]);
-                onlooker.describe_bot(other.appearance, other.velocity, spied).write(memory);
+                let (viewer, other) = (&snapshot.bots[viewer], &snapshot.bots[other]);
+                let spied =
+                    spied.or(viewer.spies_on.map(|place| other.spied[usize::from(place) % MOST_SPIED]));
+                viewer.onlooker().describe_bot(other.appearance, other.velocity, spied).write(memory);
             }
             Target::Obstacle(index, point) => {
                 let (onlooker, obstacle) = (snapshot.bots[viewer].onlooker(), &snapshot.obstacles.all[index]);

@@ -9,6 +9,7 @@ use darwinjit_runtime::prefetch;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
+use super::spied_cells::{MOST_SPIED, SpiedCells};
 use crate::cells::{CellGroup, Cells};
 use crate::fast::bot::{Bot, Bots};
 use crate::fast::parallel::{Slot, as_shared};
@@ -49,17 +50,19 @@ pub(crate) struct BotSnapshots {
     all: Vec<BotSnapshot>,
     /// For each shard, what must be added to the bits of a slot to get its place in the list.
     shifts: Box<[u32; Slot::MAX_SHARDS + 1]>,
+    holds_spied_cells: bool,
 }
 
 impl Default for BotSnapshots {
     fn default() -> Self {
-        Self { all: Vec::new(), shifts: Box::new([0; _]) }
+        Self { all: Vec::new(), shifts: Box::new([0; _]), holds_spied_cells: false }
     }
 }
 
 impl BotSnapshots {
     /// Returns a place for each slot, shard by shard, for the caller to fill.
-    pub fn open(&mut self, bots: &Bots) -> SmallVec<[&mut [BotSnapshot]; 32]> {
+    pub fn open(&mut self, bots: &Bots, spied: &SpiedCells) -> SmallVec<[&mut [BotSnapshot]; 32]> {
+        self.holds_spied_cells = !spied.is_empty();
         let (total, mut first) = (bots.total(), 0u32);
         if self.all.capacity() < total || self.all.capacity() > 3 * total + 64 {
             // The old list goes first, so that the two are never in memory together.
@@ -95,18 +98,15 @@ impl BotSnapshots {
         prefetch(bot.wrapping_byte_add(offset_of!(BotSnapshot, shapes)));
     }
 
-    /// The same for where a bot stands.
-    #[inline(always)]
-    pub(super) fn prefetch_place(&self, slot: Slot) {
-        prefetch(self.all.as_ptr().wrapping_add(self.place(slot)));
-    }
-
     /// The same for a bot that is seen.
     #[inline(always)]
     pub(super) fn prefetch_seen(&self, slot: Slot) {
         let bot = self.all.as_ptr().wrapping_add(self.place(slot));
         prefetch(bot);
         prefetch(bot.wrapping_byte_add(offset_of!(BotSnapshot, appearance)));
+        if self.holds_spied_cells {
+            prefetch(bot.wrapping_byte_add(offset_of!(BotSnapshot, spied)));
+        }
     }
 }
 
@@ -137,6 +137,9 @@ pub(crate) struct BotSnapshot {
     /// Its focus eye, counted from 0.
     pub(super) focus: u8,
     pub age: u32,
+    /// Its values of the [`SpiedCells`], and the place among them of the cell that it spies on.
+    pub(super) spied: [i16; MOST_SPIED],
+    pub spies_on: Option<u8>,
 }
 
 impl BotSnapshot {
@@ -152,11 +155,13 @@ impl BotSnapshot {
         clocks: [0; _],
         focus: 0,
         age: 0,
+        spied: [0; _],
+        spies_on: None,
     };
 
     /// Field by field, since a whole new value would not fit into the registers.
     #[inline(always)]
-    pub fn copy(&mut self, bot: &Bot) {
+    pub fn copy(&mut self, bot: &Bot, spied_cells: &SpiedCells) {
         let Self {
             position,
             radius,
@@ -169,7 +174,10 @@ impl BotSnapshot {
             clocks,
             focus,
             age,
+            spied,
+            spies_on,
         } = self;
+        *spies_on = spied_cells.read(&bot.memory, spied);
         (*position, *radius, *id) = (bot.motion.position, bot.motion.radius, bot.identity.id);
         (*velocity, *forward) = (bot.motion.velocity, bot.heading.forward);
         *appearance = Appearance::of(bot.parts().into(), &bot.memory);

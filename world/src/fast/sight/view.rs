@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::eye_sets::{LANES, PerEye};
+use super::eye_sets::LANES;
 use super::snapshot::{BotSnapshot, Snapshot};
 use super::{exact, many_eyes};
 use crate::fast::parallel::Slot;
@@ -27,23 +27,19 @@ pub(crate) enum Method {
 pub(super) struct View<'a> {
     pub viewer: &'a BotSnapshot,
     pub light: f64,
-    pub forward: [f32; 2],
     /// The viewer's.
     pub slot: Slot,
     /// One bit for each eye that is asked for.
     pub eyes: u16,
-    /// The nearest bot in each eye.
-    pub slots: PerEye<u32>,
-    /// The gap to that bot, or the eye's limit if it sees none.
-    pub gaps: PerEye<f32>,
-    /// The reading stands in the low 16 bits.
-    pub readings: PerEye<u32>,
+    /// The nearest bot in each eye, and what the eye reads of it.
+    pub slots: [Slot; LANES],
+    pub readings: [i16; LANES],
 }
 
 impl View<'_> {
     #[inline(always)]
     pub fn seen_by(&self, eye: usize) -> Option<Slot> {
-        Slot::from_bits(self.slots.0[eye % LANES]).some()
+        self.slots[eye % LANES].some()
     }
 
     /// The viewer, as the rule takes it.
@@ -68,11 +64,8 @@ impl<'a> Context<'a> {
     /// A look with the eyes whose bits are set. There must be at least one.
     #[inline(always)]
     pub fn view(&self, (viewer, slot): (&'a BotSnapshot, Slot), eyes: u16) -> View<'a> {
-        let forward = [viewer.forward.x as f32, viewer.forward.y as f32];
         let light = eye::light(viewer.position.y, self.snapshot.is_day, self.settings);
-        let (slots, gaps, readings) =
-            (PerEye([Slot::NONE.to_bits(); _]), PerEye::default(), PerEye::default());
-        View { viewer, light, forward, slot, eyes, slots, gaps, readings }
+        View { viewer, light, slot, eyes, slots: [Slot::NONE; _], readings: [0; _] }
     }
 
     /// Whether a look with one eye may use the [search for that](super::one_eye).
@@ -85,20 +78,20 @@ impl<'a> Context<'a> {
 
     /// Finds the bots that the views see.
     pub fn search(&self, views: &mut Views) {
-        if self.method == Method::Vectorised {
+        let grid = &self.snapshot.grid;
+        if self.method == Method::Vectorised && grid.vectors.0.is_some() && grid.largest_radius().is_finite()
+        {
             return many_eyes::search(self, views);
         }
-        for view in views.iter_mut() {
-            exact::search(self, view, view.eyes, exact::candidates(self, view));
-        }
+        views.iter_mut().for_each(|view| exact::search_around(self, view));
     }
 
     /// The result of a view after its search.
     #[inline(always)]
     pub fn sight(&self, view: &View) -> Sight<Slot> {
         let focus = usize::from(view.viewer.focus) % LANES;
-        let mut readings: [i16; 10] = std::array::from_fn(|eye| view.readings.0[eye] as i16);
-        readings[9] = view.readings.0[focus] as i16;
+        let mut readings: [i16; 10] = std::array::from_fn(|eye| view.readings[eye]);
+        readings[9] = view.readings[focus];
         let sight = Sight { readings, target: view.seen_by(focus).map_or(Target::Nothing, Target::Bot) };
         if self.settings.obstacles.visible { self.add_obstacles(view, sight) } else { sight }
     }

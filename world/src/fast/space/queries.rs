@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 
 use super::grid::{Columns, Grid, Margins, PADDING, SLACK_PER_UNIT};
 use crate::fast::parallel::Slot;
-use crate::math::{Vec2, bits};
+use crate::math::{Vec2, bits, max};
 
 /// Enough queries to fill the loops, and few enough for their candidates to stay in the nearest cache.
 pub(crate) const BATCH: usize = 32;
@@ -105,10 +105,6 @@ impl<P: Shape> Queries<P> {
 
     pub fn any_open(&self) -> bool {
         self.open != 0
-    }
-
-    pub fn open_count(&self) -> usize {
-        self.open.count_ones() as usize
     }
 
     pub fn open_places(&self) -> impl Iterator<Item = usize> + use<P> {
@@ -272,6 +268,22 @@ impl Queries<Sectors> {
         self.slack[query] - (1.0 - 4.0 * EPSILON)
     }
 
+    /// How far discs lie along a sector's axis and to the left of it, and their radii as they were before padding.
+    #[inline(always)]
+    pub(super) fn seen_from_apex<S: Simd>(&self, query: usize, discs: Discs<S>) -> [S::f32s; 3] {
+        let (x, y) = (self.shape.axis[0][query], self.shape.axis[1][query]);
+        let radius = discs.radius - self.slack[query] - (PADDING - 1.0);
+        [discs.x.mul_add(x, discs.y * y), discs.x.mul_sub(y, discs.y * x), radius]
+    }
+
+    /// More than the place or the radius of a disc is off by in [`seen_from_apex`](Self::seen_from_apex), in any open sector.
+    /// Rounding two points takes an eighth of the slack that grows with them.
+    #[inline(always)]
+    pub(super) fn greatest_error(&self) -> f32 {
+        let slack = self.open_places().map(|place| self.slack[place]).fold(1.0, max);
+        (slack - 1.0) / 7.0 + 1.5 * EPSILON
+    }
+
     #[inline(always)]
     pub(super) fn length(&self, query: usize) -> f32 {
         self.radius[query]
@@ -295,11 +307,7 @@ impl Queries<Sectors> {
 /// Where points lie from the nearer edge of a sector: how far outside its line, and how far along that. The points are
 /// given relative to the apex.
 #[inline(always)]
-pub(super) fn edge_distances<S: Simd>(
-    [x, y]: [S::f32s; 2],
-    axis: [f32; 2],
-    [cos, sin]: [f32; 2],
-) -> [S::f32s; 2] {
+fn edge_distances<S: Simd>([x, y]: [S::f32s; 2], axis: [f32; 2], [cos, sin]: [f32; 2]) -> [S::f32s; 2] {
     let (along, across) = (x.mul_add(axis[0], y * axis[1]), x.mul_sub(axis[1], y * axis[0]).abs());
     [across.mul_sub(cos, along * sin), along.mul_add(cos, across * sin)]
 }

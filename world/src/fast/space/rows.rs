@@ -108,6 +108,6 @@ impl Rows {
 
 /// 0, 1, 2 and so on.
 #[inline(always)]
-pub(super) fn counting<S: Simd>(simd: S) -> S::u32s {
+pub(crate) fn counting<S: Simd>(simd: S) -> S::u32s {
     S::u32s::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15][..S::u32s::LEN])
 }

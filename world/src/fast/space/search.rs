@@ -25,9 +25,9 @@ pub(crate) struct Candidate {
 /// The scratch space of a search, and what it has found.
 #[derive(Default)]
 pub(crate) struct GridSearch {
-    pub(super) rows: Rows,
+    rows: Rows,
     /// The query and the slot of each candidate.
-    pub(super) found: Lists<2>,
+    found: Lists<2>,
 }
 
 impl GridSearch {
@@ -57,19 +57,6 @@ impl GridSearch {
         let candidate =
             |(&query, &slot)| Candidate { query: query as usize % BATCH, slot: Slot::from_bits(slot) };
         queries.iter().zip(slots).map(candidate)
-    }
-
-    /// Keeps only some of the candidates.
-    pub fn retain(&mut self, keeps: impl Fn(Candidate) -> bool) {
-        let (Lists { columns: [queries, slots], len }, mut kept) = (&mut self.found, 0);
-        for index in 0..*len {
-            (queries[kept], slots[kept]) = (queries[index], slots[index]);
-            kept += usize::from(keeps(Candidate {
-                query: queries[kept] as usize,
-                slot: Slot::from_bits(slots[kept]),
-            }));
-        }
-        *len = kept;
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 use std::sync::LazyLock;
 
-use crate::math::{CAP, Rect, TURN, UNITS_PER_RADIAN, Vec2, min};
+use crate::math::{CAP, Rect, TURN, UNITS_PER_RADIAN, Vec2, max, min};
 use crate::scenario::Settings;
 
 /// The reach of an eye of the standard width, in full light.
@@ -37,7 +37,7 @@ pub(crate) fn brightness(reach: f64, gap: f64) -> f64 {
 
 #[inline(always)]
 pub(crate) fn bot_brightness(reach: f64, gap: f64) -> f64 {
-    if gap <= 0.0 { CAP } else { brightness(reach, gap) }
+    std::hint::select_unpredictable(gap <= 0.0, CAP, brightness(reach, max(gap, 0.0)))
 }
 
 /// Which eye, from 0, a value of `.focuseye` selects.

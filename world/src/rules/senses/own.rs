@@ -8,6 +8,8 @@ use crate::state::{Genotype, Heading, Motion, Remembered, Reserves, SpeciesId, S
 
 /// A bot faces the sun if its heading lies between these, in radians.
 const UPWARDS: (f64, f64) = (1.39, 1.75);
+/// The cells that [`sense_census`] writes.
+pub(crate) const CENSUS: [Cell; 2] = [Cell::TOTALBOTS, Cell::TOTALMYSPECIES];
 const SIGNATURE: [Cell; 11] = consecutive(Cell::MYUP);
 
 /// A point as `.xpos` and `.ypos` show it. In a field that a cell cannot span, it is scaled down.
@@ -45,8 +47,7 @@ pub(crate) fn sense_place(motion: &mut Motion, heading: &Heading, cells: &mut im
 /// Shows a bot the counts of the census.
 #[inline(always)]
 pub(crate) fn sense_census(own: SpeciesId, species: &SpeciesTable, cells: &mut impl Cells) {
-    cells.set(Cell::TOTALBOTS, count_to_cell(species.everyone));
-    cells.set(Cell::TOTALMYSPECIES, count_to_cell(species.members(own)));
+    cells.set_all(&CENSUS, [count_to_cell(species.everyone), count_to_cell(species.members(own))]);
 }
 
 /// Shows a bot the length, the genes and the signature of its DNA. This happens whenever the DNA has been changed.

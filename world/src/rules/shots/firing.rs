@@ -43,11 +43,13 @@ struct Load {
     source: Source,
 }
 
-/// Obeys `.shoot` and `.shootval`. The genotype and the lineage are for a shot of sperm.
+/// Obeys `.shoot` and `.shootval`. The genotype and the lineage are for a shot of sperm. `radius_of` must give what
+/// [`size::radius_of`] does, since a shot starts from the rim that the bot's present body has.
 #[inline(always)]
 pub(crate) fn fire(
     bot: Shooter,
     (genotype, lineage): (&Genotype, LineageId),
+    radius_of: impl FnOnce(Reserves) -> f64,
     reserves: &mut Reserves,
     substances: &mut Substances,
     cells: &mut impl Cells,
@@ -112,7 +114,13 @@ pub(crate) fn fire(
     }
     reserves.energy = max(energy - price, 0.0);
     cycle.spending.note(bot.identity.species, Expense::Shooting, energy - reserves.energy);
-    Some(launch(bot, *reserves, Load { kind, value, range_boost, source: Source::Fired }, cells, cycle))
+    Some(launch(
+        bot,
+        radius_of(*reserves),
+        Load { kind, value, range_boost, source: Source::Fired },
+        cells,
+        cycle,
+    ))
 }
 
 /// The boost that a `.shootval` of this size buys, and the price of the shot.
@@ -134,7 +142,7 @@ fn range(body: f64, boost: f64) -> f64 {
 
 /// Sends a shot off from the bot's rim, in the direction that `.aimshoot` or `.backshot` chooses.
 #[inline(always)]
-fn launch(bot: Shooter, reserves: Reserves, load: Load, cells: &mut impl Cells, cycle: &Cycle) -> Shot {
+fn launch(bot: Shooter, radius: f64, load: Load, cells: &mut impl Cells, cycle: &Cycle) -> Shot {
     let (Shooter { identity, motion, heading, ties }, Load { kind, value, range_boost, source }) =
         (bot, load);
     let aimed = match (cells.take(Cell::AIMSHOOT), cells.take(Cell::BACKSHOT)) {
@@ -145,7 +153,6 @@ fn launch(bot: Shooter, reserves: Reserves, load: Load, cells: &mut impl Cells, 
     let purpose = if matches!(source, Source::Overflow) { Purpose::Overflow } else { Purpose::Scatter };
     let scatter = cycle.chance.once_between(identity.id, purpose, -SCATTER, SCATTER);
     let direction = aimed.turned(Vec2::direction_in_units(scatter));
-    let radius = size::radius_of(reserves, &cycle.settings.physics);
     let lag = if identity.is_corpse() { Vec2::ZERO } else { motion.displacement - motion.velocity };
     let course = [motion.position + direction * radius + lag, motion.displacement + direction * MUZZLE_SPEED];
     let value =
@@ -167,7 +174,7 @@ pub(crate) fn overflow(
     cycle: &Cycle,
 ) -> Shot {
     let load = Load { kind: ShotKind::Waste, value, range_boost: 1.0, source: Source::Overflow };
-    launch(bot, reserves, load, cells, cycle)
+    launch(bot, size::radius_of(reserves, &cycle.settings.physics), load, cells, cycle)
 }
 
 /// The shot that a decaying corpse gives off.
@@ -179,7 +186,8 @@ pub(crate) fn from_corpse(
     cells: &mut impl Cells,
     cycle: &Cycle,
 ) -> Shot {
-    launch(corpse, reserves, Load { kind, value, range_boost: 1.0, source: Source::Decay }, cells, cycle)
+    let radius = size::radius_of(reserves, &cycle.settings.physics);
+    launch(corpse, radius, Load { kind, value, range_boost: 1.0, source: Source::Decay }, cells, cycle)
 }
 
 #[cfg(test)]
