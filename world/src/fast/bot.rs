@@ -1,5 +1,7 @@
 //! A bot as the fast stepper stores it: its logical parts, and what the stepper caches and defers for it.
 
+use std::mem::offset_of;
+
 use darwinjit_compiler::Cell;
 use darwinjit_runtime::Memory;
 use smallvec::SmallVec;
@@ -17,10 +19,35 @@ use crate::state::{
     Identity, Inheritance, Life, Motion, Remembered, Reserves, Shot, Substances, Ties, Virus,
 };
 
-/// The fields are in the order in which the passes need them, so that each pass touches few cache lines. The blank
-/// lines stand where cache lines begin. Another order would only cost time.
+/// The fields are in an order that lets each pass touch one unbroken run of cache lines, since the processor also fetches
+/// the lines between two that are used. What few cycles need comes first, then what the actions need, and last what every
+/// pass needs. Another order would only cost time.
 #[repr(C)]
 pub(crate) struct Bot {
+    /// The slot of the partner of each tie, in the order of the ties.
+    pub partners: SmallVec<[Slot; 4]>,
+    pub inheritance: Inheritance,
+    /// The slot of the [attacker](Behaviour::attacker), if there is one.
+    pub attacker: Slot,
+    pub _padding: [u8; PADDING],
+    pub behaviour: Behaviour,
+    pub history: BotHistory,
+
+    pub ties: Ties,
+
+    pub heredity: Heredity,
+    pub fertility: Fertility,
+    pub afflictions: Afflictions,
+    pub virus: Virus,
+    pub substances: Substances,
+    /// What was pending of the look before the latest one. A spy reads eyes as they were before anyone looked.
+    pub last_look: PendingLook,
+    /// The last bot that it collided with in this cycle.
+    pub touched: Slot,
+    pub parent_slot: Slot,
+    pub forces: Forces,
+    pub heading: Heading,
+
     pub identity: Identity,
     pub slot: Slot,
     pub grid_entry: GridEntry,
@@ -44,42 +71,16 @@ pub(crate) struct Bot {
     pub has_obeyed: bool,
     pub request: Option<Request>,
 
-    pub heading: Heading,
-    pub history: BotHistory,
-
-    pub forces: Forces,
-    /// What was pending of the look before the latest one. A spy reads eyes as they were before anyone looked.
-    pub last_look: PendingLook,
-    /// The last bot that it collided with in this cycle.
-    pub touched: Slot,
-    pub parent_slot: Slot,
-    /// Only its first field, the distance, changes in every cycle.
-    pub behaviour: Behaviour,
-
-    pub inheritance: Inheritance,
-    /// The slot of the [attacker](Behaviour::attacker), if there is one.
-    pub attacker: Slot,
-
-    pub _line: LineStart,
-    pub substances: Substances,
-    pub virus: Virus,
-
-    pub afflictions: Afflictions,
-    pub fertility: Fertility,
-
-    pub heredity: Heredity,
-    /// The slot of the partner of each tie, in the order of the ties.
-    pub partners: SmallVec<[Slot; 4]>,
-
-    pub ties: Ties,
-
     /// The cells that a [pending look](super::sight) covers hold stale values.
     pub memory: Memory,
 }
 
-/// Takes no room, but makes the field after it begin a cache line.
-#[repr(align(64))]
-pub(crate) struct LineStart;
+/// This makes the last fields of a bot's behaviour begin a cache line.
+const PADDING: usize = {
+    let before = size_of::<SmallVec<[Slot; 4]>>() + size_of::<Inheritance>() + size_of::<Slot>();
+    let before = before + offset_of!(Behaviour, recent.energy_from_shots);
+    before.next_multiple_of(64) - before
+};
 
 /// All bots, shard by shard. A [`Slot`] indexes one.
 pub(crate) type Bots = PerShard<Blocks<Bot>>;
@@ -140,7 +141,7 @@ impl Bot {
             touched: Slot::NONE,
             parent_slot: Slot::NONE,
             attacker: Slot::NONE,
-            _line: LineStart,
+            _padding: [0; _],
             partners: SmallVec::new(),
 
             identity: bot.identity,

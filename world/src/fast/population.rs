@@ -207,7 +207,7 @@ impl Population {
         };
         for_each((self.bots.all_mut(), shots.shards(shards)), |_, (bots, shots)| {
             shots.iter_mut().for_each(|shot| follow(&mut shot.owner));
-            for bot in prefetch::stream::<{ prefetch::FORCES | prefetch::TIES }>(bots) {
+            for bot in prefetch::stream::<{ prefetch::FORCES | prefetch::PARTNERS }>(bots) {
                 follow(&mut bot.parent_slot);
                 bot.partners.iter_mut().for_each(follow);
             }

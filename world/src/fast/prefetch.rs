@@ -45,14 +45,16 @@ pub(crate) const PLACE: u32 = fields!(identity, slot, motion.position, motion.ra
 pub(crate) const MOTION: u32 = PLACE | fields!(motion.velocity, motion.origin);
 pub(crate) const RESERVES: u32 = fields!(reserves, life, senses);
 pub(crate) const GENOTYPE: u32 = fields!(genotype, senses_used, remembered);
-pub(crate) const HEADING: u32 = fields!(heading, history);
+pub(crate) const HEADING: u32 = fields!(heading);
+pub(crate) const HISTORY: u32 = fields!(history, behaviour.recent.energy_from_shots, behaviour.recent.distance);
 pub(crate) const FORCES: u32 = fields!(forces, touched, last_look);
-pub(crate) const BEHAVIOUR: u32 = fields!(behaviour.recent.energy_from_light, behaviour.attacker);
+pub(crate) const ATTACKER: u32 = fields!(attacker, behaviour.attacker);
 pub(crate) const DEEDS: u32 = fields!(behaviour.recent.counts);
 pub(crate) const SUBSTANCES: u32 = fields!(substances, virus);
 pub(crate) const AFFLICTIONS: u32 = fields!(afflictions, fertility);
 pub(crate) const HEREDITY: u32 = fields!(heredity);
-pub(crate) const TIES: u32 = fields!(ties, partners);
+pub(crate) const TIES: u32 = fields!(ties);
+pub(crate) const PARTNERS: u32 = TIES | fields!(partners);
 
 pub(crate) const COMMANDS: u32 = cells(&[Cell::UP, Cell::SHOOT, Cell::REPRO, Cell::TIE, Cell::MEMLOC]);
 pub(crate) const SELF_SENSES: u32 = cells(&[Cell::AIM, Cell::VELUP, Cell::NRG, Cell::XPOS, Cell::NUMTIES]);
@@ -66,7 +68,7 @@ pub(crate) const TIE_SENSES: u32 = cells(&ties::senses::CELLS.cells);
 /// What nearly every pass needs, what the forces need, and what the actions need.
 pub(crate) const CORE: u32 = MOTION | RESERVES | GENOTYPE;
 pub(crate) const PHYSICAL: u32 = CORE | HEADING | FORCES | SUBSTANCES | AFFLICTIONS | COMMANDS | TOUCH;
-pub(crate) const ACTING: u32 = PHYSICAL | HEREDITY | TIES | SELF_SENSES | EYE_SHAPES;
+pub(crate) const ACTING: u32 = PHYSICAL | HISTORY | HEREDITY | PARTNERS | SELF_SENSES | EYE_SHAPES;
 
 #[inline(always)]
 pub(crate) fn fetch<const LINES: u32>(bot: *const Bot) {

@@ -26,14 +26,32 @@ pub(crate) enum Deed {
 pub(crate) const DEEDS: usize = Deed::Kill as usize + 1;
 
 /// What one bot has done over some time. Energy counts with ten for each unit of body that came with it.
+///
+/// What changes most often comes last, where the fast stepper keeps it beside the parts that it needs in every cycle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredTally", into = "StoredTally")]
 #[repr(C)]
 pub(crate) struct Tally {
-    pub distance: f64,
-    pub energy_from_light: f64,
-    pub energy_from_shots: f64,
-    pub energy_from_ties: f64,
     pub counts: [u32; DEEDS],
+    pub energy_from_ties: f64,
+    pub energy_from_shots: f64,
+    pub energy_from_light: f64,
+    pub distance: f64,
+}
+
+/// Its [amounts](Tally::amounts) and its counts, as checkpoints store them.
+type StoredTally = ([f64; 4], [u32; DEEDS]);
+
+impl From<Tally> for StoredTally {
+    fn from(tally: Tally) -> Self {
+        (tally.amounts(), tally.counts)
+    }
+}
+
+impl From<StoredTally> for Tally {
+    fn from(([distance, energy_from_light, energy_from_shots, energy_from_ties], counts): StoredTally) -> Self {
+        Self { counts, energy_from_ties, energy_from_shots, energy_from_light, distance }
+    }
 }
 
 impl Tally {
@@ -92,12 +110,12 @@ impl From<Identity> for Attacker {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(C)]
 pub(crate) struct Behaviour {
-    /// What it has done since the statistics last took its tally, and before that. A world without statistics needs no box.
-    pub recent: Tally,
-    pub earlier: Option<Box<Tally>>,
     /// It is cleared when the cycle ends.
     #[serde(skip)]
     pub attacker: Option<Attacker>,
+    /// What it has done since the statistics last took its tally, and before that. A world without statistics needs no box.
+    pub recent: Tally,
+    pub earlier: Option<Box<Tally>>,
 }
 
 impl Behaviour {

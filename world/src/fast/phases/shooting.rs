@@ -90,7 +90,7 @@ impl Shooting {
             const STRUCK: u32 = prefetch::MOTION
                 | prefetch::RESERVES
                 | prefetch::HEADING
-                | prefetch::BEHAVIOUR
+                | prefetch::HISTORY | prefetch::ATTACKER
                 | prefetch::SUBSTANCES
                 | prefetch::TOUCH;
             queue.iter().for_each(|(victim, _)| fetch::<STRUCK>(&bots[victim.index()]));

@@ -63,8 +63,7 @@ impl Sunlight {
             **finished = remainder.finished;
             const LINES: u32 = prefetch::MOTION
                 | prefetch::RESERVES
-                | prefetch::HEADING
-                | prefetch::BEHAVIOUR
+                | prefetch::HISTORY
                 | prefetch::TOUCH;
             let unfinished = remainder.unfinished.iter().map(|slot| slot.index());
             for (place, index) in unfinished.chain(remainder.slots..bots.len()).enumerate() {

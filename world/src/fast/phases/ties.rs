@@ -38,7 +38,7 @@ impl Ties {
         let (shards, all, is_many) = (bots.count(), &*bots, tied.total() > FEW);
         for_each_if(is_many, (tied.all(), self.far_ends.shards(shards)), |shard, (tied, far_ends)| {
             far_ends.clear();
-            const READ: u32 = prefetch::MOTION | prefetch::HEADING | prefetch::TIES;
+            const READ: u32 = prefetch::MOTION | prefetch::HEADING | prefetch::PARTNERS;
             for (place, &slot) in tied.iter().enumerate() {
                 prefetch::fetch_listed::<READ>(tied, place, &all.all()[shard]);
                 let (own, partners) =
@@ -109,7 +109,7 @@ impl Ties {
             (bots.all_mut(), tied.all(), self.links.shards(shards)),
             |_, (bots, tied, links)| {
                 links.clear();
-                prefetch::each_listed::<{ prefetch::TIES | prefetch::TIE_COMMANDS }>(tied, bots, |bot| {
+                prefetch::each_listed::<{ prefetch::PARTNERS | prefetch::TIE_COMMANDS }>(tied, bots, |bot| {
                     let from = bot.slot;
                     bot.has_obeyed = commands::reach_partners(&bot.ties, &bot.memory);
                     if bot.has_obeyed {
