@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::tables;
 use crate::error::Result;
+use crate::monitor::Monitor;
 use crate::storage::{Position, ResultFiles};
 use crate::text;
 
@@ -49,6 +50,12 @@ pub struct Descent {
     pub steps: u64,
 }
 
+/// The lineages that the file lists.
+pub struct Listed {
+    ids: HashSet<u64>,
+    has_second_parents: bool,
+}
+
 impl Phylogeny<'_> {
     /// Calls `visit` with every lineage, those of the archive first. Only one part of the archive is in memory at a
     /// time. Tells whether the archive was whole.
@@ -69,17 +76,17 @@ impl Phylogeny<'_> {
         is_whole
     }
 
-    /// Writes the file, and gives the descent of `leader` if that is known whole.
-    pub fn write(&self, files: &mut ResultFiles, leader: Option<u64>) -> Result<Option<Descent>> {
+    /// Chooses the lineages for the file, and gives the descent of `leader` if that is known whole.
+    pub fn survey(&self, leader: Option<u64>, monitor: &Monitor) -> (Listed, Option<Descent>) {
+        let mut founders = HashMap::<u64, Edits>::new();
         let (mut parents, mut frontier) = (HashMap::<u64, [u64; 2]>::new(), Vec::new());
         let is_whole = self.visit(|node| {
             parents.insert(node.id, node.parents.map(Option::unwrap_or_default));
+            founders.extend(node.parents[0].is_none().then(|| (node.id, node.edits.clone())));
             frontier.extend((node.carriers > 0 || self.keeps_extinct).then_some(node.id));
         });
         if let Some((archive, _)) = self.archive.as_ref().filter(|_| !is_whole) {
-            files
-                .folder
-                .monitor
+            monitor
                 .warn(format!("{} is missing or damaged, so {NAME} lacks old ancestors", archive.display()));
         }
         let mut wanted: HashSet<u64> = frontier.iter().copied().collect();
@@ -93,19 +100,20 @@ impl Phylogeny<'_> {
         let line =
             std::iter::successors(leader, |id| Some(parents.get(id)?[0]).filter(|&parent| parent != 0));
         let (steps, root) = line.take(parents.len()).enumerate().last().unzip();
+        let founder = root.and_then(|root| founders.get(&root)?.apply(&Dna::from_tokens(Vec::new())));
+        let listed = Listed { has_second_parents: wanted.iter().any(|id| parents[id][1] != 0), ids: wanted };
+        (listed, founder.zip(steps).map(|(founder, steps)| Descent { founder, steps: steps as u64 }))
+    }
 
-        let mut founder: Option<Edits> = None;
+    pub fn write(&self, files: &mut ResultFiles, listed: &Listed) -> Result {
         let mut write = |name, most_parents| {
             files.write(name, |file: &mut dyn Write| {
                 file.write_all(&tables::header::<Row>())?;
                 let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(file);
                 let mut written = Ok(());
                 self.visit(|node| {
-                    if Some(node.id) == root {
-                        founder = Some(node.edits.clone());
-                    }
-                    if wanted.contains(&node.id) && written.is_ok() {
-                        written = writer.serialize(row(&node, &wanted, most_parents));
+                    if listed.ids.contains(&node.id) && written.is_ok() {
+                        written = writer.serialize(row(&node, &listed.ids, most_parents));
                     }
                 });
                 written?;
@@ -113,13 +121,7 @@ impl Phylogeny<'_> {
             })
         };
         write(NAME, 2)?;
-        if wanted.iter().any(|id| parents[id][1] != 0) {
-            write(TREE, 1)?;
-        } else {
-            files.remove(TREE)?;
-        }
-        let founder = founder.and_then(|edits| edits.apply(&Dna::from_tokens(Vec::new())));
-        Ok(founder.zip(steps).map(|(founder, steps)| Descent { founder, steps: steps as u64 }))
+        if listed.has_second_parents { write(TREE, 1) } else { files.remove(TREE) }
     }
 }
 

@@ -64,7 +64,8 @@ impl Bot {
 }
 
 pub(crate) struct BroadPhase {
-    /// Whether all bots are entered anew in this cycle, in `rebuilt`. That is needed once slots have changed.
+    /// Whether all bots are entered anew in this cycle, in `rebuilt`. That is needed once slots have changed. It also
+    /// pays when so many shots fly that searching a second grid would cost more.
     pub is_rebuilt: bool,
     pub rebuilt: Grid,
     pub displaced: Sharded<Slot>,
@@ -79,9 +80,9 @@ impl BroadPhase {
         Self { is_rebuilt: true, rebuilt, displaced: Sharded::default(), displaced_grid, gathered: 0 }
     }
 
-    pub fn begin(&mut self, slots_have_changed: bool) {
+    pub fn begin(&mut self, slots_have_changed: bool, bots: usize, shots: usize) {
         let was_rebuilt = self.is_rebuilt;
-        (self.is_rebuilt, self.gathered) = (slots_have_changed, 0);
+        (self.is_rebuilt, self.gathered) = (slots_have_changed || shots > bots, 0);
         if was_rebuilt && !self.is_rebuilt {
             self.rebuilt = Grid::new(self.rebuilt.vectors);
         }

@@ -98,7 +98,7 @@ impl Fast {
         if !obstacles.is_of(&scenery.obstacles, cycle.field) {
             *obstacles = Arc::new(ObstacleGrid::new(&scenery.obstacles, cycle.field));
         }
-        broad_phase.begin(std::mem::take(&mut population.slots_have_changed));
+        broad_phase.begin(std::mem::take(&mut population.slots_have_changed), population.existing, shots.total());
         let (bots, terrain) = (&mut population.bots, phases::Terrain { snapshot, obstacles, teleporters: &scenery.teleporters });
 
         // The looks of the last cycle's 9, then 2 and 3, and the counting for 6.

@@ -53,8 +53,9 @@ fn place(position: Vec2, id: BotId, field: Vec2) -> u64 {
 /// shard has a mailbox for every other, so a large world has no more than it needs.
 fn shards_for(bots: usize) -> usize {
     let threads = rayon::current_num_threads();
-    let for_threads =
-        if threads == 1 { 1 } else { (bots / 128).min(4 * threads).max((bots / 768).min(16 * threads)) };
+    // The larger the shards would be, the more of them each thread gets: the least bots in one, and the most for a thread.
+    let counts = [(128, 4), (256, 8), (768, 16)].map(|(least, most)| (bots / least).min(most * threads));
+    let for_threads = if threads == 1 { 1 } else { counts.into_iter().fold(1, usize::max) };
     let wanted = for_threads.max((bots / 1024).min(64));
     let wanted = if wanted > threads { wanted - wanted % threads } else { wanted };
     wanted.max(bots / (Slot::MAX_INDEX / 64) + 1).min(Slot::MAX_SHARDS)

@@ -46,7 +46,8 @@ pub(crate) const MOTION: u32 = PLACE | fields!(motion.velocity, motion.origin);
 pub(crate) const RESERVES: u32 = fields!(reserves, life, senses);
 pub(crate) const GENOTYPE: u32 = fields!(genotype, senses_used, remembered);
 pub(crate) const HEADING: u32 = fields!(heading);
-pub(crate) const HISTORY: u32 = fields!(history, behaviour.recent.energy_from_shots, behaviour.recent.distance);
+pub(crate) const HISTORY: u32 =
+    fields!(history, behaviour.recent.energy_from_shots, behaviour.recent.distance);
 pub(crate) const FORCES: u32 = fields!(forces, touched, last_look);
 pub(crate) const ATTACKER: u32 = fields!(attacker, behaviour.attacker);
 pub(crate) const DEEDS: u32 = fields!(behaviour.recent.counts);

@@ -9,8 +9,8 @@ use super::bot::Bot;
 use super::broad_phase::BroadPhase;
 use super::parallel::{Rounds, Sharded, for_each};
 use super::phases::{Meeting, find_contacts};
-use super::sight::{Method, SenseReader};
-use super::space::{GridSearch, Paths, Queries, VectorWidth, Vectors};
+use super::sight::{LookBatch, Method, PendingLook, SenseReader, SensesUsed, SpiedCells};
+use super::space::{BATCH, GridSearch, Paths, Queries, VectorWidth, Vectors};
 use super::{Fast, Stopwatch};
 use crate::cells::Cells;
 use crate::math::Vec2;
@@ -208,6 +208,59 @@ fn shots_hit_what_brute_force_hits() {
         });
         hitting.count()
     });
+}
+
+/// The bots of a pile are more than a search has room for: first with a whole batch of looks, and then with a single one.
+#[test]
+fn a_pile_is_seen_by_the_rule() {
+    for count in [700, 17_000] {
+        let text = format!(
+            "field = {{ width = 200000, height = 200000 }}\n\
+             [[species]]\nname = 'a'\ndna = 'stop'\ncount = {count}\nregion = [0.5, 0.5, 0.5005, 0.5005]\n"
+        );
+        let World { fast, setup, .. } = &mut World::new(&text, VectorWidth::Bits512, 0);
+        let (bots, snapshot, settings) =
+            (&mut fast.population.bots, &mut fast.snapshot, &setup.scenario.settings);
+        // A step would take long to part them, so the snapshot is taken here.
+        let mut copies = snapshot.bots.open(bots, &SpiedCells::default());
+        let writers = snapshot.grid.open(settings.field.size(), count, bots.count());
+        for_each((bots.all_mut(), &mut copies[..], writers), |_, (bots, copies, mut writer)| {
+            for (bot, copy) in bots.iter_mut().zip(copies.iter_mut()) {
+                copy.copy(bot, &SpiedCells::default());
+                bot.enter_grid(&mut writer, Vec2::ZERO);
+                (bot.senses.look, bot.senses_used) = (PendingLook::whole(bot.slot), SensesUsed::ALL);
+            }
+        });
+        drop(copies);
+        snapshot.grid.sort();
+
+        let (batch, reader) = (bots.all_mut()[0].run_mut(0, BATCH), |method| {
+            SenseReader::with_method(snapshot, settings, method)
+        });
+        let expected: Vec<_> = batch.iter().map(|bot| reader(Method::Exact).whole_memory(bot)).collect();
+        reader(Method::Vectorised).fill_for_dna(batch, &mut LookBatch::new());
+        assert!(expected.iter().any(|memory| memory.get(Cell::EYE1) > 0));
+        assert!(batch.iter().map(|bot| &bot.memory).eq(&expected));
+    }
+}
+
+#[test]
+fn only_a_spy_on_a_rare_cell_looks_early() {
+    let species = |name: &str, count: u32, cell: &str| {
+        format!(
+            "[[species]]\nname = '{name}'\ncount = {count}\ndna = 'start {cell} .memloc store *.memval .out1 store'\n"
+        )
+    };
+    let text =
+        [species("common", 90, ".robage"), species("rare", 2, ".shell"), species("pending", 30, ".eye5")]
+            .concat();
+    let mut world =
+        World::new(&format!("field = {{ width = 6000, height = 6000 }}\n{text}"), VectorWidth::Bits512, 0);
+    (0..3).for_each(|_| world.step());
+    assert_eq!(world.fast.passes.actions.early_lookers.total(), 32);
+    let has_spied =
+        |bot: &&crate::state::Bot| bot.identity.species.0 == 0 && bot.memory.get(Cell::MEMVAL) == 2;
+    assert!(world.logical_bots().iter().filter(has_spied).count() > 10);
 }
 
 /// A bot that is given no senses stands for a fault in the genome's effects.

@@ -49,7 +49,9 @@ impl From<Tally> for StoredTally {
 }
 
 impl From<StoredTally> for Tally {
-    fn from(([distance, energy_from_light, energy_from_shots, energy_from_ties], counts): StoredTally) -> Self {
+    fn from(
+        ([distance, energy_from_light, energy_from_shots, energy_from_ties], counts): StoredTally,
+    ) -> Self {
         Self { counts, energy_from_ties, energy_from_shots, energy_from_light, distance }
     }
 }

@@ -142,9 +142,7 @@ impl Task<'_> {
         let (cycle, ahead) = (self.cycle, self.ahead());
         self.move_untied(group);
         for bot in group.iter_mut() {
-            fetch::<{ prefetch::HEREDITY | prefetch::TIES | prefetch::HISTORY }>(
-                ahead(bot),
-            );
+            fetch::<{ prefetch::HEREDITY | prefetch::TIES | prefetch::HISTORY }>(ahead(bot));
             if bot.is_active() {
                 per_bot::act(bot, self.shots, self.climate, cycle);
             }
@@ -171,7 +169,11 @@ impl Task<'_> {
         for bot in group.iter_mut().inspect(|bot| fetch::<{ prefetch::CORE }>(ahead(bot))).filter(is_untied) {
             apply_deferred(bot, cycle);
         }
-        const STEERING: u32 = prefetch::HEADING | prefetch::FORCES | prefetch::SUBSTANCES | prefetch::AFFLICTIONS | prefetch::COMMANDS;
+        const STEERING: u32 = prefetch::HEADING
+            | prefetch::FORCES
+            | prefetch::SUBSTANCES
+            | prefetch::AFFLICTIONS
+            | prefetch::COMMANDS;
         for bot in group.iter_mut().inspect(|bot| fetch::<STEERING>(ahead(bot))).filter(is_untied) {
             if bot.senses.has_tie_senses && tie_senses::are_due(bot.identity, bot.life.age) {
                 TieSenses::NOTHING.write(&mut bot.memory);

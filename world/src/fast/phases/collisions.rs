@@ -46,21 +46,10 @@ impl Collisions {
             return self.describe_crowd(bots, &reader);
         }
         self.components.run(bots, &self.contacts, |members| {
-            let mut collided = Vec::with_capacity(members.links().len());
-            for place in 0..members.links().len() {
-                members.fetch_ahead(place, fetch::<{ prefetch::PHYSICAL }>);
-                let (a, b) = members.linked(place);
-                apply_deferred(a, cycle);
-                apply_deferred(b, cycle);
-                if collide(a, b, bounce) {
-                    const DESCRIBING: u32 =
-                        prefetch::TIES | prefetch::SELF_SENSES | prefetch::EYE_SHAPES | prefetch::DESCRIPTION;
-                    fetch::<DESCRIBING>(a);
-                    fetch::<DESCRIBING>(b);
-                    collided.push(place);
-                }
-            }
-            describe_members(members, &collided, &reader);
+            snapshot.grid.vectors.run(
+                #[inline(always)]
+                || part_members(members, bounce, &reader, cycle),
+            );
         });
     }
 
@@ -93,6 +82,26 @@ impl Collisions {
         };
         read_then_write(bots, &self.touched, &mut self.descriptions, read, tell);
     }
+}
+
+/// Gives the bots of some components their forces, parts them, and describes them to each other.
+#[inline(always)]
+fn part_members(members: &mut Members<'_, Bot>, bounce: Bounce, reader: &SenseReader, cycle: &Cycle) {
+    let mut collided = Vec::with_capacity(members.links().len());
+    for place in 0..members.links().len() {
+        members.fetch_ahead(place, fetch::<{ prefetch::PHYSICAL }>);
+        let (a, b) = members.linked(place);
+        apply_deferred(a, cycle);
+        apply_deferred(b, cycle);
+        if collide(a, b, bounce) {
+            const DESCRIBING: u32 =
+                prefetch::TIES | prefetch::SELF_SENSES | prefetch::EYE_SHAPES | prefetch::DESCRIPTION;
+            fetch::<DESCRIBING>(a);
+            fetch::<DESCRIBING>(b);
+            collided.push(place);
+        }
+    }
+    describe_members(members, &collided, reader);
 }
 
 /// In a crowd most bots need their forces now, so all get them, in the order of their slots.
@@ -129,6 +138,7 @@ fn tell(bot: &mut Bot, description: &Description) {
 
 /// Gives each bot the description of the last one that it has touched, given the places of the links that collided.
 /// Spies read before anything is written.
+#[inline(always)]
 fn describe_members(members: &mut Members<'_, Bot>, collided: &[usize], reader: &SenseReader) {
     let is_told = |bot: &Bot, other: &Bot| bot.touched == other.slot && bot.identity.is_alive();
     let spy = |bot: &Bot, other: &Bot| {

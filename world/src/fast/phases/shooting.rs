@@ -9,7 +9,7 @@ use crate::fast::parallel::{
     BLOCK, Blocks, FEW, Mailboxes, Outbox, PerShard, Sharded, Slot, for_each, for_each_if,
 };
 use crate::fast::prefetch::{self, fetch};
-use crate::fast::space::{BATCH, Candidate, Grid, GridSearch, ObstacleGrid, Paths, Queries};
+use crate::fast::space::{BATCH, Candidate, Grid, GridSearch, ObstacleGrid, Paths, Queries, Vectors};
 use crate::math::bits;
 use crate::rules::Cycle;
 use crate::rules::plants::Totals;
@@ -53,7 +53,7 @@ impl Shooting {
         }
         broad_phase.gather_displaced(bots, cycle.field);
         let grids = [Some(broad_phase.main_grid(snapshot)), broad_phase.displaced_grid()];
-        let flight = Flight { bots, grids, obstacles, cycle };
+        let flight = Flight { bots, grids, vectors: snapshot.grid.vectors, obstacles, cycle };
         let lists = (shots.all_mut(), self.hits.outboxes(shards), self.energies.shards(shards));
         for_each(lists, |_, (shots, hits, energy)| **energy = flight.step(shots, hits));
 
@@ -62,7 +62,7 @@ impl Shooting {
             if !self.credits.is_empty() {
                 self.credit_owners(bots);
             }
-            let flight = Flight { bots, grids, obstacles, cycle };
+            let flight = Flight { bots, grids, vectors: snapshot.grid.vectors, obstacles, cycle };
             let lists = (shots.all_mut(), self.returned.all_mut(), self.hits.outboxes(shards));
             for_each(lists, |_, (shots, returned, hits)| {
                 flight.step(returned, hits);
@@ -90,7 +90,8 @@ impl Shooting {
             const STRUCK: u32 = prefetch::MOTION
                 | prefetch::RESERVES
                 | prefetch::HEADING
-                | prefetch::HISTORY | prefetch::ATTACKER
+                | prefetch::HISTORY
+                | prefetch::ATTACKER
                 | prefetch::SUBSTANCES
                 | prefetch::TOUCH;
             queue.iter().for_each(|(victim, _)| fetch::<STRUCK>(&bots[victim.index()]));
@@ -156,6 +157,7 @@ impl Meeting {
 struct Flight<'a> {
     bots: &'a Bots,
     grids: [Option<&'a Grid>; 2],
+    vectors: Vectors,
     obstacles: &'a ObstacleGrid,
     cycle: &'a Cycle<'a>,
 }
@@ -164,10 +166,16 @@ impl Flight<'_> {
     /// Takes each shot one step, and returns the energy that they carried.
     fn step(&self, shots: &mut Blocks<OwnedShot>, hits: &mut Outbox<Arrival>) -> Totals {
         hits.reset(self.bots.count());
-        GridSearch::with_scratch(|search| self.step_with(search, shots, hits))
+        GridSearch::with_scratch(|search| {
+            self.vectors.run(
+                #[inline(always)]
+                || self.step_with(search, shots, hits),
+            )
+        })
     }
 
     /// It goes from the last shot to the first, so that one that ends can leave its place to the last.
+    #[inline(always)]
     fn step_with(
         &self,
         search: &mut GridSearch,

@@ -61,10 +61,7 @@ impl Sunlight {
             (bots.all_mut(), remainders.all(), self.counts.shards(shards), self.reports.shards(shards));
         for_each_if(count > 2 * FEW, lists, |_, (bots, remainder, finished, reports)| {
             **finished = remainder.finished;
-            const LINES: u32 = prefetch::MOTION
-                | prefetch::RESERVES
-                | prefetch::HISTORY
-                | prefetch::TOUCH;
+            const LINES: u32 = prefetch::MOTION | prefetch::RESERVES | prefetch::HISTORY | prefetch::TOUCH;
             let unfinished = remainder.unfinished.iter().map(|slot| slot.index());
             for (place, index) in unfinished.chain(remainder.slots..bots.len()).enumerate() {
                 prefetch::fetch_listed::<LINES>(&remainder.unfinished, place, bots);

@@ -47,10 +47,10 @@ pub(crate) struct SensesUsed {
 }
 
 impl SensesUsed {
+    pub const ALL: Self = Self { parts: EVERYTHING, writes_description: true, writes_tie_senses: true };
+
     pub fn of(genome: &Genome) -> Self {
-        let Some(effects) = genome.effects() else {
-            return Self { parts: EVERYTHING, writes_description: true, writes_tie_senses: true };
-        };
+        let Some(effects) = genome.effects() else { return Self::ALL };
         let (reads, writes) = (effects.reads(), effects.writes());
         let eyes = READINGS.cells.into_iter().filter(|&cell| reads.contains(cell) || writes.contains(cell));
         Self {

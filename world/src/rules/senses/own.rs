@@ -15,14 +15,13 @@ const SIGNATURE: [Cell; 11] = consecutive(Cell::MYUP);
 /// A point as `.xpos` and `.ypos` show it. In a field that a cell cannot span, it is scaled down.
 #[inline(always)]
 pub(super) fn position_cells(point: Vec2, field: Vec2) -> [i16; 2] {
-    let cell = |value: f64, side: f64| {
-        let scaled = if side > CAP { value / (side / CAP) } else { value };
-        match whole(scaled) {
-            inside @ 0..32000 => inside as i16,
-            outside => outside.rem_euclid(32000) as i16,
-        }
-    };
-    [cell(point.x, field.x), cell(point.y, field.y)]
+    let scale = field.map(|side| max(side / CAP, 1.0));
+    let cells = [whole(point.x / scale.x), whole(point.y / scale.y)];
+    if cells.iter().all(|cell| (0..32000).contains(cell)) {
+        return cells.map(|cell| cell as i16);
+    }
+    std::hint::cold_path();
+    cells.map(|cell| cell.rem_euclid(32000) as i16)
 }
 
 /// Cancels a bot's debt, and shows it its energy and how that and its body have changed.
@@ -38,7 +37,10 @@ pub(crate) fn sense_reserves(reserves: &mut Reserves, remembered: &mut Remembere
 /// Shows a bot where it is. One that has passed the left or the top edge is first put back on it.
 #[inline(always)]
 pub(crate) fn sense_place(motion: &mut Motion, heading: &Heading, cells: &mut impl Cells, field: Vec2) {
-    motion.position = motion.position.map(|value| max(value, 0.0));
+    if !((motion.position.x > 0.0) & (motion.position.y > 0.0)) {
+        std::hint::cold_path();
+        motion.position = motion.position.map(|value| max(value, 0.0));
+    }
     cells.set_all(&[Cell::XPOS, Cell::YPOS], position_cells(motion.position, field));
     cells.set(Cell::FIXED, motion.anchored.into());
     cells.set(Cell::SUN, ((UPWARDS.0 < heading.angle) & (heading.angle < UPWARDS.1)).into());
