@@ -8,6 +8,7 @@ use std::path::Path;
 use darwinjit_compiler::BotFile;
 use darwinjit_world::World;
 use darwinjit_world::unstable::{Leader, RankBy};
+use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
 use crate::error::Result;
 use crate::storage::ResultFiles;
@@ -112,7 +113,7 @@ fn first_and_one_per_species(
 
 /// Joins the entries that a genome has from several islands, and ranks them.
 fn merge(leaders: &[Leader], rank_by: RankBy) -> Vec<Leader> {
-    let (mut merged, mut places) = (Vec::<Leader>::new(), HashMap::new());
+    let (mut merged, mut places) = (Vec::<Leader>::new(), HashMap::with_hasher(Xxh3DefaultBuilder));
     for leader in leaders {
         let place = *places.entry((&leader.species, &leader.dna)).or_insert(merged.len());
         match merged.get_mut(place) {

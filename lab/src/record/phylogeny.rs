@@ -1,23 +1,26 @@
 //! `phylogeny.csv`: the lineages with living descendants. Old ones come from `ancestry.bin`, and the rest from the worlds.
 
 use std::collections::{HashMap, HashSet};
-use std::io::{BufReader, Write};
+use std::io::{self, BufReader, Write};
 use std::path::PathBuf;
 
 use darwinjit_compiler::Dna;
 use darwinjit_world::unstable::{Ancestor, Ancestors, Edits};
 use darwinjit_world::{CheckpointError, Scenario};
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::tables;
 use crate::error::Result;
-use crate::monitor::Monitor;
 use crate::storage::{Position, ResultFiles};
 use crate::text;
 
 pub const NAME: &str = "phylogeny.csv";
 /// The same table with first parents only, for tools that know no second. It is written if any lineage has two.
 pub const TREE: &str = "phylogeny-tree.csv";
+
+/// So many rows are in memory as text at a time.
+const ROWS_AT_ONCE: usize = 512;
 
 #[derive(Default, Serialize)]
 struct Row {
@@ -50,12 +53,6 @@ pub struct Descent {
     pub steps: u64,
 }
 
-/// The lineages that the file lists.
-pub struct Listed {
-    ids: HashSet<u64>,
-    has_second_parents: bool,
-}
-
 impl Phylogeny<'_> {
     /// Calls `visit` with every lineage, those of the archive first. Only one part of the archive is in memory at a
     /// time. Tells whether the archive was whole.
@@ -76,17 +73,17 @@ impl Phylogeny<'_> {
         is_whole
     }
 
-    /// Chooses the lineages for the file, and gives the descent of `leader` if that is known whole.
-    pub fn survey(&self, leader: Option<u64>, monitor: &Monitor) -> (Listed, Option<Descent>) {
-        let mut founders = HashMap::<u64, Edits>::new();
+    /// Writes the file, and gives the descent of `leader` if that is known whole.
+    pub fn write(&self, files: &mut ResultFiles, leader: Option<u64>) -> Result<Option<Descent>> {
         let (mut parents, mut frontier) = (HashMap::<u64, [u64; 2]>::new(), Vec::new());
         let is_whole = self.visit(|node| {
             parents.insert(node.id, node.parents.map(Option::unwrap_or_default));
-            founders.extend(node.parents[0].is_none().then(|| (node.id, node.edits.clone())));
             frontier.extend((node.carriers > 0 || self.keeps_extinct).then_some(node.id));
         });
         if let Some((archive, _)) = self.archive.as_ref().filter(|_| !is_whole) {
-            monitor
+            files
+                .folder
+                .monitor
                 .warn(format!("{} is missing or damaged, so {NAME} lacks old ancestors", archive.display()));
         }
         let mut wanted: HashSet<u64> = frontier.iter().copied().collect();
@@ -100,31 +97,50 @@ impl Phylogeny<'_> {
         let line =
             std::iter::successors(leader, |id| Some(parents.get(id)?[0]).filter(|&parent| parent != 0));
         let (steps, root) = line.take(parents.len()).enumerate().last().unzip();
-        let founder = root.and_then(|root| founders.get(&root)?.apply(&Dna::from_tokens(Vec::new())));
-        let listed = Listed { has_second_parents: wanted.iter().any(|id| parents[id][1] != 0), ids: wanted };
-        (listed, founder.zip(steps).map(|(founder, steps)| Descent { founder, steps: steps as u64 }))
-    }
 
-    pub fn write(&self, files: &mut ResultFiles, listed: &Listed) -> Result {
+        let mut founder: Option<Edits> = None;
         let mut write = |name, most_parents| {
             files.write(name, |file: &mut dyn Write| {
                 file.write_all(&tables::header::<Row>())?;
-                let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(file);
-                let mut written = Ok(());
+                let (mut waiting, mut written) = (Vec::new(), Ok(()));
                 self.visit(|node| {
-                    if listed.ids.contains(&node.id) && written.is_ok() {
-                        written = writer.serialize(row(&node, &listed.ids, most_parents));
+                    if Some(node.id) == root {
+                        founder = Some(node.edits.clone());
+                    }
+                    if wanted.contains(&node.id) && written.is_ok() {
+                        waiting.push((row(&node, &wanted, most_parents), node.edits.clone()));
+                    }
+                    if waiting.len() == ROWS_AT_ONCE {
+                        written = write_rows(std::mem::take(&mut waiting), file);
                     }
                 });
-                written?;
-                writer.flush()
+                written.and_then(|()| write_rows(waiting, file))
             })
         };
         write(NAME, 2)?;
-        if listed.has_second_parents { write(TREE, 1) } else { files.remove(TREE) }
+        if wanted.iter().any(|id| parents[id][1] != 0) {
+            write(TREE, 1)?;
+        } else {
+            files.remove(TREE)?;
+        }
+        let founder = founder.and_then(|edits| edits.apply(&Dna::from_tokens(Vec::new())));
+        Ok(founder.zip(steps).map(|(founder, steps)| Descent { founder, steps: steps as u64 }))
     }
 }
 
+/// The edits of long genomes are slow to spell out, so all threads share that.
+fn write_rows(rows: Vec<(Row, Edits)>, file: &mut dyn Write) -> io::Result<()> {
+    let spell = |rows: Vec<(Row, Edits)>| {
+        let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
+        rows.into_iter()
+            .try_for_each(|(row, edits)| writer.serialize(Row { edits: edits.to_string(), ..row }))?;
+        writer.into_inner().map_err(csv::IntoInnerError::into_error)
+    };
+    let parts: io::Result<Vec<Vec<u8>>> = rows.into_par_iter().chunks(ROWS_AT_ONCE / 32).map(spell).collect();
+    parts?.iter().try_for_each(|part| file.write_all(part))
+}
+
+/// A row without its edits.
 fn row(node: &Ancestor, listed: &HashSet<u64>, most_parents: usize) -> Row {
     // Edits are from the first parent, so the second cannot stand in for one that is lost.
     let parents: Vec<String> = node
@@ -148,7 +164,7 @@ fn row(node: &Ancestor, listed: &HashSet<u64>, most_parents: usize) -> Row {
         species: text::cell(&node.species),
         origin: node.origin,
         dna_length: node.dna_length,
-        edits: node.edits.to_string(),
+        edits: String::new(),
         operators: node.operators.clone(),
     }
 }

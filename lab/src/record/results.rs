@@ -138,8 +138,8 @@ impl<'a> Results<'a> {
     /// Unless it `needs_report`, a table that has been edited beyond reading costs only the report, with a warning.
     pub fn write(mut self, needs_report: bool) -> Result {
         let (folder, champion) = (self.files.folder, self.genomes.champion());
-        let lineage = champion.as_ref().and_then(|leader| leader.lineage);
-        let (listed, descent) = self.phylogeny.survey(lineage, &folder.monitor);
+        let descent =
+            self.phylogeny.write(&mut self.files, champion.as_ref().and_then(|leader| leader.lineage))?;
         if let Some((Leader { species, lineage: Some(lineage), carriers, dna, .. }, descent)) =
             champion.zip(descent)
         {
@@ -147,18 +147,13 @@ impl<'a> Results<'a> {
             self.report.set_leader(report::Leader { species, lineage, carriers, steps, dna, founder });
         }
 
-        // With long genomes, the page takes as long to make as the other files take to write.
-        let (path, mut page) = (folder.locate()?, None);
-        rayon::in_place_scope(|scope| {
-            scope.spawn(|_| page = Some(self.report.html(&path)));
-            self.phylogeny.write(&mut self.files, &listed)?;
-            folder.make_subfolder(genomes::NAME)?;
-            self.genomes.write(&mut self.files, genomes::NAME)?;
-            let Some((table, names)) = &self.population else { return Ok(()) };
+        folder.make_subfolder(genomes::NAME)?;
+        self.genomes.write(&mut self.files, genomes::NAME)?;
+        if let Some((table, names)) = &self.population {
             self.files.write(POPULATION_TABLE, |file| file.write_all(table))?;
-            genomes::remove_others(&mut self.files, POPULATION, names)
-        })?;
-        match page.expect("the scope has waited for it") {
+            genomes::remove_others(&mut self.files, POPULATION, names)?;
+        }
+        match self.report.html(&folder.locate()?) {
             Err(error) if error.kind() == ErrorKind::BadInput && !needs_report => {
                 folder.monitor.warn(format!("no {REPORT} is written: {error}"));
             }

@@ -305,7 +305,11 @@ impl Phylogeny {
             }
             self.join(report.lineage);
         }
-        (&mut self.nodes[first_new..], changes).into_par_iter().with_min_len(16).for_each(
+        /// Comparing fewer tokens takes less time than handing them to another thread.
+        const WORTH_SHARING: usize = 8192;
+        let tokens: usize = changes.iter().map(|[_, new]| new.facts().length()).sum();
+        let least = (WORTH_SHARING * changes.len()).div_ceil(tokens.max(1));
+        (&mut self.nodes[first_new..], changes).into_par_iter().with_min_len(least).for_each(
             |(node, [old, new])| {
                 node.edits = Edits::between(old.assemble_dna().tokens(), new.assemble_dna().tokens());
             },
