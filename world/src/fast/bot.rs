@@ -19,9 +19,8 @@ use crate::state::{
     Identity, Inheritance, Life, Motion, Remembered, Reserves, Shot, Substances, Ties, Virus,
 };
 
-/// The fields are in an order that lets each pass touch one unbroken run of cache lines, since the processor also fetches
-/// the lines between two that are used. What few cycles need comes first, then what the actions need, and last what every
-/// pass needs. Another order would only cost time.
+/// The fields are in an order that lets each pass touch few cache lines, which lie side by side. What few cycles need comes
+/// first, then what the actions need, and last what every pass needs. Another order would only cost time.
 #[repr(C)]
 pub(crate) struct Bot {
     /// The slot of the partner of each tie, in the order of the ties.

@@ -4,8 +4,8 @@
 //! tasks and cache lines. A dead bot leaves an empty slot, a child goes to the end of its parent's shard, and bots move.
 //! All that wears the order down, and a *rebalancing* restores it from time to time.
 
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use rayon::prelude::*;
 
@@ -18,8 +18,8 @@ use crate::state::{self, BotId, BotSource, Shot};
 /// A rebalancing is due after so many cycles, or once one slot in so many is empty or out of order.
 const REBALANCING_INTERVAL: u64 = 128;
 const TOLERATED_DISORDER: usize = 3;
-/// At most about one bot in so many is on its way to another shard at any time.
-const EXCHANGED_SHARE: usize = 6;
+/// Bots change shards in at most so many waves, since a bot on its way takes memory twice.
+const WAVES: usize = 6;
 const SAMPLES_PER_SHARD: usize = 64;
 
 pub(crate) struct Population {
@@ -151,12 +151,11 @@ impl Population {
             .collect();
     }
 
-    /// Drops the empty slots, and takes each bot to the shard whose patch it is in. Returns whether some are left over. A
-    /// bot on its way takes memory twice, so only a part of each shard goes at a time.
-    fn exchange_bots(&mut self, field: Vec2) -> bool {
-        let (borders, shards) = (&self.borders, self.bots.count());
-        let (most, mut leaving) =
-            (self.existing / (shards * EXCHANGED_SHARE) + 64, Sharded::<(usize, Box<Bot>)>::default());
+    /// Drops the empty slots, and takes bots to the shards whose patches they are in. A shard gives up only its share of
+    /// them for one of the waves that are left. Returns whether any has had to hold bots back.
+    fn exchange_bots(&mut self, waves_left: usize, field: Vec2) -> bool {
+        let (borders, shards, are_left) = (&self.borders, self.bots.count(), AtomicBool::new(false));
+        let mut leaving = Sharded::<(usize, Box<Bot>)>::default();
         for_each((self.bots.all_mut(), leaving.shards(shards)), |shard, (bots, leaving)| {
             let home = |bot: &Bot| {
                 prefetch::fetch_after::<{ prefetch::PLACE }>(bot);
@@ -164,22 +163,23 @@ impl Population {
                 bot.exists.then(|| borders.partition_point(|&border| border <= place))
             };
             let homes: Vec<Option<usize>> = bots.iter().map(home).collect();
+            let most = bots.len() / waves_left + 64;
             for (index, home) in homes.into_iter().enumerate().rev() {
                 match home {
                     None => drop(bots.swap_remove(index)),
-                    Some(home) if home == shard || leaving.len() == most => {}
+                    Some(home) if home == shard => {}
+                    Some(_) if leaving.len() == most => are_left.store(true, Relaxed),
                     Some(home) => leaving.push((home, Box::new(bots.swap_remove(index)))),
                 }
             }
         });
-        let (are_left, mut arriving) =
-            (leaving.iter().any(|leaving| leaving.len() == most), Sharded::default());
+        let mut arriving = Sharded::default();
         let lists = arriving.shards(shards);
         leaving.drain().for_each(|(home, bot)| lists[home].push(bot));
         for_each((self.bots.all_mut(), lists), |_, (bots, arriving)| {
             bots.extend(arriving.drain(..).map(|bot| *bot))
         });
-        are_left
+        are_left.into_inner()
     }
 
     fn move_bots(&mut self, shots: &mut Shots, field: Vec2) {
@@ -189,7 +189,10 @@ impl Population {
             moves.resize_with(bots.len(), || AtomicU32::new(Slot::NONE.to_bits()));
         });
         self.bots.shards(before.max(shards));
-        while self.exchange_bots(field) {}
+        let mut waves_left = WAVES;
+        while self.exchange_bots(waves_left, field) {
+            waves_left -= 1;
+        }
         for_each(self.bots.shards(shards), |shard, bots| {
             bots.sort_by_key(|bot| place(bot.motion.position, bot.identity.id, field));
             for (index, bot) in bots.iter_mut().enumerate() {
