@@ -20,6 +20,8 @@ const EVERYWHERE = [-1e9, -1e9, 1e9, 1e9];
 
 const [islands, presence] = [typed("island", HTMLSelectElement), new AbortController()];
 let lastUsed = -Infinity;
+/** The latest request for the panel. The run stays only until the page has ended, so the page waits for it. */
+let panelPulled = Promise.resolve();
 
 /** @param {Frame} next */
 function showStatus({ cycle, population, islands: count, is_contest, banner, news, condition, met }) {
@@ -87,6 +89,7 @@ async function pullFrames() {
     await Promise.race([sleep(rest(next)), new Promise((resolve) => (view.hurry = () => resolve(null)))]);
   }
   view.lastField = await fetchFrame(request(EVERYWHERE, null));
+  await panelPulled;
   await pullPanel();
 }
 
@@ -98,8 +101,8 @@ async function pullPanel() {
 }
 
 async function pullPanels() {
-  while (!view.isOver) {
-    if (view.frame) await pullPanel();
+  while (!view.isOver && !view.frame?.ended) {
+    if (view.frame) await (panelPulled = pullPanel());
     await sleep(view.frame ? Math.max(view.frame.paused ? 300 : 1000, 6 * rest(view.frame)) : 50);
     await nextPaint();
   }

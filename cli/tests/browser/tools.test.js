@@ -205,9 +205,10 @@ test("by keyboard alone, bots are found, the world is changed, and time goes bac
   await shows("#notice", "This is the past");
   assert(!(await page.isVisible("#fate")), "the bot should be alive again");
   writeFileSync(join(folder, "guest.txt"), "start 5 .up store stop");
-  await tabTo("#choose-file");
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), keys("Enter")]);
-  await chooser.setFiles(join(folder, "guest.txt"));
+  // The browser takes a moment to begin catching the dialog, and a key would not wait for that.
+  const chooser = page.waitForEvent("filechooser");
+  await use("#choose-file");
+  await (await chooser).setFiles(join(folder, "guest.txt"));
   await shows("#population", "3");
   await use("#pause");
   assert.equal(await exit, 0);
