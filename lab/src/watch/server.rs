@@ -11,7 +11,7 @@ use std::time::Duration;
 use axum::body::{Body, Bytes};
 use axum::extract::{DefaultBodyLimit, Query, State};
 use axum::http::StatusCode;
-use axum::http::header::CONTENT_TYPE;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, HeaderName};
 use axum::response::Redirect;
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
@@ -44,8 +44,10 @@ macro_rules! files {
 }
 
 const PAGE: &str = include_str!("../../web/viewer.html");
+/// A browser asks for the icon again whenever the page changes its address, also after the run has ended. So it may keep it.
+static ICON: ([(HeaderName, &str); 2], &str) =
+    ([(CONTENT_TYPE, "image/svg+xml"), (CACHE_CONTROL, "max-age=86400")], include_str!("../../web/icon.svg"));
 const FILES: &[(&str, &str, &str)] = files! {
-    "image/svg+xml": "icon.svg";
     "text/css; charset=utf-8": "theme.css" "viewer.css";
     "text/javascript; charset=utf-8":
         "viewer.js" "camera.js" "cells.js" "chart.js" "dom.js" "dots.js" "editor.js" "field.js" "frame.js" "inspector.js" "link.js"
@@ -103,6 +105,7 @@ fn routes(mailbox: Arc<Mailbox>, port: u16, secret: &str, ticket: &str) -> Route
         for &(path, kind, text) in FILES.iter().chain(&[("/", "text/html; charset=utf-8", PAGE)]) {
             router = router.route(&format!("{prefix}{path}"), get(([(CONTENT_TYPE, kind)], text)));
         }
+        router = router.route(&format!("{prefix}/icon.svg"), get(ICON.clone()));
         let looking = [
             ("presence", post(presence)),
             ("frame", post(frame)),
