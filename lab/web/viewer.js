@@ -20,7 +20,7 @@ const EVERYWHERE = [-1e9, -1e9, 1e9, 1e9];
 
 const [islands, presence] = [typed("island", HTMLSelectElement), new AbortController()];
 let lastUsed = -Infinity;
-/** The latest request for the panel. The run stays only until the page has ended, so the page waits for it. */
+/** The latest request for the panel. The server stops when the page signs off, so the page first waits for this. */
 let panelPulled = Promise.resolve();
 
 /** @param {Frame} next */

@@ -44,7 +44,7 @@ macro_rules! files {
 }
 
 const PAGE: &str = include_str!("../../web/viewer.html");
-/// A browser asks for the icon again whenever the page changes its address, also after the run has ended. So it may keep it.
+/// Browsers may cache the icon, since Chromium asks for it whenever the page changes its address, even after the run has ended.
 static ICON: ([(HeaderName, &str); 2], &str) =
     ([(CONTENT_TYPE, "image/svg+xml"), (CACHE_CONTROL, "max-age=86400")], include_str!("../../web/icon.svg"));
 const FILES: &[(&str, &str, &str)] = files! {

@@ -111,7 +111,7 @@ impl RadiusCache {
         body == self.body
     }
 
-    /// The radius that goes with these reserves. The cache follows them.
+    /// The radius that goes with these reserves. It renews the cache if the body has changed.
     #[inline(always)]
     pub fn radius(&mut self, reserves: Reserves, physics: &Physics) -> f64 {
         if !self.is_of(reserves.body) {

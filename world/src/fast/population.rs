@@ -53,7 +53,7 @@ fn place(position: Vec2, id: BotId, field: Vec2) -> u64 {
 /// shard has a mailbox for every other, so a large world has no more than it needs.
 fn shards_for(bots: usize) -> usize {
     let threads = rayon::current_num_threads();
-    // The larger the shards would be, the more of them each thread gets: the least bots in one, and the most for a thread.
+    // A thread gets up to 4 shards of at least 128 bots, up to 8 of at least 256, or up to 16 of at least 768.
     let counts = [(128, 4), (256, 8), (768, 16)].map(|(least, most)| (bots / least).min(most * threads));
     let for_threads = if threads == 1 { 1 } else { counts.into_iter().fold(1, usize::max) };
     let wanted = for_threads.max((bots / 1024).min(64));
@@ -151,8 +151,8 @@ impl Population {
             .collect();
     }
 
-    /// Drops the empty slots, and takes bots to the shards whose patches they are in. A shard gives up only its share of
-    /// them for one of the waves that are left. Returns whether any has had to hold bots back.
+    /// Drops the empty slots, and takes bots to the shards whose patches they are in. With three waves left, a shard
+    /// gives up about a third of its bots at most. Returns whether any shard has had to hold bots back.
     fn exchange_bots(&mut self, waves_left: usize, field: Vec2) -> bool {
         let (borders, shards, are_left) = (&self.borders, self.bots.count(), AtomicBool::new(false));
         let mut leaving = Sharded::<(usize, Box<Bot>)>::default();

@@ -38,9 +38,10 @@ impl<T> Blocks<T> {
         self.blocks.last_mut().expect("there is a block with room").push_mut(item)
     }
 
+    /// The first block starts small, since many lists stay short, as in a run of a thousand small islands.
     #[cold]
     fn add_block(&mut self) {
-        self.blocks.push(Vec::with_capacity(BLOCK));
+        self.blocks.push(Vec::with_capacity(if self.len == 0 { BLOCK / 32 } else { BLOCK }));
     }
 
     #[inline(always)]
@@ -189,6 +190,15 @@ mod tests {
     use darwinjit_runtime::mix;
 
     use super::*;
+
+    #[test]
+    fn a_short_list_takes_little_memory_and_a_full_block_no_more_than_it_needs() {
+        let mut list = Blocks::default();
+        list.push(0);
+        assert!(list.blocks[0].capacity() < BLOCK / 8);
+        list.extend(1..BLOCK);
+        assert_eq!(list.blocks[0].capacity(), BLOCK);
+    }
 
     #[test]
     fn it_behaves_as_a_vec_does() {

@@ -17,7 +17,8 @@ pub(super) const MOST_SPIED: usize = 4;
 /// About so many bots are asked what they spy on.
 const SAMPLES: usize = 128;
 
-/// A cell is worth holding if one bot in so many spies on it. One in the free bank costs every bot a cache miss.
+/// A cell is worth holding if one bot in so many spies on it. A free cell needs more spies, since reading it costs every
+/// bot a cache miss.
 fn least_share(cell: Cell) -> usize {
     if FREE_CELLS.contains(cell) { 3 } else { 16 }
 }

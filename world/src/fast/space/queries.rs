@@ -276,8 +276,8 @@ impl Queries<Sectors> {
         [discs.x.mul_add(x, discs.y * y), discs.x.mul_sub(y, discs.y * x), radius]
     }
 
-    /// More than the place or the radius of a disc is off by in [`seen_from_apex`](Self::seen_from_apex), in any open sector.
-    /// Rounding two points takes an eighth of the slack that grows with them.
+    /// A bound on the error of each place and radius that [`seen_from_apex`](Self::seen_from_apex) gives, in any open sector.
+    /// Rounding the apex and a disc to single precision errs by at most an eighth of `slack - 1`, so a seventh is safe.
     #[inline(always)]
     pub(super) fn greatest_error(&self) -> f32 {
         let slack = self.open_places().map(|place| self.slack[place]).fold(1.0, max);
