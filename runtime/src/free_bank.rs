@@ -44,6 +44,11 @@ pub(crate) struct FreeUse {
 }
 
 impl FreeUse {
+    #[inline]
+    pub(crate) fn fetches(self) -> bool {
+        self.fetched != 0
+    }
+
     /// Code that computes addresses gets the whole bank, whatever its effects say. So even a fault in the analysis of
     /// ranges could not take it beyond the bank.
     pub(crate) fn of(effects: &Effects, computes_addresses: bool) -> FreeUse {

@@ -158,11 +158,20 @@ impl Genome {
         prefetch_lines(std::slice::from_ref(&*self.0), 3);
     }
 
-    /// The second step.
+    /// The rest of the first step, a little later, for a list that is too long to lie in the genome's own lines.
     #[doc(hidden)]
     #[inline]
-    pub fn prefetch_segments(&self) {
-        self.rare_segments().for_each(|segment| prefetch(segment));
+    pub fn prefetch_long_list(&self) {
+        if self.0.segments.spilled() {
+            prefetch_lines(&self.0.segments, 8);
+        }
+    }
+
+    /// The second step. Returns whether the third, or [`Memory::prefetch_for`](crate::Memory::prefetch_for), has anything to do.
+    #[doc(hidden)]
+    #[inline]
+    pub fn prefetch_segments(&self) -> bool {
+        self.rare_segments().inspect(|&segment| prefetch(segment)).count() > 0 || self.0.free_use.fetches()
     }
 
     /// The third step.

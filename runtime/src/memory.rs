@@ -115,7 +115,7 @@ impl Memory {
         *slots.first_chunk().expect("the slots lie in one part of the bank")
     }
 
-    /// Writes the slots that [`get_slots`](Self::get_slots) reads.
+    /// Writes the slots that [`get_slots`](Self::get_slots) reads, as [`put`](Self::put) does.
     #[doc(hidden)]
     #[inline(always)]
     pub fn set_slots<const N: usize>(&mut self, first: Cell, values: [i16; N]) {
@@ -123,9 +123,7 @@ impl Memory {
             Some(slot) => &mut self.high[slot..],
             None => &mut self.low[first.slot()..],
         };
-        for (slot, value) in slots[..N].iter_mut().zip(values) {
-            *slot = if N < 8 { limited(value) } else { value.clamp(-CELL_LIMIT as i16, CELL_LIMIT as i16) };
-        }
+        slots[..N].copy_from_slice(&values);
     }
 
     /// Starts to fetch the lines of the free bank that the genome touches.

@@ -62,13 +62,14 @@ impl Runner<'_> {
         surroundings: &mut Surroundings,
         outcome: &mut Outcome,
     ) {
-        if !std::ptr::eq(&*genome.0.owner, self.shared) || genome.0.segments.is_empty() {
+        let segments = genome.0.segments.as_slice();
+        if !std::ptr::eq(&*genome.0.owner, self.shared) || segments.is_empty() {
             return *outcome = self.run_otherwise(genome, memory, surroundings);
         }
         let (Genome(genome), Surroundings(environment), Outcome(totals)) = (genome, surroundings, outcome);
         let (banks, mut stack) = (memory.banks(genome.free_use), SpillStack::empty());
         let mut is_native = true;
-        for segment in &genome.segments {
+        for segment in segments {
             // SAFETY: machine code is an `Entry`, which the borrowed genome and this runner's pin keep mapped.
             // The memory is borrowed exclusively. Its free bank is opened for `free_use`, which covers all that
             // the segments can do to it.
@@ -83,7 +84,6 @@ impl Runner<'_> {
             }
             environment.skip(segment.extent.0, segment.extent.1);
         }
-        totals.markers = genome.markers;
         if !is_native {
             self.threaded_runs += 1;
         } else {
@@ -95,6 +95,7 @@ impl Runner<'_> {
                     .add((!genome.has_run_native.swap(true, Relaxed)).into());
             }
         }
+        totals.markers = genome.markers;
         self.until_sample -= 1;
         if self.until_sample == 0 {
             self.sample(genome);

@@ -1,6 +1,6 @@
 //! Reading and writing a bot's memory cells, one at a time or in groups.
 
-use darwinjit_compiler::Cell;
+use darwinjit_compiler::{Cell, CellSet};
 use darwinjit_runtime::Memory;
 
 /// A bot's memory, as the rules use it. It is a trait so that the fast stepper can notice some writes.
@@ -93,8 +93,11 @@ impl Cells for Memory {
 
     #[inline(always)]
     fn set_group<const N: usize>(&mut self, group: &CellGroup<N>, values: [i16; N]) {
-        // A few cells are written sooner one by one than they are checked and copied.
-        if group.is_contiguous && N >= 8 {
+        if group.is_contiguous {
+            debug_assert!(
+                values.iter().all(|value| (-32000..=32000).contains(value)),
+                "{values:?} are written"
+            );
             self.set_slots(group.cells[0], values);
         } else {
             self.set_all(&group.cells, values);
@@ -131,6 +134,15 @@ pub(crate) const fn consecutive<const N: usize>(first: Cell) -> [Cell; N] {
         index += 1;
     }
     cells
+}
+
+pub(crate) const fn set_of(cells: &[Cell]) -> CellSet {
+    let (mut set, mut index) = (CellSet::EMPTY, 0);
+    while index < cells.len() {
+        set = set.with(cells[index]);
+        index += 1;
+    }
+    set
 }
 
 /// The lists one after another.

@@ -7,6 +7,7 @@ use darwinjit_runtime::Memory;
 use smallvec::SmallVec;
 
 use super::broad_phase::GridEntry;
+use super::ordinary;
 use super::parallel::{Blocks, PerShard, Slot};
 use super::sight::{PendingLook, SenseState, SensesUsed};
 use crate::cells::Cells;
@@ -23,27 +24,30 @@ use crate::state::{
 /// first, then what the actions need, and last what every pass needs. Another order would only cost time.
 #[repr(C)]
 pub(crate) struct Bot {
+    pub fertility: Fertility,
+    pub afflictions: Afflictions,
+
     /// The slot of the partner of each tie, in the order of the ties.
     pub partners: SmallVec<[Slot; 4]>,
     pub inheritance: Inheritance,
-    /// The slot of the [attacker](Behaviour::attacker), if there is one.
-    pub attacker: Slot,
+    pub parent_slot: Slot,
+    /// Whether it has obeyed its tie commands in this cycle, or is listed to do so.
+    pub has_obeyed: bool,
     pub _padding: [u8; PADDING],
     pub behaviour: Behaviour,
     pub history: BotHistory,
 
-    pub ties: Ties,
-
-    pub heredity: Heredity,
-    pub fertility: Fertility,
-    pub afflictions: Afflictions,
     pub virus: Virus,
+    pub ties: Ties,
+    pub heredity: Heredity,
     pub substances: Substances,
     /// What was pending of the look before the latest one. A spy reads eyes as they were before anyone looked.
     pub last_look: PendingLook,
+    pub request: Option<Request>,
     /// The last bot that it collided with in this cycle.
     pub touched: Slot,
-    pub parent_slot: Slot,
+    /// The slot of the [attacker](Behaviour::attacker), if there is one.
+    pub attacker: Slot,
     pub forces: Forces,
     pub heading: Heading,
 
@@ -60,15 +64,13 @@ pub(crate) struct Bot {
     pub radius_cache: RadiusCache,
     pub life: Life,
     pub senses: SenseState,
-
+    pub senses_used: SensesUsed,
+    /// Whether it goes through the passes for tied bots in this cycle. A new tie sets this, and the actions pass clears it.
+    pub is_tied: bool,
+    /// Whether its genome lets it be [ordinary].
+    pub may_be_ordinary: bool,
     pub genotype: Genotype,
     pub remembered: Remembered,
-    pub senses_used: SensesUsed,
-    /// Whether it goes through the passes for tied bots in this cycle. A new tie sets this, and the DNA pass clears it.
-    pub is_tied: bool,
-    /// Whether it has obeyed its tie commands in this cycle, or is listed to do so.
-    pub has_obeyed: bool,
-    pub request: Option<Request>,
 
     /// The cells that a [pending look](super::sight) covers hold stale values.
     pub memory: Memory,
@@ -76,8 +78,10 @@ pub(crate) struct Bot {
 
 /// This makes the last fields of a bot's behaviour begin a cache line.
 const PADDING: usize = {
-    let before = size_of::<SmallVec<[Slot; 4]>>() + size_of::<Inheritance>() + size_of::<Slot>();
-    let before = before + offset_of!(Behaviour, recent.energy_from_shots);
+    let before =
+        size_of::<SmallVec<[Slot; 4]>>() + size_of::<Inheritance>() + size_of::<Slot>() + size_of::<bool>();
+    let before = before + size_of::<Fertility>() + size_of::<Afflictions>();
+    let before = before + offset_of!(Behaviour, recent.energy_from_light);
     before.next_multiple_of(64) - before
 };
 
@@ -108,7 +112,7 @@ impl RadiusCache {
 
     #[inline(always)]
     pub fn is_of(self, body: f64) -> bool {
-        body == self.body
+        body.to_bits() == self.body.to_bits()
     }
 
     /// The radius that goes with these reserves. It renews the cache if the body has changed.
@@ -133,6 +137,7 @@ impl Bot {
             radius_cache: RadiusCache::default(),
             senses: SenseState::UNKNOWN,
             senses_used: SensesUsed::of(&bot.genotype.genome),
+            may_be_ordinary: ordinary::allows(&bot.genotype.genome),
             is_tied: !bot.ties.ends.is_empty(),
             has_obeyed: false,
             request: None,
@@ -242,7 +247,14 @@ impl Bot {
     pub fn is_sized(&self, physics: &Physics) -> bool {
         let radius =
             size::with_chloroplasts(self.radius_cache.bare_radius, self.reserves.chloroplasts, physics);
-        self.radius_cache.is_of(self.reserves.body) && self.motion.radius == radius
+        self.radius_cache.is_of(self.reserves.body) && self.motion.radius.to_bits() == radius.to_bits()
+    }
+
+    /// Must be called before a changed genome runs.
+    pub fn note_genome(&mut self) {
+        let genome = &self.genotype.genome;
+        (self.senses_used, self.may_be_ordinary) = (SensesUsed::of(genome), ordinary::allows(genome));
+        self.senses.is_ordinary = false;
     }
 
     /// Notes the slots of its parent and its partners.
@@ -262,6 +274,7 @@ impl Bot {
     /// Brings [`partners`](Self::partners) up to date after a rule that may have made or replaced its tie to one bot.
     /// `before` is the place that this tie had.
     pub fn note_tie(&mut self, (partner, slot): (BotId, Slot), before: Option<usize>) {
+        self.senses.is_ordinary = false;
         before.inspect(|&place| _ = self.partners.remove(place));
         if let Some(place) = self.ties.place_of(partner) {
             self.partners.insert(place, slot);

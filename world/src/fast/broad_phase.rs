@@ -6,6 +6,7 @@
 
 use super::bot::{Bot, Bots};
 use super::parallel::{Sharded, Slot, for_each_if};
+use super::population::Population;
 use super::sight::Snapshot;
 use super::space::{Grid, GridWriter, LEEWAY, Vectors};
 use crate::math::{Vec2, whole};
@@ -65,24 +66,36 @@ impl Bot {
 
 pub(crate) struct BroadPhase {
     /// Whether all bots are entered anew in this cycle, in `rebuilt`. That is needed once slots have changed. It also
-    /// pays when so many shots fly that searching a second grid would cost more.
+    /// pays when so many shots fly that searching a second grid for the newborn would cost more.
     pub is_rebuilt: bool,
     pub rebuilt: Grid,
     pub displaced: Sharded<Slot>,
     displaced_grid: Grid,
     /// How many bots that grid holds.
     gathered: usize,
+    /// The number of slots when the last cycle began.
+    slots: usize,
 }
 
 impl BroadPhase {
     pub fn new(vectors: Vectors) -> Self {
         let (rebuilt, displaced_grid) = (Grid::new(vectors), Grid::new(vectors));
-        Self { is_rebuilt: true, rebuilt, displaced: Sharded::default(), displaced_grid, gathered: 0 }
+        Self {
+            is_rebuilt: true,
+            rebuilt,
+            displaced: Sharded::default(),
+            displaced_grid,
+            gathered: 0,
+            slots: 0,
+        }
     }
 
-    pub fn begin(&mut self, slots_have_changed: bool, bots: usize, shots: usize) {
-        let was_rebuilt = self.is_rebuilt;
-        (self.is_rebuilt, self.gathered) = (slots_have_changed || shots > bots, 0);
+    pub fn begin(&mut self, population: &mut Population, shots: usize) {
+        let (was_rebuilt, slots) = (self.is_rebuilt, population.bots.total());
+        let has_newcomers = std::mem::replace(&mut self.slots, slots) != slots;
+        let is_worth_it = has_newcomers && shots > 2 * population.existing;
+        (self.is_rebuilt, self.gathered) =
+            (std::mem::take(&mut population.slots_have_changed) || is_worth_it, 0);
         if was_rebuilt && !self.is_rebuilt {
             self.rebuilt = Grid::new(self.rebuilt.vectors);
         }

@@ -6,6 +6,7 @@
 
 mod bot;
 mod broad_phase;
+mod ordinary;
 mod parallel;
 mod phases;
 mod population;
@@ -93,12 +94,11 @@ impl Fast {
         // 1, and housekeeping.
         let cycle = &Cycle::begin(environment, setup);
         let Environment { last_id, scenery, species, economy, climate, .. } = environment;
-        watch.time("compiling", || setup.runtime.maintain());
         watch.time("rebalancing", || population.rebalance_if_due(shots, cycle.field));
         if !obstacles.is_of(&scenery.obstacles, cycle.field) {
             *obstacles = Arc::new(ObstacleGrid::new(&scenery.obstacles, cycle.field));
         }
-        broad_phase.begin(std::mem::take(&mut population.slots_have_changed), population.existing, shots.total());
+        broad_phase.begin(population, shots.total());
         let (bots, terrain) = (&mut population.bots, phases::Terrain { snapshot, obstacles, teleporters: &scenery.teleporters });
 
         // The looks of the last cycle's 9, then 2 and 3, and the counting for 6.

@@ -56,7 +56,7 @@ fn shards_for(bots: usize) -> usize {
     // A thread gets up to 4 shards of at least 128 bots, up to 8 of at least 256, or up to 16 of at least 768.
     let counts = [(128, 4), (256, 8), (768, 16)].map(|(least, most)| (bots / least).min(most * threads));
     let for_threads = if threads == 1 { 1 } else { counts.into_iter().fold(1, usize::max) };
-    let wanted = for_threads.max((bots / 1024).min(64));
+    let wanted = for_threads.max((bots / 3072).min(64));
     let wanted = if wanted > threads { wanted - wanted % threads } else { wanted };
     wanted.max(bots / (Slot::MAX_INDEX / 64) + 1).min(Slot::MAX_SHARDS)
 }

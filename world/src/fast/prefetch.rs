@@ -15,8 +15,11 @@ use crate::rules::senses::{description, sight};
 use crate::rules::ties;
 
 const LINE: usize = 64;
-/// How many bots ahead of its work a pass prefetches.
-const AHEAD: usize = 3;
+
+/// How many bots ahead of its work a pass prefetches these lines. The fewer it needs, the sooner it is done with each bot.
+pub(crate) const fn distance(lines: u32) -> usize {
+    2 + 32 / lines.count_ones() as usize
+}
 
 /// The lines that hold these fields of a bot.
 macro_rules! fields {
@@ -46,16 +49,16 @@ pub(crate) const MOTION: u32 = PLACE | fields!(motion.velocity, motion.origin);
 pub(crate) const RESERVES: u32 = fields!(reserves, life, senses);
 pub(crate) const GENOTYPE: u32 = fields!(genotype, senses_used, remembered);
 pub(crate) const HEADING: u32 = fields!(heading);
-pub(crate) const HISTORY: u32 =
-    fields!(history, behaviour.recent.energy_from_shots, behaviour.recent.distance);
-pub(crate) const FORCES: u32 = fields!(forces, touched, last_look);
-pub(crate) const ATTACKER: u32 = fields!(attacker, behaviour.attacker);
-pub(crate) const DEEDS: u32 = fields!(behaviour.recent.counts);
-pub(crate) const SUBSTANCES: u32 = fields!(substances, virus);
-pub(crate) const AFFLICTIONS: u32 = fields!(afflictions, fertility);
-pub(crate) const HEREDITY: u32 = fields!(heredity);
+pub(crate) const HISTORY: u32 = fields!(history, behaviour.recent.energy_from_light, behaviour.attacker);
+pub(crate) const FORCES: u32 = fields!(forces, touched, last_look, request);
+pub(crate) const ATTACKER: u32 = fields!(attacker);
+pub(crate) const DEEDS: u32 = fields!(behaviour.recent.counts, behaviour.recent.energy_from_shots);
+pub(crate) const SUBSTANCES: u32 = fields!(substances);
+pub(crate) const AFFLICTIONS: u32 = fields!(afflictions, fertility, virus);
+pub(crate) const HEREDITY: u32 = fields!(heredity, ties.organism_body, ties.multibot);
+pub(crate) const INHERITANCE: u32 = fields!(inheritance);
 pub(crate) const TIES: u32 = fields!(ties);
-pub(crate) const PARTNERS: u32 = TIES | fields!(partners);
+pub(crate) const PARTNERS: u32 = TIES | fields!(partners, has_obeyed);
 
 pub(crate) const COMMANDS: u32 = cells(&[Cell::UP, Cell::SHOOT, Cell::REPRO, Cell::TIE, Cell::MEMLOC]);
 pub(crate) const SELF_SENSES: u32 = cells(&[Cell::AIM, Cell::VELUP, Cell::NRG, Cell::XPOS, Cell::NUMTIES]);
@@ -66,6 +69,10 @@ pub(crate) const TIE_COMMANDS: u32 = cells(&[Cell::DELTIE, Cell::FIXANG, Cell::R
 pub(crate) const DESCRIPTION: u32 = cells(&description::CELLS);
 pub(crate) const TIE_SENSES: u32 = cells(&ties::senses::CELLS.cells);
 
+/// What only a bot that shoots needs.
+pub(crate) const FIRING: u32 = DEEDS | TIES | cells(&[Cell::VLOC]);
+/// What the actions need only of a bot that is not [ordinary](super::ordinary).
+pub(crate) const RARE: u32 = AFFLICTIONS | TIES | EYE_SHAPES;
 /// What nearly every pass needs, what the forces need, and what the actions need.
 pub(crate) const CORE: u32 = MOTION | RESERVES | GENOTYPE;
 pub(crate) const PHYSICAL: u32 = CORE | HEADING | FORCES | SUBSTANCES | AFFLICTIONS | COMMANDS | TOUCH;
@@ -83,6 +90,20 @@ pub(crate) fn fetch<const LINES: u32>(bot: *const Bot) {
     unrolled!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23);
 }
 
+/// Prefetches something other than a bot.
+#[inline(always)]
+pub(crate) fn fetch_whole<T>(item: *const T) {
+    (0..size_of::<T>().div_ceil(LINE))
+        .for_each(|line| prefetch(item.cast::<[u8; LINE]>().wrapping_add(line)));
+}
+
+/// The bot if the condition holds, and otherwise a stand-in whose lines are in the cache. That spares a prefetch a branch.
+#[inline(always)]
+pub(crate) fn only_if(condition: bool, bot: &Bot) -> *const Bot {
+    static STAND_IN: [u8; size_of::<Bot>()] = [0; _];
+    std::hint::select_unpredictable(condition, std::ptr::from_ref(bot), STAND_IN.as_ptr().cast())
+}
+
 /// Prefetches what a spy needs to read a cell.
 #[inline(always)]
 pub(crate) fn fetch_cell(bot: &Bot, cell: Cell) {
@@ -94,7 +115,7 @@ pub(crate) fn fetch_cell(bot: &Bot, cell: Cell) {
 /// Prefetches for the bot that a pass in order of slots reaches a little after this one.
 #[inline(always)]
 pub(crate) fn fetch_after<const LINES: u32>(bot: &Bot) {
-    fetch::<LINES>(std::ptr::from_ref(bot).wrapping_add(AHEAD * (1 + 8 / LINES.count_ones() as usize)));
+    fetch::<LINES>(std::ptr::from_ref(bot).wrapping_add(const { distance(LINES) }));
 }
 
 /// The bots of a shard that exist, with those ahead being prefetched.
@@ -103,10 +124,15 @@ pub(crate) fn stream<const LINES: u32>(bots: &mut Blocks<Bot>) -> impl Iterator<
     bots.iter_mut().inspect(|bot| fetch_after::<LINES>(bot)).filter(|bot| bot.exists)
 }
 
-/// Prefetches for the bot that stands a little after this place in a list. All must lie in this shard.
+/// Prefetches for the bot that stands a little after this place in a list, and at the first place for those up to there. All
+/// must lie in this shard.
 #[inline(always)]
 pub(crate) fn fetch_listed<const LINES: u32>(slots: &[Slot], place: usize, bots: &Blocks<Bot>) {
-    if let Some(later) = slots.get(place + AHEAD) {
+    let ahead = const { distance(LINES) };
+    if place == 0 {
+        slots.iter().take(ahead).for_each(|slot| fetch::<LINES>(&bots[slot.index()]));
+    }
+    if let Some(later) = slots.get(place + ahead) {
         fetch::<LINES>(&bots[later.index()]);
     }
 }

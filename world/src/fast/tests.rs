@@ -166,6 +166,20 @@ fn every_overlap_is_found_once() {
     });
 }
 
+#[test]
+fn a_bot_is_ordinary_whenever_it_has_nothing_rare() {
+    let text = "field = { width = 90000, height = 90000 }\n\
+        [[species]]\nname = 'mother'\ncount = 1\ndna = 'cond *.robage 5 = start 50 .repro store stop'\n\
+        [[species]]\nname = 'snail'\ncount = 1\ndna = 'cond *.robage 999 = start 9 .mkslime store stop'\n";
+    let mut world = World::new(text, VectorWidth::Bits512, 0);
+    let mut after = |cycles| {
+        (0..cycles).for_each(|_| world.step());
+        [0, 1].map(|place| world.bots()[place].senses.is_ordinary)
+    };
+    // The mother has a birth tie for a hundred cycles.
+    assert_eq!([after(3), after(20), after(100)], [[true, false], [false, false], [true, false]]);
+}
+
 /// One thread takes all contacts in one round.
 #[test]
 fn a_crowd_parts_alike_in_rounds() {
@@ -222,7 +236,7 @@ fn a_pile_is_seen_by_the_rule() {
         let (bots, snapshot, settings) =
             (&mut fast.population.bots, &mut fast.snapshot, &setup.scenario.settings);
         // A step would take long to part them, so the snapshot is taken here.
-        let mut copies = snapshot.bots.open(bots, &SpiedCells::default());
+        let mut copies = snapshot.bots.open(bots);
         let writers = snapshot.grid.open(settings.field.size(), count, bots.count());
         for_each((bots.all_mut(), &mut copies[..], writers), |_, (bots, copies, mut writer)| {
             for (bot, copy) in bots.iter_mut().zip(copies.iter_mut()) {

@@ -53,7 +53,7 @@ impl Vec2 {
     #[inline]
     pub fn direction_in_units(units: i32) -> Self {
         let Self { x, y } = DIRECTIONS[units.unsigned_abs() as usize];
-        Self::new(x, if units < 0 { -y } else { y })
+        Self::new(x, f64::from_bits(y.to_bits() ^ u64::from(units < 0) << 63))
     }
 
     /// The angle of which this is the [`direction`](Self::direction), from −π to π.

@@ -55,7 +55,8 @@ fn act(bot: &mut Bot, shots: &mut Vec<Shot>, climate: &Climate, cycle: &Cycle) -
     *reserves = chloroplasts::tend((identity, motion.zone), *reserves, memory, climate, cycle);
     *reserves = making::convert_body(*reserves, memory);
     motion.buoyancy = forces::adjust_buoyancy(motion.buoyancy, memory);
-    let request = reproduction::ask(identity, &mut bot.fertility, memory, cycle);
+    let is_fertile = reproduction::age_sperm(&mut bot.fertility, memory);
+    let request = reproduction::ask(identity, is_fertile, memory, cycle);
     *reserves = upkeep::shock(identity, *reserves, bot.remembered);
     request
 }

@@ -154,7 +154,7 @@ impl BotRecord {
             && are_in_range(
                 self.behaviour.recent.amounts().into_iter().chain(self.behaviour.whole().amounts()),
             )
-            && it.kills >= 0
+            && (0..=32000).contains(&it.kills)
             && it.decay_clock < u32::MAX
             && it
                 .memory

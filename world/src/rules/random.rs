@@ -4,8 +4,8 @@
 use std::f64::consts::TAU;
 
 use darwinjit_runtime::mix;
+use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
-use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
 use crate::math::{CAP, limit};
 use crate::state::BotId;
@@ -100,8 +100,12 @@ pub(crate) struct Dice {
 /// What `Xoshiro256PlusPlus::seed_from_u64` gives, in a quarter of the time.
 #[inline(always)]
 fn seeded(key: u64) -> Xoshiro256PlusPlus {
-    let (mut source, mut seed) = (SplitMix64::from_seed(key.to_le_bytes()), [0; 32]);
-    seed.as_chunks_mut().0.iter_mut().for_each(|word| *word = source.next_u64().to_le_bytes());
+    let mut seed = [0; 32];
+    seed.as_chunks_mut()
+        .0
+        .iter_mut()
+        .zip(0..)
+        .for_each(|(word, place)| *word = mix(key, place).to_le_bytes());
     Xoshiro256PlusPlus::from_seed(seed)
 }
 
@@ -162,6 +166,13 @@ impl Dice {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn seeding_is_that_of_the_generator() {
+        assert!(
+            [0, 1, u64::MAX].into_iter().all(|key| seeded(key) == Xoshiro256PlusPlus::seed_from_u64(key))
+        );
+    }
 
     #[test]
     fn draws_have_the_right_moments_and_ends() {

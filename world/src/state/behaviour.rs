@@ -2,7 +2,7 @@
 
 use std::ops::AddAssign;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{BotId, Identity, Shot, ShotKind, SpeciesId};
 
@@ -97,6 +97,7 @@ impl AddAssign for Tally {
 
 /// The last bot that has fed on another in this cycle.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C, packed(4))]
 pub(crate) struct Attacker {
     pub id: BotId,
     pub species: SpeciesId,
@@ -109,15 +110,27 @@ impl From<Identity> for Attacker {
 }
 
 /// What a bot has done in its life.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(from = "(Tally, Option<Box<Tally>>)")]
 #[repr(C)]
 pub(crate) struct Behaviour {
-    /// It is cleared when the cycle ends.
-    #[serde(skip)]
-    pub attacker: Option<Attacker>,
-    /// What it has done since the statistics last took its tally, and before that. A world without statistics needs no box.
-    pub recent: Tally,
+    /// What it had done when the statistics last took its tally, and since. A world without statistics needs no box.
     pub earlier: Option<Box<Tally>>,
+    pub recent: Tally,
+    /// It is cleared when the cycle ends, and so is never stored.
+    pub attacker: Option<Attacker>,
+}
+
+impl Serialize for Behaviour {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.recent, &self.earlier).serialize(serializer)
+    }
+}
+
+impl From<(Tally, Option<Box<Tally>>)> for Behaviour {
+    fn from((recent, earlier): (Tally, Option<Box<Tally>>)) -> Self {
+        Self { earlier, recent, attacker: None }
+    }
 }
 
 impl Behaviour {

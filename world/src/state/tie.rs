@@ -32,6 +32,7 @@ pub(crate) struct Tie {
 
 /// A bot's ties, and what it is because of them.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[repr(C)]
 pub(crate) struct Ties {
     /// In the order of their making.
     pub ends: SmallVec<[Tie; 1]>,

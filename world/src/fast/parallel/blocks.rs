@@ -5,6 +5,8 @@
 
 use std::ops::{Index, IndexMut};
 
+use darwinjit_runtime::prefetch;
+
 use super::{PerShard, Slot};
 
 /// The items in a block. That many bots stay in a core's own cache while a pass goes over them several times, and they
@@ -15,11 +17,13 @@ pub(crate) const BLOCK: usize = 192;
 pub(crate) struct Blocks<T> {
     blocks: Vec<Vec<T>>,
     len: usize,
+    /// The block that was emptied last, unless it is large. A list of shots shrinks and grows again in every cycle.
+    spare: Vec<T>,
 }
 
 impl<T> Default for Blocks<T> {
     fn default() -> Self {
-        Self { blocks: Vec::new(), len: 0 }
+        Self { blocks: Vec::new(), len: 0, spare: Vec::new() }
     }
 }
 
@@ -41,7 +45,9 @@ impl<T> Blocks<T> {
     /// The first block starts small, since many lists stay short, as in a run of a thousand small islands.
     #[cold]
     fn add_block(&mut self) {
-        self.blocks.push(Vec::with_capacity(if self.len == 0 { BLOCK / 32 } else { BLOCK }));
+        let mut block = std::mem::take(&mut self.spare);
+        block.reserve_exact(if self.len == 0 { BLOCK / 32 } else { BLOCK });
+        self.blocks.push(block);
     }
 
     #[inline(always)]
@@ -50,7 +56,7 @@ impl<T> Blocks<T> {
         let item = block.pop();
         if block.is_empty() {
             std::hint::cold_path();
-            self.blocks.pop();
+            self.spare = self.blocks.pop().filter(|_| size_of::<T>() <= 256).unwrap_or_default();
         }
         self.len -= 1;
         item
@@ -79,6 +85,8 @@ impl<T> Blocks<T> {
             let mut place = start;
             while order[place].1 != start {
                 let source = std::mem::replace(&mut order[place].1, place);
+                let next = std::ptr::from_ref(&self[order[source].1]).cast::<[u8; 64]>();
+                (0..size_of::<T>() / 64).for_each(|line| prefetch(next.wrapping_add(line)));
                 self.swap(place, source);
                 place = source;
             }

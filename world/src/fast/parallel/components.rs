@@ -12,6 +12,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crossbeam_utils::CachePadded;
+use darwinjit_runtime::prefetch;
 use smallvec::SmallVec;
 
 use super::{BLOCK, Blocks, Mailboxes, PerShard, Sharded, Slot, for_each, for_each_if};
@@ -92,7 +93,7 @@ impl Components {
         }
         forest.clear(&addresses.shards);
         let (forest, is_many) = (&*forest, total > WORTH_SORTING_TOGETHER);
-        for_each_if(is_many, links, |_, links| links.iter().for_each(|link| forest.join(link.from, link.to)));
+        for_each_if(is_many, links, |_, links| forest.join_all(links));
         for_each_if(is_many, (links, routed.outboxes(links.len())), |_, (links, outbox)| {
             outbox.reset(count);
             for link in *links {
@@ -226,6 +227,14 @@ impl Forest {
             slot = grandparent;
         }
         slot
+    }
+
+    /// Each join waits for all that came before it, so its entries are fetched well ahead.
+    fn join_all(&self, links: &[Link]) {
+        for links in links.chunks(CHUNK) {
+            links.iter().flat_map(|link| [link.from, link.to]).for_each(|slot| prefetch(&self.entries[slot]));
+            links.iter().for_each(|link| self.join(link.from, link.to));
+        }
     }
 
     fn join(&self, mut a: Slot, mut b: Slot) {

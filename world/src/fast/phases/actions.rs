@@ -1,14 +1,18 @@
 //! The second pass over all bots: the move, the actions and the self senses. It ends by taking the snapshot.
 
+use darwinjit_compiler::Cell;
+
 use super::finishing::Remainder;
 use super::forces::apply_deferred;
 use super::{in_id_order, per_bot};
 use crate::fast::bot::{Bot, Bots, OwnedShot, RadiusCache, Shots};
+use crate::fast::ordinary;
 use crate::fast::parallel::{BLOCK, Blocks, PerShard, Sharded, Slot, Start, for_each_from};
 use crate::fast::prefetch::{self, fetch};
 use crate::fast::sight::{BotSnapshot, PendingLook, Snapshot, SpiedCells};
 use crate::fast::space::{GridWriter, ObstacleGrid};
 use crate::rules::plants::Totals;
+use crate::rules::reproduction::birth;
 use crate::rules::senses::{description, own, sight};
 use crate::rules::ties::senses::{self as tie_senses, Measures, TieSenses};
 use crate::rules::ties::{commands, making};
@@ -46,7 +50,7 @@ impl Actions {
         if cycle.clock().is_multiple_of(SpiedCells::INTERVAL) {
             self.spied_cells = SpiedCells::choose(bots);
         }
-        let mut copies = snapshot.bots.open(bots, &self.spied_cells);
+        let mut copies = snapshot.bots.open(bots);
         let writers = (&mut copies[..], snapshot.grid.open(cycle.field, bots.total(), shards));
         let listed =
             (self.early_lookers.shards(shards), self.diverged.shards(shards), self.remainders.shards(shards));
@@ -142,20 +146,20 @@ impl Task<'_> {
         let (cycle, ahead) = (self.cycle, self.ahead());
         self.move_untied(group);
         for bot in group.iter_mut() {
-            fetch::<{ prefetch::HEREDITY | prefetch::TIES | prefetch::HISTORY }>(ahead(bot));
+            fetch::<{ prefetch::HEREDITY | prefetch::HISTORY }>(ahead(bot));
             if bot.is_active() {
                 per_bot::act(bot, self.shots, self.climate, cycle);
             }
         }
         refresh_radius_caches(group);
         for bot in group.iter_mut() {
-            fetch::<{ prefetch::SELF_SENSES | prefetch::TOUCH | prefetch::EYE_SHAPES }>(ahead(bot));
+            fetch::<{ prefetch::SELF_SENSES | prefetch::TOUCH }>(ahead(bot));
             if bot.is_active() {
                 self.sense(bot);
             }
         }
         for (bot, copy) in group.iter_mut().zip(copies) {
-            copy.prefetch_after(GROUP);
+            copy.prefetch_after(GROUP, !bot.senses.is_ordinary);
             self.take_snapshot(bot, copy);
             self.remainder.finish_or_list(bot, self.is_lit, cycle);
         }
@@ -166,20 +170,29 @@ impl Task<'_> {
     fn move_untied(&mut self, group: &mut [Bot]) {
         let (cycle, ahead, is_untied) =
             (self.cycle, self.ahead(), |bot: &&mut Bot| bot.exists & !bot.is_tied);
-        for bot in group.iter_mut().inspect(|bot| fetch::<{ prefetch::CORE }>(ahead(bot))).filter(is_untied) {
-            apply_deferred(bot, cycle);
+        for bot in group.iter_mut().inspect(|bot| fetch::<{ prefetch::CORE }>(ahead(bot))) {
+            if !bot.senses.is_ordinary {
+                // Neighbours are often alike.
+                fetch::<{ prefetch::RARE }>(ahead(bot));
+                fetch::<{ prefetch::RARE }>(bot);
+            }
+            let shooter = prefetch::only_if(bot.memory.get(Cell::SHOOT) != 0, bot);
+            fetch::<{ prefetch::FIRING }>(shooter);
+            fetch::<{ prefetch::INHERITANCE }>(prefetch::only_if(birth::may_inherit(bot.life.age), bot));
+            if is_untied(&bot) {
+                apply_deferred(bot, cycle);
+            }
         }
-        const STEERING: u32 = prefetch::HEADING
-            | prefetch::FORCES
-            | prefetch::SUBSTANCES
-            | prefetch::AFFLICTIONS
-            | prefetch::COMMANDS;
+        const STEERING: u32 =
+            prefetch::HEADING | prefetch::FORCES | prefetch::SUBSTANCES | prefetch::COMMANDS;
         for bot in group.iter_mut().inspect(|bot| fetch::<STEERING>(ahead(bot))).filter(is_untied) {
             if bot.senses.has_tie_senses && tie_senses::are_due(bot.identity, bot.life.age) {
                 TieSenses::NOTHING.write(&mut bot.memory);
                 bot.senses.has_tie_senses = false;
             }
-            commands::obey_alone(bot.identity, &mut bot.life, &mut bot.ties, &mut bot.memory);
+            if !bot.senses.is_ordinary {
+                commands::obey_alone(bot.identity, &mut bot.life, &mut bot.ties, &mut bot.memory);
+            }
             per_bot::steer(bot, self.shots, cycle);
         }
         for bot in group.iter_mut().filter(is_untied) {
@@ -208,6 +221,14 @@ impl Task<'_> {
         if !bot.exists {
             copy.id = BotId::NONE;
             return;
+        }
+        debug_assert!(
+            !bot.senses.is_ordinary || ordinary::holds(bot),
+            "{:?} is not ordinary",
+            bot.identity.id
+        );
+        if !bot.senses.is_ordinary {
+            (bot.is_tied, bot.senses.is_ordinary) = (!bot.ties.ends.is_empty(), ordinary::holds(bot));
         }
         let look = if sight::looks(bot.identity) { PendingLook::whole(bot.slot) } else { PendingLook::DONE };
         (bot.last_look, bot.senses.look) = (bot.senses.look, look);

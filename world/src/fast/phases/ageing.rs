@@ -34,28 +34,41 @@ impl Ageing {
         for_each_if(count > FEW, lists, |_, (bots, (remainder, dead, attempts), totals)| {
             attempts.clear();
             **totals = Totals::default();
-            prefetch::each_listed::<{ prefetch::CORE | prefetch::TOUCH }>(&remainder.unaged, bots, |bot| {
-                per_bot::grow_older(bot);
-                let fate = Fate::of(bot.reserves, bot.life, cycle.settings);
-                if fate.is_death() {
-                    let cause = death::cause(bot.identity, bot.reserves, bot.life, bot.history.events);
-                    bot.history.note_death(bot.identity, cause);
-                }
-                if fate.becomes_corpse {
-                    // A corpse keeps for good what it last saw.
-                    SenseReader::new(snapshot, cycle.settings).fill_all(bot);
-                    death::become_corpse(dying!(bot), &mut bot.memory, cycle.settings);
-                }
-                if fate.is_removed {
-                    dead.push(bot.slot);
-                }
-                if let Some(request) = bot.request.take()
-                    && attempt::may_try(request, bot.identity, bot.reserves, &mut bot.life, climate, cycle)
-                {
-                    attempts.push((bot.slot, request));
-                }
-                **totals += totals_of(bot);
-            });
+            prefetch::each_listed::<{ prefetch::CORE | prefetch::FORCES | prefetch::TOUCH }>(
+                &remainder.unaged,
+                bots,
+                |bot| {
+                    per_bot::grow_older(bot);
+                    let fate = Fate::of(bot.reserves, bot.life, cycle.settings);
+                    if fate.is_death() {
+                        // Its report is about to copy its tallies.
+                        prefetch::fetch::<{ prefetch::DEEDS | prefetch::PARTNERS }>(bot);
+                        let cause = death::cause(bot.identity, bot.reserves, bot.life, bot.history.events);
+                        bot.history.note_death(bot.identity, cause);
+                    }
+                    if fate.becomes_corpse {
+                        // A corpse keeps for good what it last saw.
+                        SenseReader::new(snapshot, cycle.settings).fill_all(bot);
+                        death::become_corpse(dying!(bot), &mut bot.memory, cycle.settings);
+                    }
+                    if fate.is_removed {
+                        dead.push(bot.slot);
+                    }
+                    if let Some(request) = bot.request.take()
+                        && attempt::may_try(
+                            request,
+                            bot.identity,
+                            bot.reserves,
+                            &mut bot.life,
+                            climate,
+                            cycle,
+                        )
+                    {
+                        attempts.push((bot.slot, request));
+                    }
+                    **totals += totals_of(bot);
+                },
+            );
         });
         self.totals.iter().copied().sum()
     }

@@ -4,6 +4,8 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use smallvec::SmallVec;
+
 use super::forces::apply_deferred;
 use super::pile;
 use crate::fast::bot::{Bot, Bots};
@@ -19,6 +21,8 @@ use crate::rules::senses::touch::touch;
 
 /// The most pairs that are listed for each bot. They take about as much memory as two bots.
 const MOST_CONTACTS: usize = 100;
+/// The bots of so many pairs stay in the nearest cache.
+const JUDGED_TOGETHER: usize = 128;
 
 #[derive(Default)]
 pub(in crate::fast) struct Collisions {
@@ -87,7 +91,7 @@ impl Collisions {
 /// Gives the bots of some components their forces, parts them, and describes them to each other.
 #[inline(always)]
 fn part_members(members: &mut Members<'_, Bot>, bounce: Bounce, reader: &SenseReader, cycle: &Cycle) {
-    let mut collided = Vec::with_capacity(members.links().len());
+    let mut collided = SmallVec::<[usize; 256]>::new();
     for place in 0..members.links().len() {
         members.fetch_ahead(place, fetch::<{ prefetch::PHYSICAL }>);
         let (a, b) = members.linked(place);
@@ -149,7 +153,7 @@ fn describe_members(members: &mut Members<'_, Bot>, collided: &[usize], reader: 
         let (a, b) = members.linked(place);
         [spy(a, b), spy(b, a)]
     };
-    let spied: Vec<_> = collided.iter().map(read).collect();
+    let spied: SmallVec<[_; 256]> = collided.iter().map(read).collect();
     for (&place, [by_a, by_b]) in collided.iter().zip(spied) {
         let (a, b) = members.linked(place);
         if is_told(a, b) {
@@ -178,12 +182,17 @@ pub(in crate::fast) fn find_contacts(
     let is_overflowing = AtomicBool::new(false);
     for_each((contacts.shards(shards), broad_phase.displaced.all()), |part, (contacts, displaced)| {
         contacts.clear();
+        let mut judged = 0;
         let search = GridSearch::with_scratch(|search| {
             // A displaced bot may also show in the main grid, so each search notes how many displaced bots its pairs
-            // must have in order to count. Judging the pairs in a second loop gives their bots time to be prefetched.
+            // must have in order to count. Judging many pairs at a time gives their bots time to be prefetched.
             let mut note = |from, to, displaced| {
                 [from, to].into_iter().for_each(|slot: Slot| fetch::<{ prefetch::PLACE }>(&bots[slot]));
                 contacts.push(Link { order: (displaced, 0), from, to });
+                if contacts.len() == judged + JUDGED_TOGETHER {
+                    judge(contacts, judged, bots);
+                    judged = contacts.len();
+                }
                 if contacts.len() > most { Err(TooManyContacts) } else { Ok(()) }
             };
             search.pairs(main_grid, (part, shards), |from, to| note(from, to, 0))?;
@@ -202,15 +211,22 @@ pub(in crate::fast) fn find_contacts(
         if search.is_err() {
             return is_overflowing.store(true, Relaxed);
         }
-        contacts.retain_mut(|link| {
-            let (a, b) = (&bots[link.from], &bots[link.to]);
-            let counts = (u64::from(a.is_displaced()) + u64::from(b.is_displaced()) == link.order.0)
-                & a.exists
-                & b.exists;
-            let (a, b) = std::hint::select_unpredictable(a.identity.id < b.identity.id, (a, b), (b, a));
-            *link = Link { order: (a.identity.id.0, b.identity.id.0), from: a.slot, to: b.slot };
-            counts & overlap(&a.motion, &b.motion)
-        });
+        judge(contacts, judged, bots);
     });
     if is_overflowing.into_inner() { Err(TooManyContacts) } else { Ok(()) }
+}
+
+/// Of the pairs from the `first` on, keeps those that count and overlap, and puts the lower id of each first.
+fn judge(contacts: &mut Vec<Link>, first: usize, bots: &Bots) {
+    let (pairs, mut kept) = (&mut contacts[first..], 0);
+    for place in 0..pairs.len() {
+        let Link { order: (displaced, _), from, to } = pairs[place];
+        let (a, b) = (&bots[from], &bots[to]);
+        let counts =
+            (u64::from(a.is_displaced()) + u64::from(b.is_displaced()) == displaced) & a.exists & b.exists;
+        let (a, b) = std::hint::select_unpredictable(a.identity.id < b.identity.id, (a, b), (b, a));
+        pairs[kept] = Link { order: (a.identity.id.0, b.identity.id.0), from: a.slot, to: b.slot };
+        kept += usize::from(counts & overlap(&a.motion, &b.motion));
+    }
+    contacts.truncate(first + kept);
 }

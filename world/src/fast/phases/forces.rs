@@ -17,6 +17,7 @@ use crate::rules::physics::{edges, forces, jump, obstacles};
 use crate::rules::random::Purpose;
 use crate::rules::{Cycle, Obstacles};
 use crate::scenario::Teleporter;
+use crate::scenario::settings::Physics;
 use crate::state::Motion;
 
 #[derive(Default)]
@@ -26,15 +27,33 @@ pub(in crate::fast) struct Forces {
     corpses: Sharded<Slot>,
 }
 
-/// Whether a bot's forces cannot be deferred, because they may shift or resize it, or because others depend on them.
-#[inline(always)]
-pub(super) fn is_urgent(bot: &Bot, terrain: Terrain, cycle: &Cycle) -> bool {
-    bot.is_tied
-        || bot.identity.is_corpse()
-        || !bot.is_sized(&cycle.settings.physics)
-        || edges::is_crossing(&bot.motion, cycle.field)
-        || terrain.obstacles.any_meets(obstacles::square(&bot.motion))
-        || is_swallowed(bot, terrain.teleporters)
+/// Tells whether a bot's forces cannot be deferred, because they may shift or resize it, or because others depend on them.
+pub(super) struct Urgency<'a> {
+    physics: &'a Physics,
+    field: Vec2,
+    /// Unless it is empty.
+    terrain: Option<Terrain<'a>>,
+}
+
+impl<'a> Urgency<'a> {
+    #[inline(always)]
+    pub fn new(terrain: Terrain<'a>, cycle: &'a Cycle) -> Self {
+        let is_empty = terrain.obstacles.all.is_empty() && terrain.teleporters.is_empty();
+        Self { physics: &cycle.settings.physics, field: cycle.field, terrain: (!is_empty).then_some(terrain) }
+    }
+
+    #[inline(always)]
+    pub fn holds_for(&self, bot: &Bot) -> bool {
+        let is_in_the_way = |terrain: Terrain| {
+            terrain.obstacles.any_meets(obstacles::square(&bot.motion))
+                || is_swallowed(bot, terrain.teleporters)
+        };
+        bot.is_tied
+            || bot.identity.is_corpse()
+            || !bot.is_sized(self.physics)
+            || edges::is_crossing(&bot.motion, self.field)
+            || self.terrain.is_some_and(is_in_the_way)
+    }
 }
 
 #[inline(always)]
@@ -126,6 +145,7 @@ impl Forces {
     ) {
         let (shards, physics) = (bots.count(), &cycle.settings.physics);
         let attractors = if physics.mutual_gravity != 0.0 { motions_in_id_order(bots) } else { Vec::new() };
+        let urgency = Urgency::new(terrain, cycle);
         let apply = |bot: &mut Bot| {
             if !bot.is_tied {
                 bot.resize(physics);
@@ -149,7 +169,7 @@ impl Forces {
             prefetch::each_listed::<{ prefetch::CORE }>(victims, bots, |bot| {
                 if !bot.is_pushed {
                     bot.resize(physics);
-                    if is_urgent(bot, terrain, cycle) {
+                    if urgency.holds_for(bot) {
                         apply(bot);
                     }
                     displaced.extend(bot.becomes_displaced().then_some(bot.slot));

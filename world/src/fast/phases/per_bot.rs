@@ -34,10 +34,12 @@ pub(super) fn pay_upkeep_and_weigh(bot: &mut Bot, cycle: &Cycle) {
             bot.motion.zone,
             cycle,
         );
-        bot.substances = upkeep::wear_off(bot.substances, &mut bot.memory);
     }
-    if bot.identity.is_active() {
-        affliction::suffer(bot.identity.id, &mut bot.afflictions, watched!(bot), cycle.fouls);
+    if !bot.senses.is_ordinary && bot.identity.is_alive() {
+        bot.substances = upkeep::wear_off(bot.substances, &mut bot.memory);
+        if bot.identity.is_active() {
+            affliction::suffer(bot.identity.id, &mut bot.afflictions, watched!(bot), cycle.fouls);
+        }
     }
     let Bot { motion, forces, reserves, substances, memory, .. } = bot;
     forces::anchor_and_weigh(motion, forces, *reserves, substances.shell, memory, cycle.settings);
@@ -58,7 +60,7 @@ pub(super) fn steer(bot: &mut Bot, shots: &mut Blocks<OwnedShot>, cycle: &Cycle)
     if bot.identity.is_active() {
         let (heading, price) = motion::turn(bot.heading, bot.motion.zone, &mut bot.memory, cycle);
         (bot.heading, bot.reserves.energy) = (heading, bot.reserves.energy - price);
-        if virus::tend(&mut bot.virus, &bot.genotype, &mut bot.memory) {
+        if !bot.senses.is_ordinary && virus::tend(&mut bot.virus, &bot.genotype, &mut bot.memory) {
             let shot = virus::obey(host!(bot, &mut bot.memory), cycle);
             send(shot.inspect(|shot| bot.behaviour.recent.count_shot(shot)), bot.slot, shots);
         }
@@ -113,7 +115,8 @@ pub(super) fn act(bot: &mut Bot, shots: &mut Blocks<OwnedShot>, climate: &Climat
     *reserves = chloroplasts::tend((identity, motion.zone), *reserves, memory, climate, cycle);
     *reserves = making::convert_body(*reserves, memory);
     motion.buoyancy = forces::adjust_buoyancy(motion.buoyancy, memory);
-    bot.request = reproduction::ask(identity, &mut bot.fertility, memory, cycle);
+    let is_fertile = !bot.senses.is_ordinary && reproduction::age_sperm(&mut bot.fertility, memory);
+    bot.request = reproduction::ask(identity, is_fertile, memory, cycle);
     *reserves = upkeep::shock(identity, *reserves, bot.remembered);
 }
 

@@ -42,7 +42,7 @@ impl Sensing {
             for (slots, sightings) in lookers.chunks(BATCH).zip(sightings.chunks_mut(BATCH)) {
                 for &slot in slots {
                     fetch::<{ prefetch::RESERVES | prefetch::GENOTYPE | prefetch::COMMANDS }>(&all[slot]);
-                    snapshots[0].bots.prefetch_viewer(slot);
+                    snapshots[0].bots.prefetch(slot, true);
                 }
                 reader.look_early(slots.iter().map(|&slot| &all[slot]), &mut batch);
                 reader.each_sighting(&batch, |place, sighting| {

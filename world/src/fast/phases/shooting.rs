@@ -1,10 +1,11 @@
 //! The shots phase. All hits are found first, and then applied victim by victim. Returned shots get a second round.
 
-use darwinjit_runtime::prefetch as prefetch_line;
+use smallvec::SmallVec;
 
 use super::{Terrain, per_bot};
 use crate::fast::bot::{Bot, Bots, OwnedShot, Shots, watched};
 use crate::fast::broad_phase::BroadPhase;
+use crate::fast::ordinary;
 use crate::fast::parallel::{
     BLOCK, Blocks, FEW, Mailboxes, Outbox, PerShard, Sharded, Slot, for_each, for_each_if,
 };
@@ -13,9 +14,9 @@ use crate::fast::space::{BATCH, Candidate, Grid, GridSearch, ObstacleGrid, Paths
 use crate::math::bits;
 use crate::rules::Cycle;
 use crate::rules::plants::Totals;
-use crate::rules::random::Purpose;
+use crate::rules::random::{Dice, Purpose};
 use crate::rules::shots::hits::{self, Hit, victim};
-use crate::state::{BotId, Shot};
+use crate::state::{Attacker, BotId, Shot};
 
 /// A shot on its way to the shard of its victim.
 struct Arrival {
@@ -25,12 +26,63 @@ struct Arrival {
     shot: Shot,
 }
 
+/// How many hits ahead of its work a task prefetches their shots.
+const AHEAD: usize = 6;
+/// What a hit reads and writes of its victim, as a rule.
+const STRUCK: u32 = prefetch::MOTION
+    | prefetch::RESERVES
+    | prefetch::HEADING
+    | prefetch::HISTORY
+    | prefetch::DEEDS
+    | prefetch::ATTACKER
+    | prefetch::SUBSTANCES
+    | prefetch::TOUCH;
+
+impl Arrival {
+    #[inline(always)]
+    fn strike(
+        &self,
+        bot: &mut Bot,
+        number: u32,
+        dice: &mut Dice,
+        returned: &mut Blocks<OwnedShot>,
+        cycle: &Cycle,
+    ) -> Option<Credit> {
+        let &Self { ref shot, owner, time, .. } = self;
+        let impact = hits::strike(victim!(bot, watched!(bot)), Hit { shot, time, number }, dice, cycle);
+        bot.senses.is_ordinary &= ordinary::survives(shot, &bot.substances);
+        per_bot::send(impact.returned, bot.slot, returned);
+        if bot.behaviour.attacker.is_some_and(|Attacker { id, .. }| id == shot.serial.owner) {
+            bot.attacker = owner;
+        }
+        let (is_aimed, has_killed) = (shot.is_aimed(), impact.killed);
+        ((is_aimed || has_killed) && owner != Slot::NONE).then_some(Credit { owner, is_aimed, has_killed })
+    }
+}
+
+/// What the owner of a shot that has hit is to be credited with.
+#[derive(Clone, Copy)]
+struct Credit {
+    owner: Slot,
+    is_aimed: bool,
+    has_killed: bool,
+}
+
+fn give_credits(credits: &[Credit], shard: &mut Blocks<Bot>) {
+    for credits in credits.chunks(BATCH) {
+        credits.iter().for_each(|credit| fetch::<{ prefetch::DEEDS }>(&shard[credit.owner.index()]));
+        for &Credit { owner, is_aimed, has_killed } in credits {
+            let Bot { life, behaviour, memory, .. } = &mut shard[owner.index()];
+            hits::credit((is_aimed, has_killed), life, &mut behaviour.recent, memory);
+        }
+    }
+}
+
 #[derive(Default)]
 pub(in crate::fast) struct Shooting {
     hits: Mailboxes<Arrival>,
     returned: Shots,
-    /// The owner of each shot that has hit, with whether it had aimed that and whether it has killed.
-    credits: Mailboxes<(Slot, (bool, bool))>,
+    credits: Mailboxes<Credit>,
     energies: PerShard<Totals>,
     /// The bots that were hit in this cycle. One that was hit in both rounds is listed twice.
     pub victims: Sharded<Slot>,
@@ -59,12 +111,10 @@ impl Shooting {
 
         if !self.hits.is_empty() {
             self.apply(bots, Purpose::FirstHits, cycle);
-            if !self.credits.is_empty() {
-                self.credit_owners(bots);
-            }
             let flight = Flight { bots, grids, vectors: snapshot.grid.vectors, obstacles, cycle };
+            let is_many = self.returned.total() > FEW;
             let lists = (shots.all_mut(), self.returned.all_mut(), self.hits.outboxes(shards));
-            for_each(lists, |_, (shots, returned, hits)| {
+            for_each_if(is_many, lists, |_, (shots, returned, hits)| {
                 flight.step(returned, hits);
                 shots.extend(std::iter::from_fn(|| returned.pop()));
             });
@@ -83,51 +133,39 @@ impl Shooting {
             self.credits.outboxes(shards),
             self.victims.all_mut(),
         );
-        for_each(lists, |shard, (bots, returned, credits, victims)| {
+        for_each_if(hits.total() > FEW, lists, |shard, (bots, returned, credits, victims)| {
             credits.reset(shards);
-            let mut queue: Vec<(Slot, &Arrival)> = hits.inbox(shard).map(|hit| (hit.victim, hit)).collect();
-            queue.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.shot.serial.cmp(&b.1.shot.serial)));
-            const STRUCK: u32 = prefetch::MOTION
-                | prefetch::RESERVES
-                | prefetch::HEADING
-                | prefetch::HISTORY
-                | prefetch::ATTACKER
-                | prefetch::SUBSTANCES
-                | prefetch::TOUCH;
-            queue.iter().for_each(|(victim, _)| fetch::<STRUCK>(&bots[victim.index()]));
-            for hits in queue.chunk_by(|a, b| a.0 == b.0) {
-                let bot = &mut bots[hits[0].0.index()];
-                victims.push(bot.slot);
+            let mut queue = SmallVec::<[(Slot, &Arrival); 256]>::new();
+            hits.bundles(shard).for_each(|hits| queue.extend(hits.iter().map(|hit| (hit.victim, hit))));
+            queue.sort_unstable_by_key(|&(victim, _)| victim);
+            let first = victims.len();
+            victims.extend(queue.chunk_by(|a, b| a.0 == b.0).map(|hits| hits[0].0));
+            // Most owners are in the shard of their victims, and are credited as soon as that has had all its hits.
+            let mut own_credits = SmallVec::<[Credit; 256]>::new();
+            let mut rest = &mut queue[..];
+            for (place, victim) in victims[first..].iter().enumerate() {
+                prefetch::fetch_listed::<STRUCK>(&victims[first..], place, bots);
+                let count = rest.iter().take_while(|hit| hit.0 == *victim).count();
+                rest.iter().skip(AHEAD).take(count).for_each(|&(_, arrival)| prefetch::fetch_whole(arrival));
+                let hits = rest.split_off_mut(..count).unwrap_or_default();
+                hits.sort_unstable_by_key(|(_, arrival)| arrival.shot.serial);
+                let bot = &mut bots[victim.index()];
                 let mut dice = cycle.chance.dice(bot.identity.id, round);
-                for (number, &(_, &Arrival { ref shot, owner, time, .. })) in (0..).zip(hits) {
-                    let impact = hits::strike(
-                        victim!(bot, watched!(bot)),
-                        Hit { shot, time, number },
-                        &mut dice,
-                        cycle,
-                    );
-                    per_bot::send(impact.returned, bot.slot, returned);
-                    if bot.behaviour.attacker.is_some_and(|attacker| attacker.id == shot.serial.owner) {
-                        bot.attacker = owner;
-                    }
-                    if (shot.is_aimed() || impact.killed) && owner != Slot::NONE {
-                        credits.send(owner.shard(), (owner, (shot.is_aimed(), impact.killed)));
+                for (number, (_, arrival)) in (0..).zip(hits) {
+                    match arrival.strike(bot, number, &mut dice, returned, cycle) {
+                        Some(credit) if credit.owner.shard() == shard => own_credits.push(credit),
+                        Some(credit) => credits.send(credit.owner.shard(), credit),
+                        None => {}
                     }
                 }
             }
+            give_credits(&own_credits, bots);
         });
-    }
-
-    fn credit_owners(&self, bots: &mut Bots) {
-        for_each_if(self.credits.total() > 4 * FEW, bots.all_mut(), |shard, bots| {
-            self.credits
-                .inbox(shard)
-                .for_each(|(owner, _)| fetch::<{ prefetch::DEEDS }>(&bots[owner.index()]));
-            for &(owner, deeds) in self.credits.inbox(shard) {
-                let Bot { life, behaviour, memory, .. } = &mut bots[owner.index()];
-                hits::credit(deeds, life, &mut behaviour.recent, memory);
-            }
-        });
+        if !self.credits.is_empty() {
+            for_each_if(self.credits.total() > FEW, bots.all_mut(), |shard, bots| {
+                self.credits.bundles(shard).for_each(|credits| give_credits(credits, bots));
+            });
+        }
     }
 }
 
@@ -166,6 +204,9 @@ impl Flight<'_> {
     /// Takes each shot one step, and returns the energy that they carried.
     fn step(&self, shots: &mut Blocks<OwnedShot>, hits: &mut Outbox<Arrival>) -> Totals {
         hits.reset(self.bots.count());
+        if shots.len() == 0 {
+            return Totals::default();
+        }
         GridSearch::with_scratch(|search| {
             self.vectors.run(
                 #[inline(always)]
@@ -186,12 +227,13 @@ impl Flight<'_> {
         for first in (0..shots.len()).step_by(BATCH).rev() {
             const { assert!(BLOCK.is_multiple_of(BATCH)) };
             let next_batch = std::ptr::from_ref(&shots[first.saturating_sub(BATCH)]);
+            // The last shots will take the places of those that end.
+            (shots.len().saturating_sub(AHEAD)..shots.len())
+                .for_each(|last| prefetch::fetch_whole(&shots[last]));
             let batch = shots.run_mut(first, BATCH);
             paths.clear();
             for (place, owned) in batch.iter_mut().enumerate() {
-                let earlier = next_batch.wrapping_add(place);
-                prefetch_line(earlier);
-                prefetch_line(earlier.wrapping_byte_add(64));
+                prefetch::fetch_whole(next_batch.wrapping_add(place));
                 owned.shot.meet_edges(self.cycle);
                 paths.push(owned.shot.position, owned.shot.velocity, owned.owner);
                 energy += Totals::energy_of_shot(&owned.shot);

@@ -3,8 +3,7 @@
 use super::finishing::{Finished, Remainder};
 use crate::fast::parallel::{FEW, PerShard, Sharded, for_each, for_each_if};
 use crate::fast::population::Population;
-use crate::fast::prefetch;
-use crate::fast::sight::SensesUsed;
+use crate::fast::prefetch::{self, fetch};
 use crate::rules::founding::PlantSurvey;
 use crate::rules::plants::{Totals, sun};
 use crate::rules::{Cycle, Setup};
@@ -28,6 +27,9 @@ pub(in crate::fast) fn replant(
             bots.iter().inspect(|bot| prefetch::fetch_after::<{ prefetch::PLACE | prefetch::RESERVES }>(bot));
         for bot in bots.filter(|bot| bot.exists && bot.identity.is_plant()) {
             survey.add(bot.identity, bot.life.age, bot.reserves.chloroplasts, species);
+            if survey.is_complete(&setup.scenario) {
+                break;
+            }
         }
     });
     let (survey, mut cover) = (surveys.into_iter().fold(blank(), PlantSurvey::merge), Totals::default());
@@ -61,13 +63,13 @@ impl Sunlight {
             (bots.all_mut(), remainders.all(), self.counts.shards(shards), self.reports.shards(shards));
         for_each_if(count > 2 * FEW, lists, |_, (bots, remainder, finished, reports)| {
             **finished = remainder.finished;
-            const LINES: u32 = prefetch::MOTION | prefetch::RESERVES | prefetch::HISTORY | prefetch::TOUCH;
+            const LINES: u32 = prefetch::CORE | prefetch::HISTORY | prefetch::TOUCH;
             let unfinished = remainder.unfinished.iter().map(|slot| slot.index());
             for (place, index) in unfinished.chain(remainder.slots..bots.len()).enumerate() {
                 prefetch::fetch_listed::<LINES>(&remainder.unfinished, place, bots);
                 let bot = &mut bots[index];
                 if bot.history.events.intersects(NEW_GENOME) {
-                    bot.senses_used = SensesUsed::of(&bot.genotype.genome);
+                    bot.note_genome();
                 }
                 let handle = bot.exists.then(|| bot.slot.into());
                 if let Some(report) = bot.history.take_report(
@@ -97,10 +99,15 @@ impl Sunlight {
         });
         population.existing = self.counts.iter().map(|count| count.existing).sum();
         population.living = self.counts.iter().map(|count| count.living).sum();
-        let lives = |&killer: &Handle| population.bots[killer.into()].is_alive();
-        self.reports
-            .drain()
-            .map(|report| Report { living_killer: report.living_killer.filter(lives), ..report })
-            .collect()
+        let mut reports = Vec::with_capacity(self.reports.total());
+        self.reports.all_mut().iter_mut().for_each(|own| reports.append(own));
+        // The history is about to count the kills.
+        for killer in reports.iter().filter_map(|report| report.living_killer) {
+            fetch::<{ prefetch::PLACE | prefetch::DEEDS }>(&population.bots[killer.into()]);
+        }
+        for Report { living_killer, .. } in &mut reports {
+            living_killer.take_if(|&mut killer| !population.bots[killer.into()].is_alive());
+        }
+        reports
     }
 }

@@ -16,7 +16,7 @@ use crate::rules::ties::commands::{self, Commander};
 use crate::rules::ties::senses::{self, Measures, TieSenses};
 use crate::rules::ties::springs::{self, FarEnd};
 use crate::rules::ties::{self, TiedBot, Write, tied_bot};
-use crate::state::{BotId, MOST_TIES};
+use crate::state::{Attacker, BotId, MOST_TIES};
 
 #[derive(Default)]
 pub(in crate::fast) struct Ties {
@@ -129,7 +129,7 @@ impl Ties {
                 commands::obey(&mut Turn { members, first, links }, cycle);
                 for place in (first..first + links.len()).filter(|_| may_rob) {
                     let (bot, partner) = members.linked(place);
-                    if partner.behaviour.attacker.is_some_and(|attacker| attacker.id == bot.identity.id) {
+                    if partner.behaviour.attacker.is_some_and(|Attacker { id, .. }| id == bot.identity.id) {
                         partner.attacker = bot.slot;
                     }
                 }
@@ -158,6 +158,11 @@ impl Ties {
                 if bot.exists {
                     obey_alone_if_due(bot);
                     per_bot::steer(bot, shots, cycle);
+                }
+            });
+            // In a loop of their own, the moves of several bots overlap.
+            prefetch::each_listed::<{ prefetch::MOTION }>(tied, bots, |bot| {
+                if bot.exists {
                     giants.extend(per_bot::advance(bot, obstacles, cycle).then_some(bot.slot));
                 }
             });

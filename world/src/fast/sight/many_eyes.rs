@@ -27,6 +27,8 @@ use crate::rules::senses::eye;
 const FIRST_REACH: f32 = 2.8;
 const CROWDED_REACH: f32 = 2.4;
 const REACH_GROWTH: f32 = 3.2;
+/// The readings of so many eyes are worked out together.
+const READ_TOGETHER: usize = 32;
 
 #[derive(Default)]
 struct Scratch {
@@ -79,7 +81,7 @@ impl Scratch {
         cache.make_room();
         sectors.clear();
         for (view, number) in views.iter().zip(&mut numbers) {
-            *number = cache.find(&view.viewer.shapes, view.eyes);
+            *number = cache.find(&view.viewer.extras().shapes, view.eyes);
             sectors.add(view.viewer.position, view.slot);
         }
         let (eye_sets, crowding) = ([&cache[0]; _], grid.crowding(simd, sectors));
@@ -117,10 +119,11 @@ fn hide_behind_obstacles(
     let is_near = |place: usize| context.may_hide_within(views[place].viewer, sectors.reach(place));
     let near = sectors.open_places().fold(0, |near, place| near | u32::from(is_near(place)) << place);
     if near != 0 {
-        found.hide(|it| {
-            near >> it.query & 1 != 0
-                && context.hides(views[it.query].viewer, context.snapshot.bots[it.slot].position)
-        });
+        found.hide(
+            near,
+            #[inline(always)]
+            |it| context.hides(views[it.query].viewer, context.snapshot.bots[it.slot].position),
+        );
     }
 }
 
@@ -211,13 +214,34 @@ impl<S: Simd> Search<'_, S> {
     /// Lets the rule read the nearest candidates of these eyes, each of which is given as `place * LANES + eye`.
     #[inline(always)]
     fn read(&self, context: &Context, views: &mut [View], found: &Bearings, eyes: &[u32]) {
-        for (place, eye) in eyes.iter().map(|&it| (it as usize / LANES % BATCH, it as usize % LANES)) {
-            let (view, [reach, limit]) = (&mut views[place], self.eye_sets[place].reaches[eye]);
+        let unpack = |&it: &u32| (it as usize / LANES % BATCH, it as usize % LANES);
+        let [mut squared, mut radii, mut own_radii, mut reaches, mut limits] = [[0.0; READ_TOGETHER]; _];
+        let (mut slots, mut readings) = ([Slot::NONE; READ_TOGETHER], [0; READ_TOGETHER]);
+        for (place, eye) in eyes.iter().map(unpack) {
             let slot = found.slot(self.rankings[place].place.0[eye].into());
-            let gap = view.viewer.relative(&context.snapshot.bots[slot]).gap;
-            let seen = (slot, to_cell(eye::bot_brightness(reach * view.light, gap)));
-            (view.slots[eye], view.readings[eye]) =
-                select_unpredictable(gap <= limit * view.light, seen, (Slot::NONE, 0));
+            context.snapshot.bots.prefetch_disc(slot);
+            views[place].slots[eye] = slot;
+        }
+        for eyes in eyes.chunks(READ_TOGETHER) {
+            for (at, (place, eye)) in (0..READ_TOGETHER).zip(eyes.iter().map(unpack)) {
+                let (view, [reach, limit]) = (&views[place], self.eye_sets[place].reaches[eye]);
+                slots[at] = view.slots[eye];
+                let seen = &context.snapshot.bots[slots[at]];
+                squared[at] = (seen.position - view.viewer.position).length_squared();
+                (radii[at], own_radii[at]) = (seen.radius, view.viewer.radius);
+                (reaches[at], limits[at]) = (reach * view.light, limit * view.light);
+            }
+            // In a loop of their own, the roots and the quotients are vectorised.
+            for at in 0..READ_TOGETHER {
+                let gap = eye::gap(squared[at].sqrt(), radii[at], own_radii[at]);
+                let (reading, is_seen) = (to_cell(eye::bot_brightness(reaches[at], gap)), gap <= limits[at]);
+                readings[at] = select_unpredictable(is_seen, reading, 0);
+                slots[at] =
+                    Slot::from_bits(select_unpredictable(is_seen, slots[at].to_bits(), Slot::NONE.to_bits()));
+            }
+            for (at, (place, eye)) in (0..READ_TOGETHER).zip(eyes.iter().map(unpack)) {
+                (views[place].slots[eye], views[place].readings[eye]) = (slots[at], readings[at]);
+            }
         }
     }
 }

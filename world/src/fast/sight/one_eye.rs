@@ -9,120 +9,152 @@ use arrayvec::ArrayVec;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
+use super::pending::PendingLook;
 use super::snapshot::BotSnapshot;
 use super::view::Context;
 use crate::fast::parallel::Slot;
-use crate::fast::space::{BATCH, Nearest, Queries, Sector, Sectors};
-use crate::math::{min, to_cell};
+use crate::fast::space::{BATCH, Nearest, Queries, Sectors};
+use crate::math::{bits, min, to_cell};
 use crate::rules::senses::eye::{self, Eye};
-use crate::rules::senses::sight::{Sight, Target};
 
 /// In a crowd, a look reaches this many times the distance between neighbours.
 const CROWDED_REACH: f32 = 4.0;
 
+/// One look, and after the search its result.
 #[derive(Clone, Copy)]
-struct SingleEye<'a> {
-    viewer: &'a BotSnapshot,
+pub(super) struct SingleEye<'a> {
+    pub viewer: &'a BotSnapshot,
+    pub pending: PendingLook,
+    /// The viewer's place in its batch of bots.
+    pub place: u8,
     /// Its place among the eyes of the batch.
-    eye: usize,
-    /// The eye's reach in this light.
+    eye: u8,
+    /// The eye's reach in this light, and the greatest gap that it sees across.
     reach: f64,
-    /// The greatest gap that the eye sees across, and that its sector covers.
     limit: f64,
-    searched: f64,
-    seen: Slot,
-    reading: i16,
+    pub seen: Option<&'a BotSnapshot>,
+    pub seen_slot: Slot,
+    pub reading: i16,
 }
 
 /// Up to a batch of looks with one eye each.
 pub(super) struct SingleEyes<'a> {
     all: ArrayVec<SingleEye<'a>, BATCH>,
     sectors: Queries<Sectors>,
+    /// For each look, its limit and its viewer's radius, as the vectors take them.
+    limits: [f32; BATCH],
+    radii: [f32; BATCH],
     /// Most looks share their eye with the one before.
     eyes: ArrayVec<Eye, { BATCH + 1 }>,
-    /// The number, direction and width of the last of those eyes.
-    latest: [i16; 3],
+    /// A copy of the last of those eyes, and its number, direction and width.
+    latest: (Eye, u64),
+    /// One bit for each look that the search has left in doubt.
+    doubts: u32,
 }
 
 impl<'a> SingleEyes<'a> {
     pub fn new() -> Self {
-        Self { all: ArrayVec::new(), sectors: Queries::default(), eyes: ArrayVec::new(), latest: [-1; _] }
+        Self {
+            all: ArrayVec::new(),
+            sectors: Queries::default(),
+            limits: [0.0; _],
+            radii: [0.0; _],
+            eyes: ArrayVec::new(),
+            latest: (Eye::default(), u64::MAX),
+            doubts: 0,
+        }
     }
 
     pub fn clear(&mut self) {
         self.all.clear();
         self.sectors.clear();
         self.eyes.drain(..self.eyes.len().saturating_sub(1));
+        self.doubts = 0;
     }
 
-    pub fn len(&self) -> usize {
-        self.sectors.len()
-    }
-
-    /// Adds a look with eye number `index`, and gives its place.
+    /// Adds a look with eye number `index`.
     #[inline(always)]
     pub fn push(
         &mut self,
         context: &Context,
-        (viewer, slot): (&'a BotSnapshot, Slot),
+        (place, pending): (usize, PendingLook),
+        viewer: &'a BotSnapshot,
         index: usize,
-    ) -> usize {
-        let shapes = &viewer.shapes;
-        let key = [index as i16, shapes[index], shapes[9 + index]];
-        if key != self.latest {
-            self.latest = key;
-            self.eyes.push(Eye::new(index, shapes));
+    ) {
+        let shapes = &viewer.extras().shapes;
+        let mut key = index as u64;
+        if viewer.has_extras {
+            key |= u64::from(shapes[index] as u16) << 16 | u64::from(shapes[9 + index] as u16) << 32;
+        }
+        if key != self.latest.1 {
+            self.latest = (Eye::new(index, shapes), key);
+            self.eyes.push(self.latest.0);
         }
         let (eye, light) =
-            (self.eyes.len() - 1, eye::light(viewer.position.y, context.snapshot.is_day, context.settings));
-        let (limit, reach) = (self.eyes[eye].limit(shapes) * light, self.eyes[eye].reach * light);
-        self.all.push(SingleEye { viewer, eye, reach, limit, searched: 0.0, seen: Slot::NONE, reading: 0 });
-        self.sectors.add(viewer.position, slot)
+            (&self.latest.0, eye::light(viewer.position.y, context.snapshot.is_day, context.settings));
+        let (limit, reach, at) = (eye.limit(shapes) * light, eye.reach * light, self.all.len() % BATCH);
+        let axis = eye.axis.turned(viewer.forward);
+        self.sectors.place(at, viewer.position, pending.slot);
+        self.sectors.turn(at, [axis.x as f32, axis.y as f32], [eye.cos as f32, eye.sin as f32]);
+        (self.limits[at], self.radii[at]) = (limit as f32, viewer.radius as f32);
+        let (place, eye) = (place as u8, self.eyes.len() as u8 - 1);
+        let (seen, seen_slot, reading) = (None, Slot::NONE, 0);
+        self.all.push(SingleEye { viewer, pending, place, eye, reach, limit, seen, seen_slot, reading });
     }
 
-    /// Takes the looks, and gives a bit for each that remains in doubt.
-    pub fn take(&mut self, context: &Context) -> u32 {
+    /// Takes the looks.
+    #[inline]
+    pub fn take(&mut self, context: &Context<'a>) {
         thread_local!(static SCRATCH: RefCell<Box<Nearest>> = RefCell::default());
-        SCRATCH.with_borrow_mut(
-            |scratch| dispatch!(context.snapshot.grid.vectors.level(), simd => self.search(simd, context, scratch)),
-        )
+        if !self.all.is_empty() {
+            SCRATCH.with_borrow_mut(
+                |scratch| dispatch!(context.snapshot.grid.vectors.level(), simd => self.search(simd, context, scratch)),
+            );
+        }
     }
 
     #[inline(always)]
-    fn search<S: Simd>(&mut self, simd: S, context: &Context, nearest: &mut Nearest) -> u32 {
+    fn search<S: Simd>(&mut self, simd: S, context: &Context<'a>, nearest: &mut Nearest) {
         let (looks, sectors, snapshot) = (&mut self.all[..], &mut self.sectors, context.snapshot);
-        let crowding = snapshot.grid.crowding(simd, sectors);
-        for (place, look) in looks.iter_mut().enumerate() {
-            let (BotSnapshot { radius, forward, .. }, Eye { axis, cos, sin, .. }) =
-                (*look.viewer, self.eyes[look.eye]);
-            let reach = CROWDED_REACH * min(snapshot.grid.spacing(), crowding[place]);
-            look.searched = min(look.limit, reach.into());
-            let (axis, length) = (axis.turned(forward), (look.searched + radius) as f32);
-            let (axis, half) = ([axis.x as f32, axis.y as f32], [cos as f32, sin as f32]);
-            sectors.aim(place, Sector { axis, half, length, inner_radius: f32::NEG_INFINITY });
-        }
+        sectors.open_first(looks.len());
+        let reaches =
+            snapshot.grid.crowding(simd, sectors).map(|it| CROWDED_REACH * min(snapshot.grid.spacing(), it));
+        sectors.set_lengths(std::array::from_fn(|at| min(self.limits[at], reaches[at]) + self.radii[at]));
         let (found, mut doubts) = nearest.search(simd, &snapshot.grid, sectors);
-        for &slot in &found[..looks.len()] {
-            snapshot.bots.prefetch_seen(slot);
+        for (look, slot) in looks.iter_mut().zip(found) {
+            snapshot.bots.prefetch(slot, look.viewer.has_extras);
+            (look.seen, look.seen_slot) = (snapshot.bots.get(slot), slot);
         }
-        for (place, (look, slot)) in looks.iter_mut().zip(found).enumerate() {
-            (look.seen, look.reading) = (slot, 0);
-            let is_sure = slot.some().map_or(look.searched == look.limit, |slot| {
-                let other = look.viewer.relative(&snapshot.bots[slot]);
+        let (eyes, may_be_hidden) = (&self.eyes[..], context.has_opaque_obstacles());
+        for (at, (look, reach)) in looks.iter_mut().zip(reaches).enumerate() {
+            let searched = min(look.limit, reach.into());
+            let is_sure = look.seen.map_or(searched == look.limit, |seen| {
+                let other = look.viewer.relative(seen);
                 look.reading = to_cell(eye::bot_brightness(look.reach, other.gap));
-                (other.gap <= look.searched) & self.eyes[look.eye].covers(&other)
-                    && !(context.has_opaque_obstacles()
-                        && context.hides(look.viewer, snapshot.bots[slot].position))
+                (other.gap <= searched) & eyes[usize::from(look.eye)].covers(&other)
+                    && !(may_be_hidden && context.hides(look.viewer, seen.position))
             });
-            doubts |= u32::from(!is_sure) << place;
+            if !is_sure {
+                std::hint::cold_path();
+                doubts |= 1 << at;
+            }
         }
-        doubts
+        self.doubts = doubts;
     }
 
-    /// The result of a look that is not in doubt. The reading is given for all eyes, and the caller picks the right one.
+    /// The looks that must be done again.
     #[inline(always)]
-    pub fn sight(&self, place: usize) -> Sight<Slot> {
-        let SingleEye { seen, reading, .. } = self.all[place];
-        Sight { readings: [reading; _], target: seen.some().map_or(Target::Nothing, Target::Bot) }
+    pub fn doubtful(&self) -> impl Iterator<Item = &SingleEye<'a>> {
+        bits(self.doubts).map(|at| &self.all[at])
+    }
+
+    /// Visits the other looks.
+    #[inline(always)]
+    pub fn each_sure(&self, mut visit: impl FnMut(&SingleEye<'a>)) {
+        for (at, look) in self.all.iter().enumerate() {
+            if self.doubts >> at & 1 == 0 {
+                visit(look);
+            }
+        }
     }
 }

@@ -3,6 +3,7 @@
 use darwinjit_compiler::{Cell, CellSet};
 use darwinjit_runtime::Genome;
 
+use crate::cells::set_of;
 use crate::fast::bot::Bot;
 use crate::fast::parallel::Slot;
 use crate::rules::senses::sight::{ALL_EYES, READINGS};
@@ -13,15 +14,6 @@ use crate::rules::ties;
 const FOCUS_READING: u16 = 1 << 9;
 pub(super) const DESCRIPTION: u16 = 1 << 10;
 pub(super) const EVERYTHING: u16 = ALL_EYES | FOCUS_READING | DESCRIPTION;
-
-const fn set_of(cells: &[Cell]) -> CellSet {
-    let (mut set, mut index) = (CellSet::EMPTY, 0);
-    while index < cells.len() {
-        set = set.with(cells[index]);
-        index += 1;
-    }
-    set
-}
 
 const DESCRIPTION_CELLS: CellSet = set_of(&description::CELLS);
 const TIE_SENSE_CELLS: CellSet = set_of(&ties::senses::CELLS.cells);
@@ -53,9 +45,10 @@ impl SensesUsed {
         let Some(effects) = genome.effects() else { return Self::ALL };
         let (reads, writes) = (effects.reads(), effects.writes());
         let eyes = READINGS.cells.into_iter().filter(|&cell| reads.contains(cell) || writes.contains(cell));
+        // `.eyef` comes free with a description, and a bot that bumps into an obstacle needs it.
+        let described = if reads.intersects(&DESCRIPTION_CELLS) { DESCRIPTION | FOCUS_READING } else { 0 };
         Self {
-            parts: eyes.map(part_of).sum::<u16>()
-                | if reads.intersects(&DESCRIPTION_CELLS) { DESCRIPTION } else { 0 },
+            parts: eyes.map(part_of).sum::<u16>() | described,
             writes_description: writes.intersects(&DESCRIPTION_CELLS),
             writes_tie_senses: writes.intersects(&TIE_SENSE_CELLS),
         }
@@ -92,11 +85,14 @@ pub(crate) struct SenseState {
     pub has_description: bool,
     /// The same for the tie senses.
     pub has_tie_senses: bool,
+    /// Whether the bot is known to be [ordinary](crate::fast::ordinary).
+    pub is_ordinary: bool,
 }
 
 impl SenseState {
     /// That of a memory that may hold anything, with nothing pending.
-    pub const UNKNOWN: Self = Self { look: PendingLook::DONE, has_description: true, has_tie_senses: true };
+    pub const UNKNOWN: Self =
+        Self { look: PendingLook::DONE, has_description: true, has_tie_senses: true, is_ordinary: false };
 
     /// Notes that some rule has overwritten a cell. None does so while a description is pending.
     #[inline]

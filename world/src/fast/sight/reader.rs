@@ -3,7 +3,7 @@
 use darwinjit_compiler::Cell;
 use darwinjit_runtime::Memory;
 
-use super::one_eye::SingleEyes;
+use super::one_eye::{SingleEye, SingleEyes};
 use super::pending::{DESCRIPTION, EVERYTHING, PendingLook, SensesUsed, part_of};
 use super::snapshot::{BotSnapshot, CLOCKS, Snapshot};
 use super::spied_cells::MOST_SPIED;
@@ -12,7 +12,6 @@ use crate::cells::Cells;
 use crate::fast::bot::Bot;
 use crate::fast::parallel::Slot;
 use crate::fast::space::BATCH;
-use crate::math::bits;
 use crate::rules::senses::sight::{ALL_EYES, READINGS, Sight, Target};
 use crate::scenario::Settings;
 
@@ -24,21 +23,11 @@ pub(crate) struct LookBatch<'a> {
     views: Views<'a>,
     view_jobs: [Job; BATCH],
     single_eyes: SingleEyes<'a>,
-    single_eye_jobs: [Job; BATCH],
-    /// One bit for each look with a single eye that left no doubt. The others were done again as views.
-    sure_single_eyes: u32,
 }
 
 impl LookBatch<'_> {
     pub fn new() -> Self {
-        let jobs = [(0, PendingLook::DONE); _];
-        Self {
-            views: Views::new(),
-            view_jobs: jobs,
-            single_eyes: SingleEyes::new(),
-            single_eye_jobs: jobs,
-            sure_single_eyes: 0,
-        }
+        Self { views: Views::new(), view_jobs: [(0, PendingLook::DONE); _], single_eyes: SingleEyes::new() }
     }
 }
 
@@ -83,58 +72,67 @@ impl<'a> SenseReader<'a> {
             return None;
         }
         let ((viewer, eyes), mut views) = (self.viewer_and_eyes(look), Views::new());
-        views.push(self.0.view(viewer, eyes));
+        self.0.add_view(viewer, eyes, &mut views);
         self.0.search(&mut views);
         Some(Sighting { parts: look.parts, sight: self.0.sight(&views[0]), spied: None })
     }
 
     #[inline(always)]
-    fn add_view(&self, job: Job, LookBatch { views, view_jobs, .. }: &mut LookBatch<'a>) {
+    fn add_view(&self, job: Job, views: &mut Views<'a>, view_jobs: &mut [Job; BATCH]) {
         let (viewer, eyes) = self.viewer_and_eyes(job.1);
         view_jobs[views.len()] = job;
-        views.push(self.0.view(viewer, eyes));
+        self.0.add_view(viewer, eyes, views);
     }
 
     /// Works out up to one batch of looks.
     #[inline(always)]
     fn work_out_batch(&self, looks: impl Iterator<Item = PendingLook>, batch: &mut LookBatch<'a>) {
-        let context = &self.0;
-        batch.sure_single_eyes = 0;
-        batch.views.clear();
-        batch.single_eyes.clear();
+        let (context, LookBatch { views, view_jobs, single_eyes }) = (&{ self.0 }, batch);
+        views.clear();
+        single_eyes.clear();
         let allows_single_eyes = context.allows_single_eyes();
         for (place, look) in looks.enumerate().filter(|(_, look)| look.parts != 0) {
             match self.viewer_and_eyes(look) {
-                (viewer, eyes) if allows_single_eyes && eyes.is_power_of_two() => {
-                    batch.single_eye_jobs[batch.single_eyes.push(context, viewer, eyes.ilog2() as usize)] =
-                        (place, look);
+                ((viewer, _), eyes) if allows_single_eyes && eyes & eyes.wrapping_sub(1) == 0 => {
+                    single_eyes.push(
+                        context,
+                        (place, look),
+                        viewer,
+                        u32::from(eyes).trailing_zeros() as usize,
+                    );
                 }
-                _ => self.add_view((place, look), batch),
+                _ => self.add_view((place, look), views, view_jobs),
             }
         }
-        if batch.single_eyes.len() > 0 {
-            let doubts = batch.single_eyes.take(context);
-            bits(doubts).for_each(|at| self.add_view(batch.single_eye_jobs[at], batch));
-            batch.sure_single_eyes = u32::MAX >> (BATCH - batch.single_eyes.len()) & !doubts;
-        }
-        let views = &mut batch.views;
+        single_eyes.take(context);
+        single_eyes
+            .doubtful()
+            .for_each(|look| self.add_view((look.place.into(), look.pending), views, view_jobs));
         if !views.is_empty() {
             context.search(views);
-        }
-        for view in views.iter() {
-            context.snapshot.bots.prefetch_seen(view.seen_by(view.viewer.focus.into()).unwrap_or(Slot::NONE));
         }
     }
 
     /// Visits each sighting of a batch, with its bot's place in the batch.
     #[inline(always)]
     pub fn each_sighting(&self, batch: &LookBatch, mut visit: impl FnMut(usize, Sighting)) {
-        for at in bits(batch.sure_single_eyes).map(|at| at % BATCH) {
-            let (place, look) = batch.single_eye_jobs[at];
-            visit(place, Sighting { parts: look.parts, sight: batch.single_eyes.sight(at), spied: None });
-        }
+        batch.single_eyes.each_sure(|look| {
+            let target = look.seen_slot.some().map_or(Target::Nothing, Target::Bot);
+            let sight = Sight { readings: [look.reading; _], target };
+            visit(look.place.into(), Sighting { parts: look.pending.parts, sight, spied: None });
+        });
+        self.each_view(batch, visit);
+    }
+
+    /// The same without the looks of a single eye.
+    #[inline(always)]
+    fn each_view(&self, batch: &LookBatch, mut visit: impl FnMut(usize, Sighting)) {
         for (&(place, look), view) in batch.view_jobs.iter().zip(batch.views.iter()) {
-            visit(place, Sighting { parts: look.parts, sight: self.0.sight(view), spied: None });
+            if self.0.settings.obstacles.visible {
+                visit(place, Sighting { parts: look.parts, sight: self.0.sight(view), spied: None });
+            } else {
+                visit(place, Sighting { parts: look.parts, sight: view.sight_of_bots(), spied: None });
+            }
         }
     }
 
@@ -142,22 +140,11 @@ impl<'a> SenseReader<'a> {
     #[inline(always)]
     fn write(&self, sighting: &Sighting, viewer: Slot, memory: &mut Memory) -> bool {
         let (Sighting { parts, ref sight, spied }, Context { snapshot, settings, .. }) = (*sighting, self.0);
-        let mut readings = memory.get_group(&READINGS);
-        for (eye, reading) in readings.iter_mut().enumerate() {
-            let taken = -i16::from(parts & 1 << eye != 0);
-            *reading = sight.readings[eye] & taken | *reading & !taken;
-        }
-        memory.set_group(&READINGS, readings);
-
+        write_readings(parts, &sight.readings, memory);
         match sight.target {
             _ if parts & DESCRIPTION == 0 => return false,
             Target::Nothing => return false,
-            Target::Bot(other) => {
-                let (viewer, other) = (&snapshot.bots[viewer], &snapshot.bots[other]);
-                let spied =
-                    spied.or(viewer.spies_on.map(|place| other.spied[usize::from(place) % MOST_SPIED]));
-                viewer.onlooker().describe_bot(other.appearance, other.velocity, spied).write(memory);
-            }
+            Target::Bot(other) => describe(&snapshot.bots[viewer], &snapshot.bots[other], spied, memory),
             Target::Obstacle(index, point) => {
                 let (onlooker, obstacle) = (snapshot.bots[viewer].onlooker(), &snapshot.obstacles.all[index]);
                 onlooker.describe_obstacle(obstacle, point, settings.field.size()).write(memory);
@@ -185,7 +172,7 @@ impl<'a> SenseReader<'a> {
     /// Starts to fetch what a look needs of the bot itself.
     #[inline(always)]
     pub fn prefetch(&self, bot: &Bot) {
-        self.0.snapshot.bots.prefetch_viewer(bot.senses.look.slot);
+        self.0.snapshot.bots.prefetch(bot.senses.look.slot, !bot.senses.is_ordinary);
     }
 
     /// Fills in what the DNA of up to one batch of bots can notice.
@@ -197,7 +184,11 @@ impl<'a> SenseReader<'a> {
                     bots.iter().map(|bot| bot.senses.look.only(bot.senses_used.parts)),
                     batch,
                 );
-                self.each_sighting(
+                batch.single_eyes.each_sure(
+                    #[inline(always)]
+                    |look| store_single(&mut bots[usize::from(look.place)], look),
+                );
+                self.each_view(
                     batch,
                     #[inline(always)]
                     |place, sighting| self.store(&mut bots[place], &sighting),
@@ -268,4 +259,34 @@ impl<'a> SenseReader<'a> {
         self.work_out(look).inspect(|sighting| _ = self.write(sighting, look.slot, &mut memory));
         memory.get(cell)
     }
+}
+
+/// Writes those of the readings that belong to these parts of a look.
+#[inline(always)]
+fn write_readings(parts: u16, new: &[i16; 10], memory: &mut Memory) {
+    let mut readings = memory.get_group(&READINGS);
+    for (eye, reading) in readings.iter_mut().enumerate() {
+        let taken = -i16::from(parts & 1 << eye != 0);
+        *reading = new[eye] & taken | *reading & !taken;
+    }
+    memory.set_group(&READINGS, readings);
+}
+
+/// `spied` is given for a spy that looks early. For any other, the snapshot has the value.
+#[inline(always)]
+fn describe(viewer: &BotSnapshot, seen: &BotSnapshot, spied: Option<i16>, memory: &mut Memory) {
+    let spied = spied.or(viewer.spies_on.map(|place| seen.extras().spied[usize::from(place) % MOST_SPIED]));
+    viewer.onlooker().describe_bot(seen.appearance(), seen.velocity, spied).write(memory);
+}
+
+/// What [`SenseReader::store`] does, for a look that has both bots at hand.
+#[inline(always)]
+fn store_single(Bot { senses, memory, .. }: &mut Bot, look: &SingleEye) {
+    let parts = look.pending.parts;
+    write_readings(parts, &[look.reading; _], memory);
+    if let Some(seen) = look.seen.filter(|_| parts & DESCRIPTION != 0) {
+        describe(look.viewer, seen, None, memory);
+        senses.has_description = true;
+    }
+    senses.look.parts &= !parts;
 }

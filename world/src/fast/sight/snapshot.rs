@@ -15,7 +15,7 @@ use crate::fast::bot::{Bot, Bots};
 use crate::fast::parallel::{Slot, as_shared};
 use crate::fast::space::{Grid, ObstacleGrid, Vectors};
 use crate::math::Vec2;
-use crate::rules::senses::description::{self, Appearance, Onlooker};
+use crate::rules::senses::description::{self, Appearance, Features, OUTS, Onlooker};
 use crate::rules::senses::eye::{self, RelativeDisc};
 use crate::rules::senses::sight::{Disc, SHAPES};
 use crate::state::BotId;
@@ -50,19 +50,17 @@ pub(crate) struct BotSnapshots {
     all: Vec<BotSnapshot>,
     /// For each shard, what must be added to the bits of a slot to get its place in the list.
     shifts: Box<[u32; Slot::MAX_SHARDS + 1]>,
-    holds_spied_cells: bool,
 }
 
 impl Default for BotSnapshots {
     fn default() -> Self {
-        Self { all: Vec::new(), shifts: Box::new([0; _]), holds_spied_cells: false }
+        Self { all: Vec::new(), shifts: Box::new([0; _]) }
     }
 }
 
 impl BotSnapshots {
     /// Returns a place for each slot, shard by shard, for the caller to fill.
-    pub fn open(&mut self, bots: &Bots, spied: &SpiedCells) -> SmallVec<[&mut [BotSnapshot]; 32]> {
-        self.holds_spied_cells = !spied.is_empty();
+    pub fn open(&mut self, bots: &Bots) -> SmallVec<[&mut [BotSnapshot]; 32]> {
         let (total, mut first) = (bots.total(), 0u32);
         if self.all.capacity() < total || self.all.capacity() > 3 * total + 64 {
             // The old list goes first, so that the two are never in memory together.
@@ -90,23 +88,22 @@ impl BotSnapshots {
         slot.to_bits().wrapping_add(self.shifts[slot.shard()]) as usize
     }
 
-    /// Starts to fetch what a look needs of its viewer. The slot may be [`Slot::NONE`].
+    /// Gives `None` for [`Slot::NONE`].
     #[inline(always)]
-    pub fn prefetch_viewer(&self, slot: Slot) {
-        let bot = self.all.as_ptr().wrapping_add(self.place(slot));
-        prefetch(bot);
-        prefetch(bot.wrapping_byte_add(offset_of!(BotSnapshot, shapes)));
+    pub(super) fn get(&self, slot: Slot) -> Option<&BotSnapshot> {
+        self.all.get(self.place(slot))
     }
 
-    /// The same for a bot that is seen.
+    /// Starts to fetch where a bot is and how large.
     #[inline(always)]
-    pub(super) fn prefetch_seen(&self, slot: Slot) {
-        let bot = self.all.as_ptr().wrapping_add(self.place(slot));
-        prefetch(bot);
-        prefetch(bot.wrapping_byte_add(offset_of!(BotSnapshot, appearance)));
-        if self.holds_spied_cells {
-            prefetch(bot.wrapping_byte_add(offset_of!(BotSnapshot, spied)));
-        }
+    pub(super) fn prefetch_disc(&self, slot: Slot) {
+        prefetch(self.all.as_ptr().wrapping_add(self.place(slot)));
+    }
+
+    /// Starts to fetch a bot, and its [`Extras`] if it is likely to have any. The slot may be [`Slot::NONE`].
+    #[inline(always)]
+    pub fn prefetch(&self, slot: Slot, with_extras: bool) {
+        BotSnapshot::prefetch(self.all.as_ptr().wrapping_add(self.place(slot)), with_extras);
     }
 }
 
@@ -129,17 +126,32 @@ pub(crate) struct BotSnapshot {
     pub id: BotId,
     pub(super) velocity: Vec2,
     pub(super) forward: Vec2,
-    pub(super) appearance: Appearance,
-    /// The directions and the widths of its eyes.
-    pub(super) shapes: [i16; 18],
+    features: Features,
     pub(super) own_velocity: [i16; 2],
     pub(super) clocks: [i16; 3],
     /// Its focus eye, counted from 0.
     pub(super) focus: u8,
+    /// If not, its extras are [`Extras::NONE`], whatever the field holds.
+    pub(super) has_extras: bool,
     pub age: u32,
-    /// Its values of the [`SpiedCells`], and the place among them of the cell that it spies on.
-    pub(super) spied: [i16; MOST_SPIED],
+    /// The place among the [`SpiedCells`] of the cell that it spies on.
     pub spies_on: Option<u8>,
+    extras: Extras,
+}
+
+/// What an [ordinary](crate::fast::ordinary) bot does without, in a cache line of its own.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(super) struct Extras {
+    /// The directions and the widths of its eyes.
+    pub shapes: [i16; 18],
+    outs: [i16; 10],
+    /// Its values of the [`SpiedCells`].
+    pub spied: [i16; MOST_SPIED],
+}
+
+impl Extras {
+    const NONE: Self = Self { shapes: [0; _], outs: [0; _], spied: [0; _] };
 }
 
 impl BotSnapshot {
@@ -149,49 +161,55 @@ impl BotSnapshot {
         id: BotId::NONE,
         velocity: Vec2::ZERO,
         forward: Vec2::ZERO,
-        appearance: Appearance::NOTHING,
-        shapes: [0; _],
+        features: Features::NOTHING,
         own_velocity: [0; _],
         clocks: [0; _],
         focus: 0,
+        has_extras: false,
         age: 0,
-        spied: [0; _],
         spies_on: None,
+        extras: Extras::NONE,
     };
 
     /// Field by field, since a whole new value would not fit into the registers.
     #[inline(always)]
     pub fn copy(&mut self, bot: &Bot, spied_cells: &SpiedCells) {
-        let Self {
-            position,
-            radius,
-            id,
-            velocity,
-            forward,
-            appearance,
-            shapes,
-            own_velocity,
-            clocks,
-            focus,
-            age,
-            spied,
-            spies_on,
-        } = self;
-        *spies_on = spied_cells.read(&bot.memory, spied);
-        (*position, *radius, *id) = (bot.motion.position, bot.motion.radius, bot.identity.id);
-        (*velocity, *forward) = (bot.motion.velocity, bot.heading.forward);
-        *appearance = Appearance::of(bot.parts().into(), &bot.memory);
-        *shapes = bot.memory.get_group(&SHAPES);
-        *own_velocity = description::own_velocity(&bot.memory);
-        *clocks = bot.memory.get_group(&CLOCKS);
-        (*focus, *age) = (eye::focus_eye(bot.memory.get(Cell::FOCUSEYE)) as u8, bot.life.age);
+        let (Bot { motion, memory, .. }, extras) = (bot, &mut self.extras);
+        (self.position, self.radius, self.id) = (motion.position, motion.radius, bot.identity.id);
+        (self.velocity, self.forward) = (motion.velocity, bot.heading.forward);
+        self.features = Features::of(bot.parts().into(), memory);
+        self.own_velocity = description::own_velocity(memory);
+        (self.clocks, self.age) = (memory.get_group(&CLOCKS), bot.life.age);
+        if bot.senses.is_ordinary & spied_cells.is_empty() {
+            (self.has_extras, self.focus, self.spies_on) = (false, eye::focus_eye(0) as u8, None);
+        } else {
+            (self.has_extras, self.focus) = (true, eye::focus_eye(memory.get(Cell::FOCUSEYE)) as u8);
+            self.spies_on = spied_cells.read(memory, &mut extras.spied);
+            (extras.shapes, extras.outs) = (memory.get_group(&SHAPES), memory.get_group(&OUTS));
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch(bot: *const Self, with_extras: bool) {
+        prefetch(bot);
+        prefetch(bot.wrapping_byte_add(offset_of!(Self, features)));
+        prefetch(bot.wrapping_byte_add(usize::from(with_extras) * offset_of!(Self, extras)));
     }
 
     /// Starts to fetch the snapshot so many slots on.
     #[inline(always)]
-    pub fn prefetch_after(&self, slots: usize) {
-        let start = std::ptr::from_ref(self).wrapping_add(slots).cast::<[u8; 64]>();
-        (0..size_of::<Self>() / 64).for_each(|line| prefetch(start.wrapping_add(line)));
+    pub fn prefetch_after(&self, slots: usize, with_extras: bool) {
+        Self::prefetch(std::ptr::from_ref(self).wrapping_add(slots), with_extras);
+    }
+
+    #[inline(always)]
+    pub(super) fn extras(&self) -> &Extras {
+        std::hint::select_unpredictable(self.has_extras, &self.extras, &Extras::NONE)
+    }
+
+    #[inline(always)]
+    pub(super) fn appearance(&self) -> Appearance {
+        Appearance { features: self.features, outs: self.extras().outs }
     }
 
     #[inline(always)]

@@ -21,6 +21,9 @@ pub(crate) enum Method {
     Exact,
 }
 
+/// After a search, this lane repeats that of the focus eye.
+const FOCUS: usize = 9;
+
 /// One look. A search fills in the lanes of the eyes that are asked for.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -42,9 +45,17 @@ impl View<'_> {
         self.slots[eye % LANES].some()
     }
 
+    /// Its result after the search, unless obstacles are visible.
+    #[inline(always)]
+    pub fn sight_of_bots(&self) -> Sight<Slot> {
+        let target = self.seen_by(FOCUS).map_or(Target::Nothing, Target::Bot);
+        Sight { readings: std::array::from_fn(|eye| self.readings[eye]), target }
+    }
+
     /// The viewer, as the rule takes it.
     pub fn exact(&self) -> Viewer {
-        let &BotSnapshot { position, radius, forward, shapes, focus, .. } = self.viewer;
+        let &BotSnapshot { position, radius, forward, focus, .. } = self.viewer;
+        let shapes = self.viewer.extras().shapes;
         Viewer { position, radius, forward, light: self.light, shapes, focus: focus.into() }
     }
 }
@@ -61,11 +72,23 @@ pub(super) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    /// A look with the eyes whose bits are set. There must be at least one.
+    /// Adds a look with the eyes whose bits are set. There must be at least one.
     #[inline(always)]
-    pub fn view(&self, (viewer, slot): (&'a BotSnapshot, Slot), eyes: u16) -> View<'a> {
-        let light = eye::light(viewer.position.y, self.snapshot.is_day, self.settings);
-        View { viewer, light, slot, eyes, slots: [Slot::NONE; _], readings: [0; _] }
+    pub fn add_view(&self, (viewer, slot): (&'a BotSnapshot, Slot), eyes: u16, views: &mut Views<'a>) {
+        // To copy a view that has just been put together would mean waiting for its narrow writes.
+        static BLANK: View = View {
+            viewer: &BotSnapshot::VACANT,
+            light: 0.0,
+            slot: Slot::NONE,
+            eyes: 0,
+            slots: [Slot::NONE; _],
+            readings: [0; _],
+        };
+        views.push(BLANK);
+        if let Some(view) = views.last_mut() {
+            view.light = eye::light(viewer.position.y, self.snapshot.is_day, self.settings);
+            (view.viewer, view.slot, view.eyes) = (viewer, slot, eyes);
+        }
     }
 
     /// Whether a look with one eye may use the [search for that](super::one_eye).
@@ -81,25 +104,22 @@ impl<'a> Context<'a> {
         let grid = &self.snapshot.grid;
         if self.method == Method::Vectorised && grid.vectors.0.is_some() && grid.largest_radius().is_finite()
         {
-            return many_eyes::search(self, views);
+            many_eyes::search(self, views);
+        } else {
+            views.iter_mut().for_each(|view| exact::search_around(self, view));
         }
-        views.iter_mut().for_each(|view| exact::search_around(self, view));
+        for View { viewer, slots, readings, .. } in views {
+            let focus = usize::from(viewer.focus) % LANES;
+            (slots[FOCUS], readings[FOCUS]) = (slots[focus], readings[focus]);
+            self.snapshot.bots.prefetch(slots[focus], viewer.has_extras);
+        }
     }
 
     /// The result of a view after its search.
-    #[inline(always)]
-    pub fn sight(&self, view: &View) -> Sight<Slot> {
-        let focus = usize::from(view.viewer.focus) % LANES;
-        let mut readings: [i16; 10] = std::array::from_fn(|eye| view.readings[eye]);
-        readings[9] = view.readings[focus];
-        let sight = Sight { readings, target: view.seen_by(focus).map_or(Target::Nothing, Target::Bot) };
-        if self.settings.obstacles.visible { self.add_obstacles(view, sight) } else { sight }
-    }
-
     #[inline(never)]
-    fn add_obstacles(&self, view: &View, sight: Sight<Slot>) -> Sight<Slot> {
+    pub fn sight(&self, view: &View) -> Sight<Slot> {
         view.exact().add_obstacles(
-            sight,
+            view.sight_of_bots(),
             view.eyes,
             |eye| self.gap(view, eye),
             &*self.snapshot.obstacles,
@@ -125,7 +145,7 @@ impl<'a> Context<'a> {
     }
 
     /// Whether an obstacle hides the bot at this point from a viewer.
-    #[inline]
+    #[inline(always)]
     pub fn hides(&self, viewer: &BotSnapshot, point: Vec2) -> bool {
         sight::is_hidden(viewer.position, point, &*self.snapshot.obstacles, self.settings)
     }

@@ -191,13 +191,18 @@ impl Bearings {
         places.map(|at| (self.slot(at), angles[at] as i16, most[at] as i16))
     }
 
-    /// Moves some discs out of all reach.
+    /// Moves some discs out of all reach. It asks only about those of the queries whose bits are set.
     #[inline(always)]
-    pub fn hide(&mut self, is_hidden: impl Fn(Candidate) -> bool) {
+    pub fn hide(&mut self, asked: u32, is_hidden: impl Fn(Candidate) -> bool) {
         let [queries, slots, .., distances] = &mut *self.found;
-        for ((&query, &slot), distance) in queries[..self.len].iter().zip(&*slots).zip(distances) {
-            if is_hidden(Candidate { query: query as usize % BATCH, slot: Slot::from_bits(slot) }) {
-                *distance = u32::MAX;
+        for first in (0..self.len % ROOM).step_by(32) {
+            let own = |mask, (bit, &query): (u32, &u32)| mask | (asked.wrapping_shr(query) & 1) << bit;
+            let places = (0..32).zip(&queries[first..self.len]).fold(0, own);
+            for at in bits(places).map(|bit| first + bit) {
+                let (query, slot) = (queries[at] as usize % BATCH, Slot::from_bits(slots[at]));
+                if is_hidden(Candidate { query, slot }) {
+                    distances[at] = u32::MAX;
+                }
             }
         }
     }

@@ -86,6 +86,15 @@ impl Band<'_> {
     }
 }
 
+/// Gives a list of numbers this length, and may set any of them to 0. A large list of zeros comes from the system unwritten, so
+/// its pages are then made by the tasks that fill it, and not by one thread.
+fn make_room<T: Clone + Default>(list: &mut Vec<T>, len: usize) {
+    if list.capacity() < len {
+        *list = vec![T::default(); len + len / 4];
+    }
+    list.resize(len, T::default());
+}
+
 /// Through this, one task adds discs to a grid.
 pub(crate) struct GridWriter<'a> {
     layout: Layout,
@@ -142,6 +151,12 @@ impl Grid {
         self.oversized.end as usize
     }
 
+    /// Whether most cells are empty, so that it pays to drop a search's empty rows before it tests any.
+    #[inline(always)]
+    pub(super) fn is_sparse(&self) -> bool {
+        self.starts.len() > 4 * self.len()
+    }
+
     #[inline(always)]
     pub(super) fn columns(&self) -> Columns<'_> {
         let numbers = self.numbers.each_ref().map(|numbers| &numbers[..self.slots.len()]);
@@ -170,10 +185,10 @@ impl Grid {
         let mut sizes: SmallVec<[usize; 16]> = smallvec![0; layout.bands + 1];
         for_each_if(layout.bands > MANY_BANDS, &mut sizes[..], |band, size| *size = mail.count(band));
         let (total, cells) = (sizes.iter().sum::<usize>(), layout.cells_per_band());
-        numbers.iter_mut().for_each(|numbers| numbers.resize(total + BATCH, 0.0));
+        numbers.iter_mut().for_each(|numbers| make_room(numbers, total + BATCH));
         numbers[0][total..].fill(f32::NAN);
-        slots.resize(total + BATCH, 0);
-        starts.resize(layout.bands * cells + 2, 0);
+        make_room(slots, total + BATCH);
+        make_room(starts, layout.bands * cells + 2);
 
         let (mut numbers, mut slots, mut first_disc) =
             (numbers.each_mut().map(Vec::as_mut_slice), slots.as_mut_slice(), 0);

@@ -21,7 +21,7 @@ const EPSILON: f32 = 0.01;
 type Column = [f32; BATCH];
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, column: &Column, first: usize) -> S::f32s {
+pub(super) fn load<S: Simd>(simd: S, column: &Column, first: usize) -> S::f32s {
     S::f32s::from_slice(simd, &column[first..first + S::f32s::LEN])
 }
 
@@ -60,11 +60,11 @@ pub(crate) struct Queries<P> {
     pub(super) x: Column,
     pub(super) y: Column,
     /// That of a circle around the shape. With the `slack` for rounding, it is the `reach`.
-    radius: Column,
+    pub(super) radius: Column,
     slack: Column,
     reach: Column,
     own: [u32; BATCH],
-    shape: P,
+    pub(super) shape: P,
     len: usize,
     /// One bit for each that the next search is to use.
     pub(super) open: u32,
@@ -88,9 +88,21 @@ impl<P: Shape> Queries<P> {
     #[inline(always)]
     pub fn add(&mut self, centre: Vec2, own: Slot) -> usize {
         let at = self.len;
-        (self.x[at], self.y[at], self.own[at]) = (centre.x as f32, centre.y as f32, own.to_bits());
+        self.place(at, centre, own);
         self.len += 1;
         at
+    }
+
+    /// Sets the centre of a query, which counts once it is [opened](Self::open_first).
+    #[inline(always)]
+    pub fn place(&mut self, at: usize, centre: Vec2, own: Slot) {
+        (self.x[at], self.y[at], self.own[at]) = (centre.x as f32, centre.y as f32, own.to_bits());
+    }
+
+    /// The batch is now its first queries, of which there must be at least one.
+    #[inline(always)]
+    pub fn open_first(&mut self, count: usize) {
+        (self.len, self.open) = (count, u32::MAX >> (BATCH - count));
     }
 
     #[inline(always)]
@@ -156,6 +168,12 @@ pub(crate) trait Shape: Sized {
     ) -> [S::f32s; 4];
 
     fn may_meet<S: Simd>(queries: &Queries<Self>, query: usize, discs: Discs<S>) -> S::mask32s;
+
+    /// Whether a search leaves out the row in which a query's centre lies.
+    #[inline(always)]
+    fn skips_own_row(&self) -> bool {
+        false
+    }
 
     /// The discs that it may report at all.
     #[inline(always)]
@@ -253,12 +271,22 @@ impl Queries<Sectors> {
     #[inline(always)]
     pub fn aim(&mut self, at: usize, Sector { axis, half, length, inner_radius }: Sector) {
         self.open(at, length);
-        let sectors = &mut self.shape;
-        [sectors.axis[0][at], sectors.axis[1][at]] = axis;
-        [sectors.half[0][at], sectors.half[1][at]] = half;
+        self.turn(at, axis, half);
         // A disc in sight is enlarged by its leeway and by about the slack of the apex, which the search before has
         // worked out. Eight slacks are more than both and the rounding together.
-        sectors.inner_radius[at] = inner_radius - 8.0 * self.slack[at];
+        self.shape.inner_radius[at] = inner_radius - 8.0 * self.slack[at];
+    }
+
+    /// This and [`set_lengths`](Self::set_lengths) are all the aiming that [`Nearest`](super::Nearest) needs.
+    #[inline(always)]
+    pub fn turn(&mut self, at: usize, axis: [f32; 2], half: [f32; 2]) {
+        [self.shape.axis[0][at], self.shape.axis[1][at]] = axis;
+        [self.shape.half[0][at], self.shape.half[1][at]] = half;
+    }
+
+    #[inline(always)]
+    pub fn set_lengths(&mut self, lengths: Column) {
+        self.radius = lengths;
     }
 
     /// More than twice what a distance from a sector's apex can be off by, and more than a disc there is too large by
@@ -347,7 +375,10 @@ impl Shape for Sectors {
 /// A grid's own discs. Each finds the smaller ones that it overlaps, so no window need be wider than twice its
 /// own disc. Of two equal discs, the one in the higher slot finds the other.
 #[derive(Default)]
-pub(super) struct OwnDiscs;
+pub(super) struct OwnDiscs {
+    /// The pairs within a row are then left to a sweep along it.
+    pub skips_own_row: bool,
+}
 
 impl Queries<OwnDiscs> {
     #[inline(always)]
@@ -357,7 +388,7 @@ impl Queries<OwnDiscs> {
         self.y.copy_from_slice(&y[at.clone()]);
         self.radius.copy_from_slice(&radius[at.clone()]);
         self.own.copy_from_slice(&grid.slots[at]);
-        (self.len, self.open) = (discs.len(), u32::MAX >> (BATCH - discs.len()));
+        self.open_first(discs.len());
     }
 }
 
@@ -365,6 +396,11 @@ impl Shape for OwnDiscs {
     #[inline(always)]
     fn extents<S: Simd>(&self, _: S, _: usize, [radius, _]: [S::f32s; 2], _: Margins) -> [S::f32s; 4] {
         [radius + radius; 4]
+    }
+
+    #[inline(always)]
+    fn skips_own_row(&self) -> bool {
+        self.skips_own_row
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 
 use super::grid::Grid;
-use super::queries::{BATCH, Queries, Shape};
+use super::queries::{BATCH, Queries, Shape, load};
 use crate::math::bits;
 
 /// Columns of numbers with spare capacity behind them, since a vector is always stored whole.
@@ -55,13 +55,18 @@ impl Rows {
             let ([left, mut row], [right, bottom]) =
                 (layout.locate_all(simd, [left, top]), layout.locate_all(simd, [right, bottom]));
             let bottom = bottom.min(row + layout.row_mask);
+            let own_row = layout.locate_all(simd, [load(simd, &queries.y, first); 2])[1] & layout.row_mask;
             while is_open.any_true() {
+                let mut is_listed = is_open;
+                if queries.shape.skips_own_row() {
+                    is_listed &= (row & layout.row_mask).simd_ne(own_row);
+                }
                 let (cell, columns) =
                     ((row & layout.row_mask) * layout.columns, self.0.with_room(len + lanes));
                 for (column, values) in columns.into_iter().zip([numbers, cell + left, cell + right + 1]) {
-                    values.compress(is_open).store_slice(&mut column[len..]);
+                    values.compress(is_listed).store_slice(&mut column[len..]);
                 }
-                len += is_open.to_bitmask().count_ones() as usize;
+                len += is_listed.to_bitmask().count_ones() as usize;
                 is_open &= row.cast_signed().simd_lt(bottom.cast_signed());
                 row += 1;
             }
@@ -72,9 +77,19 @@ impl Rows {
             self.0.with_room(len + 1).into_iter().zip(row).for_each(|(column, value)| column[len] = value);
             len += 1;
         }
-        let ([_, firsts, ends], starts) = (self.0.with_room(len), &grid.starts[..]);
-        for (first, end) in firsts.iter_mut().zip(ends) {
-            (*first, *end) = (starts[*first as usize], starts[*end as usize]);
+        let ([numbers, firsts, ends], starts) = (self.0.with_room(len), &grid.starts[..]);
+        if grid.is_sparse() {
+            let mut kept = 0;
+            for row in 0..len {
+                let (first, end) = (starts[firsts[row] as usize], starts[ends[row] as usize]);
+                (numbers[kept], firsts[kept], ends[kept]) = (numbers[row], first, end);
+                kept += usize::from(first != end);
+            }
+            len = kept;
+        } else {
+            for (first, end) in firsts.iter_mut().zip(ends) {
+                (*first, *end) = (starts[*first as usize], starts[*end as usize]);
+            }
         }
         self.0.len = len;
     }

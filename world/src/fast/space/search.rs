@@ -10,7 +10,7 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::grid::Grid;
-use super::queries::{BATCH, OwnDiscs, Queries, Shape};
+use super::queries::{BATCH, OwnDiscs, Queries, Shape, load};
 use super::rows::{Lists, Rows, counting};
 use crate::fast::parallel::Slot;
 
@@ -107,12 +107,63 @@ impl GridSearch {
         (part, parts): (usize, usize),
         mut visit: impl FnMut(Slot, Slot) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (mut discs, end) = (Queries::<OwnDiscs>::default(), (part + 1) * grid.len() / parts);
-        for first in (part * grid.len() / parts..end).step_by(BATCH) {
-            discs.copy(grid, first..end.min(first + BATCH));
-            self.gather([grid], &mut discs);
-            self.candidates().try_for_each(|other| visit(discs.own(other.query), other.slot))?;
+        let (mut discs, in_rows) = (Queries::<OwnDiscs>::default(), grid.oversized.start as usize);
+        for (all, sweeps) in [(0..in_rows, grid.vectors.0.is_some()), (in_rows..grid.len(), false)] {
+            let [start, end] = [part, part + 1].map(|part| all.start + part * all.len() / parts);
+            discs.shape.skips_own_row = sweeps;
+            for first in (start..end).step_by(BATCH) {
+                discs.copy(grid, first..end.min(first + BATCH));
+                self.gather([grid], &mut discs);
+                if sweeps {
+                    dispatch!(grid.vectors.level(), simd => self.sweep(simd, grid, &discs, first));
+                }
+                self.candidates().try_for_each(|other| visit(discs.own(other.query), other.slot))?;
+            }
         }
         Ok(())
+    }
+
+    /// Adds the discs that follow each of a batch in its row, and may overlap it. The batch begins at the grid's disc `first`.
+    ///
+    /// Here each lane has a disc of its own, and tests its first follower, then its second, and so on. That fills the vectors
+    /// better than a search, since a disc has only a few followers within reach.
+    #[inline(always)]
+    fn sweep<S: Simd>(&mut self, simd: S, grid: &Grid, discs: &Queries<OwnDiscs>, first: usize) {
+        let (lanes, layout, columns, mut followers) = (S::u32s::LEN, grid.layout, grid.columns(), [0; BATCH]);
+        for at in (0..BATCH).step_by(lanes) {
+            let right = load(simd, &discs.x, at) + load(simd, &discs.radius, at) + grid.margins.standing;
+            let [column, row] = layout.locate_all(simd, [right, load(simd, &discs.y, at)]);
+            ((row & layout.row_mask) * layout.columns + column + 1)
+                .store_slice(&mut followers[at..at + lanes]);
+        }
+        let (used, unused) = followers.split_at_mut(discs.len());
+        unused.fill(0);
+        for (next, count) in (first as u32 + 1..).zip(used) {
+            *count = grid.starts[*count as usize] - next;
+        }
+        for at in (0..discs.len()).step_by(lanes) {
+            let counts = S::u32s::from_slice(simd, &followers[at..at + lanes]);
+            let [x, y, radius] =
+                [load(simd, &discs.x, at), load(simd, &discs.y, at), load(simd, &discs.radius, at)];
+            let (most, mut len) = (counts.reduce_max() as usize, self.found.len);
+            let [found_queries, found_slots] = self.found.with_room(len + most * lanes);
+            for step in 0..most {
+                let others = first + at + 1 + step..first + at + 1 + step + lanes;
+                let (dx, dy, reach) = (
+                    S::f32s::from_slice(simd, &columns.numbers[0][others.clone()]) - x,
+                    S::f32s::from_slice(simd, &columns.numbers[1][others.clone()]) - y,
+                    S::f32s::from_slice(simd, &columns.numbers[2][others.clone()]) + radius,
+                );
+                let passed = dx.mul_add(dx, dy * dy).simd_le(reach * reach)
+                    & counts.cast_signed().simd_gt(step as i32);
+                let slots = S::u32s::from_slice(simd, &columns.slots[others]);
+                slots.compress(passed).store_slice(&mut found_slots[len..len + lanes]);
+                (counting(simd) + at as u32)
+                    .compress(passed)
+                    .store_slice(&mut found_queries[len..len + lanes]);
+                len += passed.to_bitmask().count_ones() as usize;
+            }
+            self.found.len = len;
+        }
     }
 }

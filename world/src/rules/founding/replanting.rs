@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use super::{Stock, of_species, random_place};
 use crate::rules::Setup;
 use crate::rules::random::{Chance, Purpose};
-use crate::scenario::{Scenario, Switches};
+use crate::scenario::{Scenario, Species, Switches};
 use crate::state::{Bot, BotId, Identity, LifeEvents, SpeciesTable};
 
 /// What the living plants say about the species that may be replanted.
@@ -28,6 +28,13 @@ impl PlantSurvey {
             self.is_established |= age >= 1;
             self.is_green[species.entry(bot.species).taxon.origin as usize] |= chloroplasts > 0.0;
         }
+    }
+
+    /// Whether no further plant can change it.
+    pub fn is_complete(&self, scenario: &Scenario) -> bool {
+        let is_known =
+            |(species, &is_green): (&Species, &bool)| is_green || !species.switches.contains(Switches::PLANT);
+        self.is_established && scenario.species.iter().zip(&self.is_green).all(is_known)
     }
 
     #[must_use]

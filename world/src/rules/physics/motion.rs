@@ -81,6 +81,10 @@ pub(crate) fn advance(
 /// Whether static friction holds a bot against this impulse.
 #[inline(always)]
 fn sticks(motion: &Motion, impulse: Vec2, physics: &Physics) -> bool {
+    // Without an impulse the answer makes no difference.
+    if impulse.x.to_bits() | impulse.y.to_bits() == 0 {
+        return true;
+    }
     let grip = motion.mass * (physics.gravity_z * physics.static_friction);
     let (squared_impulse, squared_speed) = (impulse.length_squared(), motion.velocity.length_squared());
     // A moving bot is held if grip · |sin φ| > |impulse|, where φ is the angle between its velocity and the impulse.

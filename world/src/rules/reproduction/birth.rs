@@ -191,6 +191,12 @@ fn make_birth_tie(parent: &mut Parent<impl Cells>, child: &mut Bot) {
     }
 }
 
+/// Whether a bot is young enough to have anything left of its inheritance.
+#[inline(always)]
+pub(crate) fn may_inherit(age: u32) -> bool {
+    age as usize <= INHERITED_LATER.len()
+}
+
 /// Hands a young bot one more of its parent's cells, while the birth tie lasts. A cell that the bot has written itself
 /// keeps its value.
 #[inline(always)]
@@ -201,10 +207,10 @@ pub(crate) fn inherit(
     inheritance: &mut Inheritance,
     cells: &mut impl Cells,
 ) {
-    let age = age as usize;
-    if age > INHERITED_LATER.len() {
+    if !may_inherit(age) {
         return;
     }
+    let age = age as usize;
     let Some(&value) = inheritance.as_ref().and_then(|values| values.get(age)) else {
         *inheritance = None;
         return;

@@ -33,14 +33,9 @@ impl Request {
     }
 }
 
-/// Lets stored sperm age, and reads `.sexrepro`, `.repro` and `.mrepro`. They keep their values until a child is born.
+/// Lets stored sperm age. Returns whether the bot is still fertile.
 #[inline(always)]
-pub(crate) fn ask(
-    bot: Identity,
-    fertility: &mut Fertility,
-    cells: &mut impl Cells,
-    cycle: &Cycle,
-) -> Option<Request> {
+pub(crate) fn age_sperm(fertility: &mut Fertility, cells: &mut impl Cells) -> bool {
     if fertility.countdown >= 0 {
         fertility.countdown -= 1;
         cells.set(Cell::FERTILIZED, fertility.countdown.max(0).into());
@@ -48,7 +43,13 @@ pub(crate) fn ask(
             fertility.sperm = None;
         }
     }
-    let sexual = fertility.countdown >= 0 && cells.get(Cell::SEXREPRO) > 0;
+    fertility.countdown >= 0
+}
+
+/// Reads `.sexrepro`, `.repro` and `.mrepro`. They keep their values until a child is born.
+#[inline(always)]
+pub(crate) fn ask(bot: Identity, is_fertile: bool, cells: &impl Cells, cycle: &Cycle) -> Option<Request> {
+    let sexual = is_fertile && cells.get(Cell::SEXREPRO) > 0;
     let value = match (cells.get(Cell::REPRO), cells.get(Cell::MREPRO)) {
         _ if sexual => cells.get(Cell::SEXREPRO),
         (plain @ 1.., 1..) if cycle.chance.once(bot.id, Purpose::RequestCoin) < 0.5 => plain,

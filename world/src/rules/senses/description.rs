@@ -9,7 +9,7 @@ use crate::scenario::Obstacle;
 use crate::state::BotRef;
 
 /// `.out1` to `.out10`, which an onlooker reads as `.in1` to `.in10`.
-const OUTS: CellGroup<10> = CellGroup::new(consecutive(Cell::OUT1));
+pub(crate) const OUTS: CellGroup<10> = CellGroup::new(consecutive(Cell::OUT1));
 
 /// The cells of an [`Appearance`], in its order.
 const APPEARANCE: CellGroup<32> = CellGroup::new(joined(&[
@@ -73,9 +73,24 @@ impl From<BotRef<'_>> for Subject {
 
 /// The part of a description that is the same for every onlooker.
 #[derive(Clone, Copy)]
-pub(crate) struct Appearance([i16; 32]);
+pub(crate) struct Appearance {
+    pub features: Features,
+    /// The values of [`OUTS`].
+    pub outs: [i16; 10],
+}
+
+/// What a bot shows whether it wants to or not.
+#[derive(Clone, Copy)]
+pub(crate) struct Features([i16; 22]);
 
 impl Appearance {
+    #[inline(always)]
+    pub fn of(bot: Subject, cells: &impl Cells) -> Self {
+        Self { features: Features::of(bot, cells), outs: cells.get_group(&OUTS) }
+    }
+}
+
+impl Features {
     pub const NOTHING: Self = Self([0; _]);
 
     #[inline(always)]
@@ -87,7 +102,6 @@ impl Appearance {
             &[bot.anchored.into(), 0, bot.multibot.into(), to_cell(bot.shell), to_cell(bot.body), x, y],
             &[up, dn, sx, dx, aimdx, aimsx, shoot, eye],
             &[to_cell(max(bot.energy, 0.0)), count_to_cell(bot.age), aim, ties, poison, venom, bot.kills],
-            &cells.get_group(&OUTS),
         ]))
     }
 }
@@ -135,14 +149,14 @@ impl Onlooker {
     /// Its description of an obstacle, of which it sees this point.
     pub fn describe_obstacle(self, obstacle: &Obstacle, point: Vec2, field: Vec2) -> Description {
         let [x, y] = position_cells(point, field);
-        let values = APPEARANCE.cells.map(|cell| match cell {
+        let values = std::array::from_fn(|place| match APPEARANCE.cells[place] {
             Cell::REFFIXED => (obstacle.velocity == Vec2::ZERO).into(),
             Cell::REFTYPE => 1,
             Cell::REFXPOS => x,
             Cell::REFYPOS => y,
             _ => 0,
         });
-        self.describe_bot(Appearance(values), obstacle.velocity, Some(0))
+        self.describe_bot(Appearance { features: Features(values), outs: [0; _] }, obstacle.velocity, Some(0))
     }
 }
 
@@ -157,7 +171,7 @@ impl Description {
     #[inline(always)]
     pub fn write(&self, cells: &mut impl Cells) {
         let [up, right] = self.velocity;
-        cells.set_group(&APPEARANCE, self.appearance.0);
+        cells.set_group(&APPEARANCE, joined(&[&self.appearance.features.0, &self.appearance.outs]));
         cells.set_group(
             &MOTION,
             [to_cell(Vec2::new(up.into(), right.into()).length()), -right, right, -up, up],

@@ -52,6 +52,12 @@ pub(crate) fn relative_to(forward: Vec2, vector: Vec2) -> Vec2 {
     Vec2::new(vector.dot(forward), vector.dot(forward.right()))
 }
 
+/// The distance between the rims of two bots whose centres are so far apart.
+#[inline(always)]
+pub(crate) fn gap(distance: f64, radius: f64, own_radius: f64) -> f64 {
+    distance - radius - own_radius
+}
+
 /// Another bot relative to a viewer, in a form that lets each eye test it without trigonometry.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct RelativeDisc {
@@ -69,7 +75,7 @@ impl RelativeDisc {
     pub fn new(offset: Vec2, radius: f64, own_radius: f64, forward: Vec2) -> Self {
         let squared = offset.length_squared();
         let distance = squared.sqrt();
-        let gap = distance - radius - own_radius;
+        let gap = gap(distance, radius, own_radius);
         if squared == 0.0 {
             // It counts as a point straight down the screen.
             return Self {

@@ -168,7 +168,7 @@ impl Viewer {
 }
 
 /// Whether an obstacle hides a bot from a viewer: the line between their centres meets one of its sides.
-#[inline]
+#[inline(always)]
 pub(crate) fn is_hidden(
     viewer: Vec2,
     bot: Vec2,
@@ -176,11 +176,14 @@ pub(crate) fn is_hidden(
     settings: &Settings,
 ) -> bool {
     let around = Rect::spanning(viewer, bot);
-    !settings.obstacles.transparent
-        && obstacles.any_meets(around)
-        && obstacles.near(around).map(|(_, obstacle)| &obstacle.rect).any(|rect| {
-            rect.meets(&around)
-                && rect.entry(viewer, bot - viewer).is_some()
-                && !(rect.contains_strictly(viewer) && rect.contains_strictly(bot))
-        })
+    !settings.obstacles.transparent && obstacles.any_meets(around) && is_line_blocked(viewer, bot, obstacles)
+}
+
+fn is_line_blocked(viewer: Vec2, bot: Vec2, obstacles: &(impl Obstacles + ?Sized)) -> bool {
+    let around = Rect::spanning(viewer, bot);
+    obstacles.near(around).map(|(_, obstacle)| &obstacle.rect).any(|rect| {
+        rect.meets(&around)
+            && rect.entry(viewer, bot - viewer).is_some()
+            && !(rect.contains_strictly(viewer) && rect.contains_strictly(bot))
+    })
 }

@@ -3,7 +3,7 @@
 pub(crate) mod commands;
 pub(crate) mod making;
 pub(crate) mod senses;
-mod sharing;
+pub(crate) mod sharing;
 pub(crate) mod springs;
 mod transfer;
 

@@ -11,7 +11,7 @@ use crate::rules::reproduction::genetic_distance;
 use crate::scenario::Switches;
 use crate::state::Reserves;
 
-pub(super) const CELLS: [Cell; 5] =
+pub(crate) const CELLS: [Cell; 5] =
     [Cell::SHARENRG, Cell::SHAREWASTE, Cell::SHARESHELL, Cell::SHARESLIME, Cell::SHARECHLR];
 
 /// Bots at a greater genetic distance than this share no chloroplasts.
