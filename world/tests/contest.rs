@@ -89,6 +89,24 @@ fn culling_takes_the_poorest_then_the_lowest_ids() {
 }
 
 #[test]
+fn culling_a_few_of_many_takes_those_that_sorting_would() {
+    // Bots with the same remainder of their place are worth the same.
+    let text = (0..300).fold("[[species]]\nname = 'a'\ndna = ''\ncount = 0\n".to_owned(), |text, place| {
+        let (x, energy) = (place * 7919 % 30_000, 100 + place * 37 % 50);
+        text + &format!("[[bot]]\nspecies = 'a'\nx = {x}\ny = 900\nenergy = {energy}\n")
+    });
+    let mut world = open(Scenario::parse(&text).unwrap(), &[]);
+    for count in [0, 1, 8, 40] {
+        let mut bots: Vec<_> = world.bots().map(|bot| (bot.energy() as u64, bot.id())).collect();
+        bots.sort_unstable();
+        let mut expected: Vec<u64> = bots[..count].iter().map(|&(_, id)| id).collect();
+        let mut culled = world.cull(0, count as u64);
+        [&mut expected, &mut culled].into_iter().for_each(|ids| ids.sort_unstable());
+        assert_eq!(culled, expected);
+    }
+}
+
+#[test]
 fn a_culled_world_is_the_same_on_every_engine_and_thread_count() {
     let scenario = Scenario::parse(
         "preset = 'f1'\n[[species]]\nname = 'a'\ncount = 600\n\

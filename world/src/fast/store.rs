@@ -46,7 +46,7 @@ impl Fast {
     #[inline(always)]
     pub fn handle_at(&self, shard: usize, index: usize) -> Option<Handle> {
         let bot = &self.population.bots.all()[shard][index];
-        prefetch::fetch_after::<{ prefetch::PLACE }>(bot);
+        prefetch::fetch_after::<{ prefetch::PLACE | prefetch::RESERVES }>(bot);
         bot.exists.then(|| bot.slot.into())
     }
 

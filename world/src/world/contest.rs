@@ -12,8 +12,7 @@ use crate::rules::body::worth;
 use crate::rules::fouls::{Act, FoulLog};
 use crate::rules::spending::Expense;
 use crate::scenario::Scenario;
-use crate::state::SpeciesId;
-use crate::state::{BotRef, Handle};
+use crate::state::{BotId, BotRef, Handle, SpeciesId};
 
 /// Makes worlds that share their compiled code, so that a fighter is compiled once for all its rounds.
 pub struct Venue {
@@ -92,16 +91,18 @@ impl World {
     /// Removes a side's `count` bots of least worth, or all if it has no more. Among equals the lowest id goes first.
     /// They are not counted as deaths. Gives their ids.
     pub fn cull(&mut self, side: usize, count: u64) -> Vec<u64> {
-        let mut doomed = Vec::new();
+        let (count, mut doomed, mut bound) =
+            (usize::try_from(count).unwrap_or(usize::MAX), Vec::new(), f64::INFINITY);
+        // A referee culls a few of many bots in every cycle, so most can be passed over for being worth too much.
         self.each_living(|its, handle, bot| {
-            if its == side {
+            if (its == side) & (worth(bot.reserves) <= bound) {
                 doomed.push((worth(bot.reserves), bot.identity.id, handle));
+                if doomed.len() / 2 > count.saturating_add(8) {
+                    bound = keep_poorest(&mut doomed, count);
+                }
             }
         });
-        if let Some(spared) = usize::try_from(count).ok().filter(|&count| count < doomed.len()) {
-            doomed.select_nth_unstable_by(spared, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-            doomed.truncate(spared);
-        }
+        keep_poorest(&mut doomed, count);
         self.stepper.remove(doomed.iter().map(|&(.., handle)| handle));
         self.note_change();
         // Collecting from `into_iter` would keep the whole buffer, and a referee holds these ids until the round ends.
@@ -117,4 +118,15 @@ impl World {
         fouls.dedup();
         fouls
     }
+}
+
+/// Cuts a list of bots with their worths down to so many of the poorest. Returns a worth that none of those exceeds.
+fn keep_poorest(bots: &mut Vec<(f64, BotId, Handle)>, count: usize) -> f64 {
+    if bots.len() <= count {
+        return f64::INFINITY;
+    }
+    let (_, &mut (bound, ..), _) =
+        bots.select_nth_unstable_by(count, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    bots.truncate(count);
+    bound
 }
