@@ -44,6 +44,7 @@ pub(crate) struct FreeUse {
 }
 
 impl FreeUse {
+    /// Whether any line of the bank is worth fetching ahead of a run.
     #[inline]
     pub(crate) fn fetches(self) -> bool {
         self.fetched != 0

@@ -1,5 +1,5 @@
-//! Most bots of most worlds are *ordinary*. They have no slime, poison, affliction, virus, sperm or tie, their eyes have the
-//! standard shape, and they show nothing in `.out1` to `.out10`. Their DNA cannot change any of that.
+//! A bot is *ordinary* if it has no slime, poison, affliction, virus, sperm or tie, its eyes have the standard shape, it
+//! shows nothing in `.out1` to `.out10`, and its DNA cannot change any of that. Simple bots are so for most of their lives.
 //!
 //! The rules that tend those things would change nothing in such a bot. So they are skipped, and a quarter of the cache lines
 //! that the actions need stay where they are. Whatever can give a bot one of those things must clear

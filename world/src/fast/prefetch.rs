@@ -124,8 +124,8 @@ pub(crate) fn stream<const LINES: u32>(bots: &mut Blocks<Bot>) -> impl Iterator<
     bots.iter_mut().inspect(|bot| fetch_after::<LINES>(bot)).filter(|bot| bot.exists)
 }
 
-/// Prefetches for the bot that stands a little after this place in a list, and at the first place for those up to there. All
-/// must lie in this shard.
+/// Prefetches for the bot that stands a little after this place in a list. At place 0 it also prefetches for the bots before
+/// that one. All must lie in this shard.
 #[inline(always)]
 pub(crate) fn fetch_listed<const LINES: u32>(slots: &[Slot], place: usize, bots: &Blocks<Bot>) {
     let ahead = const { distance(LINES) };
