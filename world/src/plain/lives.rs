@@ -7,6 +7,7 @@ use crate::rules::body::death::{self, Fate, corpse, dying};
 use crate::rules::plants::Totals;
 use crate::rules::reproduction::attempt::{self, Birthplace};
 use crate::rules::reproduction::birth::{self, parent};
+use crate::rules::reproduction::conception::Conception;
 use crate::rules::reproduction::{self, Request};
 use crate::rules::{Cycle, mutation};
 use crate::state::{BotId, Environment, Headcount};
@@ -88,8 +89,15 @@ impl Plain {
                 continue;
             }
             let id = environment.last_id.advance();
-            let (mut child, has_diverged) =
-                birth::give_birth(parent!(bot, &mut bot.memory), request, (id, place.centre), cycle);
+            let conception = Conception::of(bot.parts(), &bot.memory, request, cycle);
+            let has_diverged = conception.has_diverged;
+            let mut child = birth::give_birth(
+                parent!(bot, &mut bot.memory),
+                request,
+                conception,
+                (id, place.centre),
+                cycle,
+            );
             if has_diverged {
                 let rules = &cycle.settings.mutation;
                 mutation::speciate(&mut child.identity, &mut child.heredity, &mut environment.species, rules);

@@ -1,5 +1,5 @@
-//! Births. The birthplaces are tested in parallel, accepted in order of the parents' ids, and the children are then made
-//! in parallel.
+//! Births. The birthplaces are tested in parallel, accepted in order of the parents' ids, and the children are then conceived
+//! and made in parallel.
 
 use darwinjit_runtime::mix;
 use smallvec::SmallVec;
@@ -13,9 +13,13 @@ use crate::math::{Vec2, max};
 use crate::rules::plants::Totals;
 use crate::rules::reproduction::attempt::Birthplace;
 use crate::rules::reproduction::birth::{self, parent};
+use crate::rules::reproduction::conception::Conception;
 use crate::rules::reproduction::{self, Request};
 use crate::rules::{Cycle, mutation};
 use crate::state::{BotId, SpeciesTable};
+
+/// One thread makes up to so many children.
+const FEW_BIRTHS: usize = 4;
 
 /// An attempt whose birthplace is free of the bots that there are.
 #[derive(Clone, Copy)]
@@ -27,13 +31,19 @@ struct Attempt {
     mate_is_too_distant: bool,
 }
 
+/// An attempt that has been accepted.
+struct Birth {
+    attempt: Attempt,
+    child: BotId,
+    conception: Option<Conception>,
+}
+
 #[derive(Default)]
 pub(in crate::fast) struct Births {
     passed: Sharded<Attempt>,
     queue: Vec<Attempt>,
     newborns: Newborns,
-    /// Each with the id of its child.
-    accepted: Sharded<(Attempt, BotId)>,
+    accepted: Sharded<Birth>,
     /// The children that have mutated enough to found a species.
     diverged: Sharded<Slot>,
     totals: PerShard<Totals>,
@@ -54,7 +64,8 @@ impl Births {
             return Totals::default();
         }
         self.accept(bots, last_id, cycle);
-        let (shards, is_many) = (bots.count(), self.accepted.total() > 1);
+        self.conceive(bots, cycle);
+        let (shards, is_many) = (bots.count(), self.accepted.total() > FEW_BIRTHS);
         let lists = (
             bots.all_mut(),
             self.accepted.all_mut(),
@@ -64,12 +75,20 @@ impl Births {
         for_each_if(is_many, lists, |shard, (bots, accepted, diverged, totals)| {
             let cover = |bot: &Bot| Totals::cover(bot.reserves, bot.motion.radius);
             **totals = Totals::default();
-            for (Attempt { slot: parent_slot, request, place, .. }, id) in accepted.drain(..) {
+            for Birth { attempt, child: id, conception } in accepted.drain(..) {
+                let Attempt { slot: parent_slot, request, place, .. } = attempt;
+                let conception = conception.expect("every child has been conceived");
+                let has_diverged = conception.has_diverged;
                 let slot = Slot::new(shard, bots.len());
                 let bot = &mut bots[parent_slot.index()];
                 **totals -= cover(bot);
-                let (child, has_diverged) =
-                    birth::give_birth(parent!(bot, &mut bot.memory), request, (id, place.centre), cycle);
+                let child = birth::give_birth(
+                    parent!(bot, &mut bot.memory),
+                    request,
+                    conception,
+                    (id, place.centre),
+                    cycle,
+                );
                 bot.note_tie((id, slot), None);
                 bot.senses.has_tie_senses = true;
                 **totals += cover(bot);
@@ -139,9 +158,22 @@ impl Births {
                 bots[attempt.slot].fertility = reproduction::shunning(cycle);
             } else {
                 self.newborns.add(&attempt.place);
-                accepted[attempt.slot.shard()].push((attempt, last_id.advance()));
+                accepted[attempt.slot.shard()].push(Birth {
+                    attempt,
+                    child: last_id.advance(),
+                    conception: None,
+                });
             }
         }
+    }
+
+    /// Translating a mutant's DNA takes longer than many births, so here each child is a task of its own.
+    fn conceive(&mut self, bots: &Bots, cycle: &Cycle) {
+        let births: Vec<&mut Birth> = self.accepted.all_mut().iter_mut().flat_map(|own| &mut **own).collect();
+        for_each_if(births.len() > 1, births, |_, Birth { attempt, conception, .. }| {
+            let parent = &bots[attempt.slot];
+            *conception = Some(Conception::of(parent.parts(), &parent.memory, attempt.request, cycle));
+        });
     }
 }
 

@@ -4,20 +4,20 @@ use std::f64::consts::{PI, TAU};
 
 use darwinjit_compiler::Cell;
 
-use super::{Request, crossover};
+use super::Request;
+use super::conception::Conception;
 use crate::cells::{Cells, consecutive};
 use crate::math::{UNITS_PER_RADIAN, Vec2, max, round};
 use crate::rules::body::size;
 use crate::rules::fouls::Act;
-use crate::rules::random::Purpose;
 use crate::rules::spending::Expense;
 use crate::rules::ties::commands::NO_ANGLE;
 use crate::rules::ties::making::{self, End};
 use crate::rules::ties::senses::{self, TieSenses};
-use crate::rules::{Cycle, founding, mutation};
+use crate::rules::{Cycle, founding};
 use crate::state::{
-    Bot, BotId, Deed, Fertility, Genotype, Heading, Heredity, Identity, Inheritance, Life, LifeEvents,
-    LineageId, Motion, Remembered, Reserves, Substances, Tally, TieKind, Ties,
+    Bot, BotId, Deed, Fertility, Genotype, Heading, Identity, Inheritance, Life, LifeEvents, LineageId,
+    Motion, Remembered, Reserves, Substances, Tally, TieKind, Ties,
 };
 
 /// The share of the child's energy that is lost on each side.
@@ -34,7 +34,6 @@ pub(crate) struct Parent<'a, C> {
     pub heading: &'a Heading,
     pub life: &'a Life,
     pub genotype: &'a Genotype,
-    pub heredity: &'a Heredity,
     pub lineage: LineageId,
     pub motion: &'a mut Motion,
     pub reserves: &'a mut Reserves,
@@ -55,7 +54,6 @@ macro_rules! parent {
             heading: &$bot.heading,
             life: &$bot.life,
             genotype: &$bot.genotype,
-            heredity: &$bot.heredity,
             lineage: $bot.history.lineage,
             motion: &mut $bot.motion,
             reserves: &mut $bot.reserves,
@@ -71,18 +69,16 @@ macro_rules! parent {
 }
 pub(crate) use parent;
 
-/// Makes the child with this id at this position, tied to its parent. The flag tells whether the child has mutated so
-/// far that it is to [found a species](mutation::speciate).
+/// Makes the child with this id at this position, tied to its parent.
 pub(crate) fn give_birth(
     mut parent: Parent<impl Cells>,
     request: Request,
+    conception: Conception,
     (id, position): (BotId, Vec2),
     cycle: &Cycle,
-) -> (Bot, bool) {
-    let (rules, is_eager) = (&cycle.settings.mutation, !request.sexual && parent.cells.get(Cell::MREPRO) > 0);
-    let (mut child, inherits_memory) = conceive(&mut parent, request, id, is_eager, cycle);
-    let has_diverged = mutation::mutates_at_birth(parent.heredity, is_eager, rules)
-        && child.heredity.has_diverged(child.genotype.length, rules);
+) -> Bot {
+    let inherits_memory = conception.inherits_memory;
+    let mut child = embryo(&mut parent, request, id, conception);
 
     let Motion { velocity, displacement, buoyancy, anchored, .. } = *parent.motion;
     child.motion =
@@ -108,37 +104,21 @@ pub(crate) fn give_birth(
     } else {
         parent.cells.set_all(&[Cell::REPRO, Cell::MREPRO], [0; _]);
     }
-    (child, has_diverged)
+    child
 }
 
-/// A child that has its DNA and nothing else yet, and whether it inherits memory. `is_eager` is true under `.mrepro`.
+/// A child that has its DNA and nothing else yet.
 #[inline(always)]
-fn conceive<C>(
-    parent: &mut Parent<C>,
-    request: Request,
-    id: BotId,
-    is_eager: bool,
-    cycle: &Cycle,
-) -> (Bot, bool) {
-    let (genome, mut dice) = (&parent.genotype.genome, cycle.chance.dice(parent.identity.id, Purpose::Child));
-    let sperm = parent.fertility.sperm.take_if(|_| request.sexual);
-    let other_genome = sperm.as_ref().map(|sperm| &sperm.genome).filter(|&other| other != genome);
-    let own_dna = genome.assemble_dna();
-    let mixed = other_genome.map(|other| crossover::mix(&own_dna, &other.assemble_dna(), &mut dice));
-    let mut heredity = parent.heredity.clone();
-    let (dna, operators, inherits_memory) =
-        mutation::mutate_at_birth(&mut heredity, &own_dna, mixed, is_eager, cycle, &mut dice);
-    let genome = dna.map_or_else(|| genome.clone(), |dna| cycle.runtime.intern_mutant(dna, genome));
-
+fn embryo<C>(parent: &mut Parent<C>, request: Request, id: BotId, conception: Conception) -> Bot {
     let identity = Identity { id, parent: parent.identity.id, ..*parent.identity };
-    let mut child = founding::blank(identity, genome, heredity);
+    let mut child = founding::blank(identity, conception.genome, conception.heredity);
     (child.history.events, child.history.lineage) = (LifeEvents::BORN, parent.lineage);
-    child.history.operators = operators;
-    if let Some(sperm) = sperm {
+    child.history.operators = conception.operators;
+    if let Some(sperm) = parent.fertility.sperm.take_if(|_| request.sexual) {
         child.history.events |= LifeEvents::MATED;
         child.history.donor = sperm.donor;
     }
-    (child, inherits_memory)
+    child
 }
 
 /// Gives the child its share of the parent's goods.

@@ -2,6 +2,7 @@
 
 pub(crate) mod attempt;
 pub(crate) mod birth;
+pub(crate) mod conception;
 mod crossover;
 
 use darwinjit_compiler::Cell;
