@@ -167,28 +167,46 @@ impl Genome {
         }
     }
 
-    /// The second step. Returns whether the third, or [`Memory::prefetch_for`](crate::Memory::prefetch_for), has anything to do.
+    /// Whether the other two steps, or [`Memory::prefetch_for`](crate::Memory::prefetch_for), have anything to do.
     #[doc(hidden)]
     #[inline]
-    pub fn prefetch_segments(&self) -> bool {
-        self.rare_segments().inspect(|&segment| prefetch(segment)).count() > 0 || self.0.free_use.fetches()
+    pub fn is_scattered(&self) -> bool {
+        (self.0.rare.load(Ordering::Relaxed) != 0) | self.0.free_use.fetches()
     }
 
-    /// The third step.
+    /// The second step.
     #[doc(hidden)]
     #[inline]
-    pub fn prefetch_code(&self) {
-        self.rare_segments().for_each(Segment::prefetch_code);
+    pub fn prefetch_segments(&self) {
+        self.each_rare_segment(|segment, _| prefetch(segment));
     }
 
+    /// The third step, for several genomes at once. It fetches the code of at most 64 segments.
+    #[doc(hidden)]
     #[inline]
-    fn rare_segments(&self) -> impl Iterator<Item = &Segment> {
-        let mut rare = self.0.rare.load(Ordering::Relaxed);
-        std::iter::from_fn(move || {
-            let place = (rare != 0).then(|| rare.trailing_zeros())?;
-            rare &= rare - 1;
-            Some(&*self.0.segments[place as usize])
-        })
+    pub fn prefetch_code<'a>(genomes: impl Iterator<Item = &'a Genome>) {
+        const MOST: usize = 64;
+        let (mut rare, mut count) = ([None; MOST], 0);
+        for genome in genomes {
+            genome.each_rare_segment(|segment, is_rare| {
+                rare[count % MOST] = Some(segment);
+                count += usize::from(is_rare);
+            });
+        }
+        rare.iter().take(count).flatten().for_each(|segment| segment.prefetch_code());
+    }
+
+    /// Visits the rare segments, each with `true`. Most genomes have fewer than three, and the last segment then makes up
+    /// that number, with `false`. That is cheaper than a loop whose end is mispredicted.
+    #[inline(always)]
+    fn each_rare_segment<'a>(&'a self, mut visit: impl FnMut(&'a Segment, bool)) {
+        const AT_LEAST: u32 = 3;
+        let (mut rare, segments) = (self.0.rare.load(Ordering::Relaxed), self.0.segments.as_slice());
+        let Some(last) = segments.len().checked_sub(1) else { return };
+        for _ in 0..rare.count_ones().max(AT_LEAST) {
+            visit(&segments[(rare.trailing_zeros() as usize).min(last)], rare != 0);
+            rare &= rare.wrapping_sub(1);
+        }
     }
 }
 

@@ -52,7 +52,7 @@ pub use genome::{Genome, GenomeId};
 pub use memory::Memory;
 pub use outcome::{Outcome, Prices};
 #[doc(hidden)]
-pub use prefetch::prefetch;
+pub use prefetch::{prefetch, prefetch_whole};
 pub use reference::run_reference;
 pub use runner::Runner;
 pub use runtime::{Runtime, RuntimeError};

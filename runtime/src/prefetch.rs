@@ -10,6 +10,13 @@ pub(crate) fn prefetch_lines<T>(items: &[T], most: usize) {
     }
 }
 
+/// Starts to fetch a whole item, whose address need not be valid.
+#[inline(always)]
+pub fn prefetch_whole<T>(item: *const T) {
+    (0..size_of::<T>().div_ceil(LINE_BYTES))
+        .for_each(|line| prefetch(item.wrapping_byte_add(line * LINE_BYTES)));
+}
+
 /// Starts to fetch the cache line at an address, which need not be valid.
 #[inline(always)]
 pub fn prefetch<T>(line: *const T) {

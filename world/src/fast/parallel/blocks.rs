@@ -5,13 +5,15 @@
 
 use std::ops::{Index, IndexMut};
 
-use darwinjit_runtime::prefetch;
+use darwinjit_runtime::prefetch_whole;
 
 use super::{PerShard, Slot};
 
 /// The items in a block. That many bots stay in a core's own cache while a pass goes over them several times, and they
 /// nearly fill one of the sizes that allocators round up to.
 pub(crate) const BLOCK: usize = 192;
+/// A list of items of up to so many bytes keeps a spare block. That holds for shots, and not for bots.
+const LARGEST_SPARED: usize = 256;
 
 /// Every block but the last is full, and none is empty.
 pub(crate) struct Blocks<T> {
@@ -52,21 +54,26 @@ impl<T> Blocks<T> {
 
     #[inline(always)]
     pub fn pop(&mut self) -> Option<T> {
-        let block = self.blocks.last_mut()?;
-        let item = block.pop();
-        if block.is_empty() {
-            std::hint::cold_path();
-            self.spare = self.blocks.pop().filter(|_| size_of::<T>() <= 256).unwrap_or_default();
-        }
-        self.len -= 1;
-        item
+        (self.len > 0).then(|| self.swap_remove(self.len - 1))
     }
 
     /// Takes an item out, and puts the last one in its place.
     #[inline(always)]
     pub fn swap_remove(&mut self, index: usize) -> T {
-        let last = self.pop().expect("the list holds the item");
-        if index == self.len { last } else { std::mem::replace(&mut self[index], last) }
+        let item = match &mut self.blocks[index / BLOCK..] {
+            [own, .., last] => std::mem::replace(&mut own[index % BLOCK], last.swap_remove(last.len() - 1)),
+            own => own[0].swap_remove(index % BLOCK),
+        };
+        self.len -= 1;
+        if self.len.is_multiple_of(BLOCK) {
+            self.retire_block();
+        }
+        item
+    }
+
+    #[cold]
+    fn retire_block(&mut self) {
+        self.spare = self.blocks.pop().filter(|_| size_of::<T>() <= LARGEST_SPARED).unwrap_or_default();
     }
 
     #[inline]
@@ -85,8 +92,7 @@ impl<T> Blocks<T> {
             let mut place = start;
             while order[place].1 != start {
                 let source = std::mem::replace(&mut order[place].1, place);
-                let next = std::ptr::from_ref(&self[order[source].1]).cast::<[u8; 64]>();
-                (0..size_of::<T>() / 64).for_each(|line| prefetch(next.wrapping_add(line)));
+                prefetch_whole(&self[order[source].1]);
                 self.swap(place, source);
                 place = source;
             }

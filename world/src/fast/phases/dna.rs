@@ -1,6 +1,6 @@
 //! Runs the DNA of one block of bots, after the looks that it needs, and lets the bots forget.
 
-use darwinjit_runtime::{Outcome, Prices, Runner};
+use darwinjit_runtime::{Genome, Outcome, Prices, Runner};
 
 use crate::fast::bot::Bot;
 use crate::fast::parallel::BLOCK;
@@ -72,7 +72,10 @@ impl<'a> DnaTask<'a> {
         for batch in block.chunks_mut(BATCH) {
             for bot in batch.iter().filter(|_| !self.is_small) {
                 fetch::<{ prefetch::EYES | prefetch::DESCRIPTION | prefetch::TOUCH }>(bot);
-                is_scattered |= bot.genotype.genome.prefetch_segments();
+                is_scattered = is_scattered || bot.genotype.genome.is_scattered();
+                if is_scattered {
+                    bot.genotype.genome.prefetch_segments();
+                }
             }
             self.reader.fill_for_dna(batch, &mut self.looks);
         }
@@ -84,12 +87,13 @@ impl<'a> DnaTask<'a> {
                 let later = block.as_ptr().wrapping_add(sorted[(place + 8).min(BLOCK - 1)].into());
                 fetch::<{ prefetch::COMMANDS | prefetch::SELF_SENSES | prefetch::TOUCH }>(later);
             } else if place % FETCHED_TOGETHER == 0 {
-                for &later in order.iter().skip(place + 4).take(FETCHED_TOGETHER) {
-                    let later = &block[usize::from(later)];
+                let coming = order.iter().skip(place + 4).take(FETCHED_TOGETHER);
+                let coming = coming.map(|&index| &block[usize::from(index)]);
+                for later in coming.clone() {
                     fetch::<{ prefetch::COMMANDS | prefetch::SELF_SENSES | prefetch::TOUCH }>(later);
                     later.memory.prefetch_for(&later.genotype.genome);
-                    later.genotype.genome.prefetch_code();
                 }
+                Genome::prefetch_code(coming.map(|bot| &bot.genotype.genome));
             }
             fetch::<{ prefetch::CORE }>(next_block.wrapping_add(place));
             let Bot { identity, motion, genotype, memory, .. } = &mut block[usize::from(index)];
