@@ -9,12 +9,11 @@ use smallvec::SmallVec;
 use super::broad_phase::GridEntry;
 use super::ordinary;
 use super::parallel::{Blocks, PerShard, Slot};
+use super::radius::RadiusCache;
 use super::sight::{PendingLook, SenseState, SensesUsed};
 use crate::cells::Cells;
-use crate::rules::body::size;
 use crate::rules::reproduction::Request;
 use crate::rules::ties;
-use crate::scenario::settings::Physics;
 use crate::state::{
     self, Afflictions, Behaviour, BotHistory, BotId, BotRef, Fertility, Forces, Genotype, Heading, Heredity,
     Identity, Inheritance, Life, Motion, Remembered, Reserves, Shot, Substances, Ties, Virus,
@@ -95,34 +94,6 @@ pub(crate) type Shots = PerShard<Blocks<OwnedShot>>;
 pub(crate) struct OwnedShot {
     pub shot: Shot,
     pub owner: Slot,
-}
-
-/// The [bare radius](size::bare_radius) of the body that the bot last had, which is slow to work out.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct RadiusCache {
-    body: f64,
-    bare_radius: f64,
-}
-
-impl RadiusCache {
-    #[inline]
-    pub fn of(body: f64) -> Self {
-        Self { body, bare_radius: size::bare_radius(body) }
-    }
-
-    #[inline(always)]
-    pub fn is_of(self, body: f64) -> bool {
-        body.to_bits() == self.body.to_bits()
-    }
-
-    /// The radius that goes with these reserves. It renews the cache if the body has changed.
-    #[inline(always)]
-    pub fn radius(&mut self, reserves: Reserves, physics: &Physics) -> f64 {
-        if !self.is_of(reserves.body) {
-            *self = Self::of(reserves.body);
-        }
-        size::with_chloroplasts(self.bare_radius, reserves.chloroplasts, physics)
-    }
 }
 
 impl Bot {
@@ -234,20 +205,6 @@ impl Bot {
     #[inline(always)]
     pub fn is_alive(&self) -> bool {
         self.exists & self.identity.is_alive()
-    }
-
-    /// Lets the radius follow the body and the chloroplasts.
-    #[inline(always)]
-    pub fn resize(&mut self, physics: &Physics) {
-        self.motion.radius = self.radius_cache.radius(self.reserves, physics);
-    }
-
-    /// Whether [`resize`](Self::resize) is sure to change nothing.
-    #[inline(always)]
-    pub fn is_sized(&self, physics: &Physics) -> bool {
-        let radius =
-            size::with_chloroplasts(self.radius_cache.bare_radius, self.reserves.chloroplasts, physics);
-        self.radius_cache.is_of(self.reserves.body) && self.motion.radius.to_bits() == radius.to_bits()
     }
 
     /// Must be called before a changed genome runs.

@@ -11,6 +11,7 @@ mod parallel;
 mod phases;
 mod population;
 mod prefetch;
+mod radius;
 mod sight;
 mod space;
 mod store;

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use rayon::prelude::*;
 
 use super::bot::{Bot, Bots, OwnedShot, Shots};
-use super::parallel::{Blocks, Sharded, Slot, for_each};
+use super::parallel::{Blocks, Partition, Sharded, Slot, for_each};
 use super::prefetch;
 use crate::math::{Vec2, within};
 use crate::state::{self, BotId, BotSource, Shot};
@@ -49,18 +49,6 @@ fn place(position: Vec2, id: BotId, field: Vec2) -> u64 {
     u64::from(spread(position.x) | spread(position.y) << 1) << 32 | id.0 & u64::from(u32::MAX)
 }
 
-/// Enough shards to keep every thread busy, and none so small that handing it over costs more than its work. Every
-/// shard has a mailbox for every other, so a large world has no more than it needs.
-fn shards_for(bots: usize) -> usize {
-    let threads = rayon::current_num_threads();
-    // A thread gets up to 4 shards of at least 128 bots, up to 8 of at least 256, or up to 16 of at least 768.
-    let counts = [(128, 4), (256, 8), (768, 16)].map(|(least, most)| (bots / least).min(most * threads));
-    let for_threads = if threads == 1 { 1 } else { counts.into_iter().fold(1, usize::max) };
-    let wanted = for_threads.max((bots / 3072).min(64));
-    let wanted = if wanted > threads { wanted - wanted % threads } else { wanted };
-    wanted.max(bots / (Slot::MAX_INDEX / 64) + 1).min(Slot::MAX_SHARDS)
-}
-
 impl Population {
     /// Gives every bot a slot, and puts every shot into the shard of its owner.
     pub fn new(source: &impl BotSource, shots: Vec<Shot>, field: Vec2) -> (Self, Shots) {
@@ -70,8 +58,8 @@ impl Population {
         };
         let mut order: Vec<(u64, usize)> = (0..source.count()).into_par_iter().map(placed).collect();
         order.par_sort_unstable();
-        let (count, shards) = (order.len(), shards_for(order.len()));
-        let start = |shard: usize| shard * count / shards;
+        let (count, partition) = (order.len(), Partition::of(order.len()));
+        let (shards, start) = (partition.shards, |shard| partition.start(shard, count));
         let mut bots = Bots::default();
         for_each(bots.shards(shards), |shard, bots| {
             let numbers = order[start(shard)..start(shard + 1)].iter().enumerate();
@@ -127,9 +115,10 @@ impl Population {
 
     fn rebalance(&mut self, shots: &mut Shots, field: Vec2) {
         // Borders that still divide the bots fairly stay, and with them most bots.
-        let (before, wanted) = (self.bots.count(), shards_for(self.existing));
-        let (slots, largest) = (self.bots.total(), self.bots.iter().map(Blocks::len).max().unwrap_or(0));
-        if 4 * before.abs_diff(wanted) > wanted || 2 * largest * before > 3 * slots {
+        let (before, wanted) = (self.bots.count(), Partition::of(self.existing).shards);
+        if 4 * before.abs_diff(wanted) > wanted
+            || !Partition::new(before).is_near(self.bots.iter().map(Blocks::len))
+        {
             self.draw_borders(wanted, field);
         }
         self.move_bots(shots, field);
@@ -146,9 +135,8 @@ impl Population {
         });
         let mut samples: Vec<u64> = samples.drain().collect();
         samples.sort_unstable();
-        self.borders = (1..shards)
-            .map(|shard| samples.get(shard * samples.len() / shards).copied().unwrap_or(0))
-            .collect();
+        let starts = (1..shards).map(|shard| Partition::new(shards).start(shard, samples.len()));
+        self.borders = starts.map(|start| samples.get(start).copied().unwrap_or(0)).collect();
     }
 
     /// Drops the empty slots, and takes bots to the shards whose patches they are in. With three waves left, a shard

@@ -90,13 +90,6 @@ pub(crate) fn fetch<const LINES: u32>(bot: *const Bot) {
     unrolled!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23);
 }
 
-/// Prefetches something other than a bot.
-#[inline(always)]
-pub(crate) fn fetch_whole<T>(item: *const T) {
-    (0..size_of::<T>().div_ceil(LINE))
-        .for_each(|line| prefetch(item.cast::<[u8; LINE]>().wrapping_add(line)));
-}
-
 /// The bot if the condition holds, and otherwise a stand-in whose lines are in the cache. That spares a prefetch a branch.
 #[inline(always)]
 pub(crate) fn only_if(condition: bool, bot: &Bot) -> *const Bot {

@@ -8,6 +8,7 @@
 mod blocks;
 mod components;
 mod mailboxes;
+mod partition;
 mod pass;
 mod rounds;
 mod sharded;
@@ -16,7 +17,8 @@ mod team;
 pub(crate) use self::blocks::{BLOCK, Blocks};
 pub(crate) use self::components::{Components, Link, Members};
 pub(crate) use self::mailboxes::{Mailboxes, Outbox};
-pub(crate) use self::pass::{Start, as_shared, for_each, for_each_from, for_each_if, measure_shared};
+pub(crate) use self::partition::Partition;
+pub(crate) use self::pass::{as_shared, for_each, for_each_if, measure_shared};
 pub(crate) use self::rounds::Rounds;
 pub(crate) use self::sharded::{PerShard, Sharded, Slot};
 pub(crate) use self::team::with_team;

@@ -30,27 +30,15 @@ pub(crate) struct Sharing {
     pub time: Duration,
 }
 
-/// The end at which a thread begins its share. A pass that begins where the last one has ended finds its first
-/// shards still in the cache.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Start {
-    Front,
-    Back,
-}
-
-impl Start {
-    #[must_use]
-    pub fn other(self) -> Self {
-        if self == Self::Front { Self::Back } else { Self::Front }
-    }
-}
-
 /// Runs `task` on every item, each with its index, on the current rayon pool.
 pub(crate) fn for_each<I>(items: I, task: impl Fn(usize, I::Item) + Sync)
 where
     I: IntoParallelIterator<Iter: IndexedParallelIterator>,
 {
-    for_each_from(Start::Front, items, task);
+    let items = items.into_par_iter();
+    let count = items.len();
+    let pass = Pass { task: &task, count, threads: team::size().min(count) };
+    as_shared(|| items.with_producer(pass));
 }
 
 /// [`for_each`], unless there is so little to do that handing it over would take longer.
@@ -62,18 +50,8 @@ where
         return for_each(items, task);
     }
     let items = items.into_par_iter();
-    let pass = Pass { task: &task, count: items.len(), threads: 1, start: Start::Front };
+    let pass = Pass { task: &task, count: items.len(), threads: 1 };
     items.with_producer(pass);
-}
-
-pub(crate) fn for_each_from<I>(start: Start, items: I, task: impl Fn(usize, I::Item) + Sync)
-where
-    I: IntoParallelIterator<Iter: IndexedParallelIterator>,
-{
-    let items = items.into_par_iter();
-    let count = items.len();
-    let pass = Pass { task: &task, count, threads: team::size().min(count), start };
-    as_shared(|| items.with_producer(pass));
 }
 
 /// Runs work that all threads share, and tells the stopwatch so.
@@ -98,22 +76,15 @@ struct Pass<'a, T> {
     task: &'a (dyn Fn(usize, T) + Sync),
     count: usize,
     threads: usize,
-    start: Start,
 }
 
 impl<T> ProducerCallback<T> for Pass<'_, T> {
     type Output = ();
 
     fn callback<P: Producer<Item = T>>(self, mut items: P) {
-        let Self { task, count, threads, start } = self;
+        let Self { task, count, threads } = self;
         if threads <= 1 {
-            let mut items = items.into_iter().enumerate();
-            while let Some((index, item)) =
-                if start == Start::Front { items.next() } else { items.next_back() }
-            {
-                task(index, item);
-            }
-            return;
+            return items.into_iter().enumerate().for_each(|(index, item)| task(index, item));
         }
         let mut shares = SmallVec::<[CachePadded<Share<P>>; 4]>::new();
         for thread in 0..threads {
@@ -122,15 +93,15 @@ impl<T> ProducerCallback<T> for Pass<'_, T> {
             shares.push(CachePadded::new(Share(Mutex::new(Some((indices, own))))));
             items = rest;
         }
-        let work_through = |share: usize, start| {
-            while let Some((index, item)) = shares[share % threads].take(start) {
+        let work_through = |share: usize, end| {
+            while let Some((index, item)) = shares[share % threads].take(end) {
                 task(index, item);
             }
         };
         team::share(&|own| {
-            work_through(own, start);
+            work_through(own, End::Front);
             let others = (own + 1..own + threads).take(if own == 0 { threads } else { NEIGHBOURS });
-            others.for_each(|share| work_through(share, start.other()));
+            others.for_each(|share| work_through(share, End::Back));
         });
     }
 }
@@ -138,13 +109,19 @@ impl<T> ProducerCallback<T> for Pass<'_, T> {
 /// The items that no thread has taken yet, with their indices.
 struct Share<P>(Mutex<Option<(Range<usize>, P)>>);
 
+#[derive(Clone, Copy)]
+enum End {
+    Front,
+    Back,
+}
+
 impl<P: Producer> Share<P> {
-    fn take(&self, start: Start) -> Option<(usize, P::Item)> {
+    fn take(&self, end: End) -> Option<(usize, P::Item)> {
         let mut share = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let (mut indices, items) = share.take()?;
-        let (index, (taken, rest)) = match start {
-            Start::Front => (indices.next()?, items.split_at(1)),
-            Start::Back => {
+        let (index, (taken, rest)) = match end {
+            End::Front => (indices.next()?, items.split_at(1)),
+            End::Back => {
                 let (index, (rest, taken)) = (indices.next_back()?, items.split_at(indices.len()));
                 (index, (taken, rest))
             }

@@ -87,7 +87,7 @@ impl<T> PerShard<T> {
         &mut self.0
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &T> {
+    pub fn iter(&self) -> impl Iterator<Item = &T> + Clone {
         self.0.iter().map(|value| &**value)
     }
 }

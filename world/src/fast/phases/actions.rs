@@ -5,10 +5,11 @@ use darwinjit_compiler::Cell;
 use super::finishing::Remainder;
 use super::forces::apply_deferred;
 use super::{in_id_order, per_bot};
-use crate::fast::bot::{Bot, Bots, OwnedShot, RadiusCache, Shots};
+use crate::fast::bot::{Bot, Bots, OwnedShot, Shots};
 use crate::fast::ordinary;
-use crate::fast::parallel::{BLOCK, Blocks, PerShard, Sharded, Slot, Start, for_each_from};
+use crate::fast::parallel::{BLOCK, Blocks, PerShard, Sharded, Slot, for_each};
 use crate::fast::prefetch::{self, fetch};
+use crate::fast::radius::RadiusCache;
 use crate::fast::sight::{BotSnapshot, PendingLook, Snapshot, SpiedCells};
 use crate::fast::space::{GridWriter, ObstacleGrid};
 use crate::rules::plants::Totals;
@@ -54,7 +55,7 @@ impl Actions {
         let writers = (&mut copies[..], snapshot.grid.open(cycle.field, bots.total(), shards));
         let listed =
             (self.early_lookers.shards(shards), self.diverged.shards(shards), self.remainders.shards(shards));
-        for_each_from(Start::Back, (bots.all_mut(), shots.all_mut(), writers, listed), |_, lists| {
+        for_each((bots.all_mut(), shots.all_mut(), writers, listed), |_, lists| {
             let (bots, shots, (copies, grid), (early_lookers, diverged, remainder)) = lists;
             early_lookers.clear();
             remainder.begin(bots.len());
@@ -76,7 +77,7 @@ impl Actions {
             vectors.run(
                 #[inline(always)]
                 || {
-                    // The DNA pass has ended with the last block, which is still in the cache.
+                    // In a world of one shard, the DNA pass has ended with the last block, which is still in the cache.
                     for ((block, next_block), copies) in
                         bots.blocks_backwards().zip(copies.chunks_mut(BLOCK).rev())
                     {
@@ -151,7 +152,7 @@ impl Task<'_> {
                 per_bot::act(bot, self.shots, self.climate, cycle);
             }
         }
-        refresh_radius_caches(group);
+        RadiusCache::renew::<GROUP>(group, 0..group.len());
         for bot in group.iter_mut() {
             fetch::<{ prefetch::SELF_SENSES | prefetch::TOUCH }>(ahead(bot));
             if bot.is_active() {
@@ -239,19 +240,5 @@ impl Task<'_> {
         }
         bot.enter_grid(&mut self.grid, bot.motion.position - bot.motion.origin);
         bot.is_pushed = false;
-    }
-}
-
-/// Works out the bare radii of the active bots whose bodies have changed. Each is a long chain of steps, and the chains
-/// of several bots overlap only if no unpredictable branch comes between them.
-#[inline(always)]
-fn refresh_radius_caches(group: &mut [Bot]) {
-    let (mut changed, mut count) = ([0; GROUP], 0);
-    for (index, bot) in group.iter().enumerate() {
-        changed[count % GROUP] = index;
-        count += usize::from(bot.is_active() & !bot.radius_cache.is_of(bot.reserves.body));
-    }
-    for &index in &changed[..count] {
-        group[index].radius_cache = RadiusCache::of(group[index].reserves.body);
     }
 }

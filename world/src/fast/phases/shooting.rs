@@ -1,5 +1,6 @@
 //! The shots phase. All hits are found first, and then applied victim by victim. Returned shots get a second round.
 
+use darwinjit_runtime::prefetch_whole;
 use smallvec::SmallVec;
 
 use super::{Terrain, per_bot};
@@ -10,6 +11,7 @@ use crate::fast::parallel::{
     BLOCK, Blocks, FEW, Mailboxes, Outbox, PerShard, Sharded, Slot, for_each, for_each_if,
 };
 use crate::fast::prefetch::{self, fetch};
+use crate::fast::radius::RadiusCache;
 use crate::fast::space::{BATCH, Candidate, Grid, GridSearch, ObstacleGrid, Paths, Queries, Vectors};
 use crate::math::bits;
 use crate::rules::Cycle;
@@ -146,7 +148,7 @@ impl Shooting {
             for (place, victim) in victims[first..].iter().enumerate() {
                 prefetch::fetch_listed::<STRUCK>(&victims[first..], place, bots);
                 let count = rest.iter().take_while(|hit| hit.0 == *victim).count();
-                rest.iter().skip(AHEAD).take(count).for_each(|&(_, arrival)| prefetch::fetch_whole(arrival));
+                rest.iter().skip(AHEAD).take(count).for_each(|&(_, arrival)| prefetch_whole(arrival));
                 let hits = rest.split_off_mut(..count).unwrap_or_default();
                 hits.sort_unstable_by_key(|(_, arrival)| arrival.shot.serial);
                 let bot = &mut bots[victim.index()];
@@ -160,6 +162,9 @@ impl Shooting {
                 }
             }
             give_credits(&own_credits, bots);
+            for victims in victims[first..].chunks(BATCH) {
+                RadiusCache::renew::<BATCH>(&mut **bots, victims.iter().map(|slot| slot.index()));
+            }
         });
         if !self.credits.is_empty() {
             for_each_if(self.credits.total() > FEW, bots.all_mut(), |shard, bots| {
@@ -228,12 +233,11 @@ impl Flight<'_> {
             const { assert!(BLOCK.is_multiple_of(BATCH)) };
             let next_batch = std::ptr::from_ref(&shots[first.saturating_sub(BATCH)]);
             // The last shots will take the places of those that end.
-            (shots.len().saturating_sub(AHEAD)..shots.len())
-                .for_each(|last| prefetch::fetch_whole(&shots[last]));
+            (shots.len().saturating_sub(AHEAD)..shots.len()).for_each(|last| prefetch_whole(&shots[last]));
             let batch = shots.run_mut(first, BATCH);
             paths.clear();
             for (place, owned) in batch.iter_mut().enumerate() {
-                prefetch::fetch_whole(next_batch.wrapping_add(place));
+                prefetch_whole(next_batch.wrapping_add(place));
                 owned.shot.meet_edges(self.cycle);
                 paths.push(owned.shot.position, owned.shot.velocity, owned.owner);
                 energy += Totals::energy_of_shot(&owned.shot);

@@ -1,9 +1,14 @@
 //! The sun phase: replanting, and the pass that feeds the green bots and ends the cycle.
 
+use arrayvec::ArrayVec;
+
 use super::finishing::{Finished, Remainder};
-use crate::fast::parallel::{FEW, PerShard, Sharded, for_each, for_each_if};
+use crate::fast::bot::Bot;
+use crate::fast::parallel::{Blocks, FEW, PerShard, Sharded, for_each, for_each_if};
 use crate::fast::population::Population;
 use crate::fast::prefetch::{self, fetch};
+use crate::fast::radius::RadiusCache;
+use crate::fast::space::BATCH;
 use crate::rules::founding::PlantSurvey;
 use crate::rules::plants::{Totals, sun};
 use crate::rules::{Cycle, Setup};
@@ -40,6 +45,12 @@ pub(in crate::fast) fn replant(
     cover
 }
 
+/// Resizes the bots at these indices of a shard, and empties the list.
+fn resize(indices: &mut ArrayVec<usize, BATCH>, bots: &mut Blocks<Bot>, cycle: &Cycle) {
+    RadiusCache::renew::<BATCH>(bots, indices.iter().copied());
+    indices.drain(..).for_each(|index| bots[index].resize(&cycle.settings.physics));
+}
+
 #[derive(Default)]
 pub(in crate::fast) struct Sunlight {
     counts: PerShard<Finished>,
@@ -64,6 +75,7 @@ impl Sunlight {
         for_each_if(count > 2 * FEW, lists, |_, (bots, remainder, finished, reports)| {
             **finished = remainder.finished;
             const LINES: u32 = prefetch::CORE | prefetch::HISTORY | prefetch::TOUCH;
+            let mut fed = ArrayVec::new();
             let unfinished = remainder.unfinished.iter().map(|slot| slot.index());
             for (place, index) in unfinished.chain(remainder.slots..bots.len()).enumerate() {
                 prefetch::fetch_listed::<LINES>(&remainder.unfinished, place, bots);
@@ -91,11 +103,15 @@ impl Sunlight {
                         climate,
                         cycle,
                     ) {
-                        bot.resize(&cycle.settings.physics);
+                        fed.push(index);
                     }
                     finished.add(bot);
                 }
+                if fed.is_full() {
+                    resize(&mut fed, bots, cycle);
+                }
             }
+            resize(&mut fed, bots, cycle);
         });
         population.existing = self.counts.iter().map(|count| count.existing).sum();
         population.living = self.counts.iter().map(|count| count.living).sum();

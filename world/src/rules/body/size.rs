@@ -28,8 +28,20 @@ pub(crate) fn radius(body: f64, chloroplasts: f64, physics: &Physics) -> f64 {
 
 /// The radius that a body has without chloroplasts.
 pub(crate) fn bare_radius(body: f64) -> f64 {
+    cube_root(cubed_radius(body))
+}
+
+/// Turns each body into its [`bare_radius`]. The processor can overlap the steps of several.
+#[inline(always)]
+pub(crate) fn to_bare_radii(bodies: &mut [f64]) {
+    bodies.iter_mut().for_each(|value| *value = cubed_radius(*value));
+    bodies.iter_mut().for_each(|value| *value = cube_root(*value));
+}
+
+#[inline(always)]
+fn cubed_radius(body: f64) -> f64 {
     let units = max(body, 1.0);
-    cube_root(VOLUME_PER_BODY * 3.0 / (4.0 * PI) * units * libm::log(units))
+    VOLUME_PER_BODY * 3.0 / (4.0 * PI) * units * libm::log(units)
 }
 
 /// Chloroplasts swell a bot from its [`bare_radius`].
@@ -42,6 +54,7 @@ pub(crate) fn with_chloroplasts(bare_radius: f64, chloroplasts: f64, physics: &P
 }
 
 /// The cube root of a number from 0 up, to within a few units of the last place. That of `libm` is exact, but slower.
+#[inline(always)]
 fn cube_root(value: f64) -> f64 {
     /// Taking a third of a number's bits from this gives its reciprocal cube root, within 4%.
     const SEED: u64 = 0x553e_f0ff_289d_d796;
@@ -63,6 +76,14 @@ mod tests {
         for value in (-400..2000).map(|step| 1.013_f64.powi(step)) {
             assert!((cube_root(value) / value.cbrt() - 1.0).abs() < 1e-15, "{value}");
         }
+    }
+
+    #[test]
+    fn radii_that_are_worked_out_together_are_the_same() {
+        let bodies: [f64; 101] = std::array::from_fn(|step| 3.2 * (step * step) as f64);
+        let mut radii = bodies;
+        to_bare_radii(&mut radii);
+        assert_eq!(radii, bodies.map(bare_radius));
     }
 
     #[test]
