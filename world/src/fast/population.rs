@@ -117,7 +117,7 @@ impl Population {
         // Borders that still divide the bots fairly stay, and with them most bots.
         let (before, wanted) = (self.bots.count(), Partition::of(self.existing).shards);
         if 4 * before.abs_diff(wanted) > wanted
-            || !Partition::new(before).is_near(self.bots.iter().map(Blocks::len))
+            || !Partition::new(before).tolerates(self.bots.iter().map(Blocks::len))
         {
             self.draw_borders(wanted, field);
         }

@@ -12,7 +12,7 @@ use super::{PerShard, Slot};
 /// The items in a block. That many bots stay in a core's own cache while a pass goes over them several times, and they
 /// nearly fill one of the sizes that allocators round up to.
 pub(crate) const BLOCK: usize = 192;
-/// A list of items of up to so many bytes keeps a spare block. That holds for shots, and not for bots.
+/// A list keeps a spare block only if its items have at most this many bytes. Shots do, and bots do not.
 const LARGEST_SPARED: usize = 256;
 
 /// Every block but the last is full, and none is empty.

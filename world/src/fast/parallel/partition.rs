@@ -16,12 +16,13 @@ pub(crate) struct Partition {
 }
 
 impl Partition {
-    /// That into so many shards, for the current rayon pool.
+    /// A partition into this many shards, for the threads of the current rayon pool.
     pub fn new(shards: usize) -> Self {
         Self { shards, threads: rayon::current_num_threads() }
     }
 
-    /// The best for so many bots. Every shard has a mailbox for every other, so a large world has no more than it needs.
+    /// The partition that suits this many bots. Every shard has a mailbox for every other, so a large world gets no more
+    /// shards than it needs.
     pub fn of(bots: usize) -> Self {
         let threads = rayon::current_num_threads();
         // A thread gets up to 5 shards of at least 128 bots on average, or up to 16 of at least 768.
@@ -32,21 +33,22 @@ impl Partition {
         Self { shards: wanted.max(bots / (Slot::MAX_INDEX / 64) + 1).min(Slot::MAX_SHARDS), threads }
     }
 
-    /// How many of so many bots belong in the shards before this one.
+    /// How many of a world's `bots` belong in the shards before `shard`.
     pub fn start(self, shard: usize, bots: usize) -> usize {
         let Self { shards, threads } = self;
         if threads == 1 || !shards.is_multiple_of(threads) {
             return shard * bots / shards;
         }
         let each = shards / threads;
+        // Each of a thread's shards is this factor times as large as the one before.
         let shrinking = 1.0 - 3.0 / (each + threads + 1) as f64;
         let held_by = |first_shards: usize| 1.0 - shrinking.powi(first_shards as i32);
         let shares = (shard / each) as f64 + held_by(shard % each) / held_by(each);
         (shares * bots as f64 / threads as f64) as usize
     }
 
-    /// Whether shards of these sizes will do. None may be too large by a third of the average size.
-    pub fn is_near(self, sizes: impl Iterator<Item = usize> + Clone) -> bool {
+    /// Whether shards of these sizes will do. None may exceed its intended size by more than a third of the average size.
+    pub fn tolerates(self, sizes: impl Iterator<Item = usize> + Clone) -> bool {
         let bots = sizes.clone().sum();
         let meant = |shard| self.start(shard + 1, bots) - self.start(shard, bots);
         sizes.enumerate().all(|(shard, size)| size <= meant(shard) + bots / (3 * self.shards))
@@ -80,7 +82,7 @@ mod tests {
                 let sizes = sizes(partition, bots);
                 assert_eq!((partition.start(0, bots), sizes.iter().sum::<usize>()), (0, bots));
                 assert!(sizes.iter().all(|size| (1..Slot::MAX_INDEX / 16).contains(size)), "{sizes:?}");
-                assert!(partition.is_near(sizes.into_iter()));
+                assert!(partition.tolerates(sizes.into_iter()));
             }
         }
     }
@@ -88,7 +90,7 @@ mod tests {
     #[test]
     fn a_shard_that_has_swollen_calls_for_new_borders() {
         let partition = Partition { shards: 4, threads: 2 };
-        assert!(partition.is_near([700, 300, 650, 350].into_iter()));
-        assert!(!partition.is_near([500; 4].into_iter()));
+        assert!(partition.tolerates([700, 300, 650, 350].into_iter()));
+        assert!(!partition.tolerates([500; 4].into_iter()));
     }
 }

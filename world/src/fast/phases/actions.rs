@@ -173,7 +173,7 @@ impl Task<'_> {
             (self.cycle, self.ahead(), |bot: &&mut Bot| bot.exists & !bot.is_tied);
         for bot in group.iter_mut().inspect(|bot| fetch::<{ prefetch::CORE }>(ahead(bot))) {
             if !bot.senses.is_ordinary {
-                // Neighbours are often alike.
+                // Neighbours are often kin, so the bot ahead is likely to need these lines too.
                 fetch::<{ prefetch::RARE }>(ahead(bot));
                 fetch::<{ prefetch::RARE }>(bot);
             }

@@ -18,7 +18,7 @@ use crate::rules::reproduction::{self, Request};
 use crate::rules::{Cycle, mutation};
 use crate::state::{BotId, SpeciesTable};
 
-/// One thread makes up to so many children.
+/// Up to this many children are made by one thread, which is quicker than to share the work.
 const FEW_BIRTHS: usize = 4;
 
 /// An attempt whose birthplace is free of the bots that there are.
@@ -35,6 +35,7 @@ struct Attempt {
 struct Birth {
     attempt: Attempt,
     child: BotId,
+    /// [`Births::conceive`] fills it in.
     conception: Option<Conception>,
 }
 
@@ -167,7 +168,8 @@ impl Births {
         }
     }
 
-    /// Translating a mutant's DNA takes longer than many births, so here each child is a task of its own.
+    /// Settles the DNA of each child. One mutant can take far longer than the other children of its shard, since it must be
+    /// translated, so each child is a task of its own.
     fn conceive(&mut self, bots: &Bots, cycle: &Cycle) {
         let births: Vec<&mut Birth> = self.accepted.all_mut().iter_mut().flat_map(|own| &mut **own).collect();
         for_each_if(births.len() > 1, births, |_, Birth { attempt, conception, .. }| {

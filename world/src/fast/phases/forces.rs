@@ -31,7 +31,7 @@ pub(in crate::fast) struct Forces {
 pub(super) struct Urgency<'a> {
     physics: &'a Physics,
     field: Vec2,
-    /// Unless it is empty.
+    /// It is `None` if there are no obstacles and no teleporters.
     terrain: Option<Terrain<'a>>,
 }
 

@@ -13,7 +13,7 @@ use crate::state::{BotRef, Genotype, Heredity};
 pub(crate) struct Conception {
     pub genome: Genome,
     pub heredity: Heredity,
-    /// Those that have changed the DNA.
+    /// The mutation operators that have changed the DNA.
     pub operators: Operators,
     pub inherits_memory: bool,
     /// Whether the child has mutated so far that it is to [found a species](mutation::speciate).

@@ -1,4 +1,4 @@
-//! Asking for a child, the tests of an attempt, sperm, and the birth.
+//! Asking for a child, the tests of an attempt, sperm, the conception and the birth.
 
 pub(crate) mod attempt;
 pub(crate) mod birth;
